@@ -1,0 +1,1 @@
+"""Measurements beside peers. See docs/benchmarks.md."""

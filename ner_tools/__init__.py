@@ -1,0 +1,47 @@
+"""Train entity recognition models, run them over reports, and put the results on a map.
+
+Names are imported on first use, so that a desktop or `--help` loads no heavy library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .core.documents import Document as Document
+    from .core.documents import Entity as Entity
+    from .core.errors import NerToolsError as NerToolsError
+    from .core.progress import Event as Event
+    from .parameters.environment import Environment as Environment
+    from .tools.build_locator import build_locator as build_locator
+    from .tools.extract import extract_entities_using_deep_learning as extract_entities_using_deep_learning
+    from .tools.geocode import geocode_entities as geocode_entities
+    from .tools.notebook import load_model as load_model
+    from .tools.notebook import read_labelled as read_labelled
+    from .tools.train import train_entity_recognition_model as train_entity_recognition_model
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "Document": "core.documents",
+    "Entity": "core.documents",
+    "Environment": "parameters.environment",
+    "Event": "core.progress",
+    "NerToolsError": "core.errors",
+    "build_locator": "tools.build_locator",
+    "extract_entities_using_deep_learning": "tools.extract",
+    "geocode_entities": "tools.geocode",
+    "load_model": "tools.notebook",
+    "read_labelled": "tools.notebook",
+    "train_entity_recognition_model": "tools.train",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,46 @@
+"""The user's cache of unpacked and converted models, the gazetteer and service answers."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+
+from .staging import staging_folder, writing
+
+
+def cache_folder(section: str) -> Path:
+    """Return a folder of the cache, which only this user can read."""
+    root = os.environ.get("NER_TOOLS_CACHE") or platformdirs.user_cache_dir("ner-tools", False)
+    folder = Path(root).absolute() / section
+    with writing(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def cached(section: str, key: str, fill: Callable[[Path], None]) -> Path:
+    """Return the folder for a key, calling `fill` on an empty one the first time."""
+    entry = cache_folder(section) / key
+    if not entry.exists():
+        with staging_folder(entry) as folder, writing(entry):
+            fill(folder)
+            try:
+                folder.rename(entry)
+            except OSError:
+                # Another process may have made the same entry meanwhile.
+                if not entry.exists():
+                    raise
+    return entry
+
+
+def keep_recent(entry: Path, n_entries: int) -> None:
+    """Mark an entry as used, and drop those of its section that were used longest ago."""
+    os.utime(entry)
+    entries = [each for each in entry.parent.iterdir() if not each.name.startswith(".")]
+    for stale in sorted(entries, key=os.path.getmtime)[:-n_entries]:
+        try:
+            # Renaming first fails on Windows while the entry is in use, and never leaves half.
+            shutil.rmtree(stale.rename(stale.with_name(f".{stale.name}")), ignore_errors=True)
+        except OSError:
+            continue

@@ -1,0 +1,34 @@
+"""Bytes to text."""
+
+import codecs
+import locale
+
+from charset_normalizer import from_bytes
+
+from .errors import ParameterError
+
+_SYSTEM = codecs.lookup(locale.getencoding()).name
+_CODE_PAGE = _SYSTEM if _SYSTEM.startswith("cp") else "cp1252"
+
+
+def encoding_of(data: bytes, named: str | None) -> str | None:
+    """Return the codec for the bytes, or None if they are in none of the usual encodings."""
+    # Left to choose among every code page, the library misreads most short reports.
+    usual = ["utf_8", "utf_16", _CODE_PAGE]
+    if not named:
+        best = from_bytes(data, cp_isolation=usual, threshold=1e9, preemptive_behaviour=False).best()
+        named = best.encoding if best is not None else None
+    return "utf-8-sig" if named and codecs.lookup(named).name == "utf-8" else named
+
+
+def check_encoding(named: str | None) -> None:
+    """Refuse the name of an encoding that does not exist."""
+    try:
+        b"\0\0\0\0".decode(named or "utf-8")
+    except LookupError as error:
+        raise ParameterError(
+            "encoding", f"{named!r} is not an encoding. Use a name such as cp1251 or shift_jis."
+        ) from error
+
+
+UNREADABLE = "is not in the expected encoding. Save it as UTF-8, or name its encoding"

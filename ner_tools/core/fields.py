@@ -1,0 +1,57 @@
+"""Typed fields of a table, and the names of the fields that the tools add."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+FieldType = Literal["text", "integer", "real", "date", "datetime"]
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A column. Dates and times travel as ISO 8601 text. `width` is in bytes of UTF-8."""
+
+    name: str
+    type: FieldType = "text"
+    width: int = 0
+
+
+SOURCE_ID = Field("Source_ID")
+FILENAME = Field("Filename")
+TEXT = Field("Text")
+STATUS = Field("Status")
+MESSAGE = Field("Message")
+LONGITUDE = Field("Longitude", "real")
+LATITUDE = Field("Latitude", "real")
+SCORE = Field("Score", "real")
+MATCH_ADDRESS = Field("Match_addr")
+ADDRESS_TYPE = Field("Addr_type")
+IS_PRIMARY = Field("Is_primary", "integer")
+EVENT_TIME = Field("Event_time", "datetime")
+EVENT_PRECISION = Field("Event_precision")
+
+OUTCOME_FIELDS = (STATUS, MESSAGE)
+LOCATION_FIELDS = (LONGITUDE, LATITUDE, SCORE, MATCH_ADDRESS, ADDRESS_TYPE, IS_PRIMARY)
+TIME_FIELDS = (EVENT_TIME, EVENT_PRECISION)
+OWN_FIELDS = (SOURCE_ID, FILENAME, TEXT, *OUTCOME_FIELDS, *LOCATION_FIELDS, *TIME_FIELDS)
+MENTION_FIELDS = (
+    Field("Label"),
+    Field("Value"),
+    Field("Start_char", "integer"),
+    Field("End_char", "integer"),
+    Field("Confidence", "real"),
+)
+
+#: Goes before an input field whose name is taken.
+CARRIED_PREFIX = "USER_"
+#: Goes between the values of one label in a cell.
+VALUE_SEPARATOR = "; "
+
+
+def document_fields(*, include_text: bool) -> list[Field]:
+    """List the fields with which an Extract output starts."""
+    return [SOURCE_ID, FILENAME, TEXT] if include_text else [SOURCE_ID, FILENAME]
+
+
+def result_fields(*, located: bool, timed: bool) -> list[Field]:
+    """List the fields that follow the labels in an output."""
+    return [*OUTCOME_FIELDS, *LOCATION_FIELDS * located, *TIME_FIELDS * timed]

@@ -1,0 +1,31 @@
+"""The largest inputs that are accepted. docs/files.md states them."""
+
+import zipfile
+from pathlib import Path
+from typing import IO
+
+from .errors import InputError
+
+MOST_DOCUMENT_CHARACTERS = 10_000_000
+MOST_DOCUMENT_BYTES = 200 << 20
+MOST_LABEL_FILE_BYTES = 200 << 20
+MOST_ARCHIVE_BYTES = 20 << 30
+MOST_OFFICE_BYTES = 500 << 20
+
+
+def refuse_oversized_archive(
+    archive: Path | IO[bytes], limit: int = MOST_OFFICE_BYTES, name: str = ""
+) -> None:
+    """Stop before reading a zip, or an Office file, that is damaged or unpacks to too much."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            size = sum(member.file_size for member in opened.infolist())
+    except zipfile.BadZipFile as error:
+        raise InputError(
+            f"{name or archive} is damaged, has a password, or is of another type. Save it again."
+        ) from error
+    if size > limit:
+        raise InputError(
+            f"{name or archive} unpacks to {size >> 20:,} MB, over the limit of {limit >> 20:,} MB. "
+            "Split it."
+        )

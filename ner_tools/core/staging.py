@@ -1,0 +1,60 @@
+"""Write beside a destination, then move into place, so that it appears whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .errors import OutputError
+
+STAGING_PREFIX = ".ner-tools-"
+
+
+def nearest_folder(destination: Path) -> Path:
+    """Return the deepest existing folder above a destination."""
+    return next(parent for parent in destination.absolute().parents if parent.exists())
+
+
+@contextmanager
+def staging_folder(destination: Path) -> Iterator[Path]:
+    """Yield a private folder on the destination's disk. Making it proves that we may write."""
+    with writing(destination):
+        prefix = f"{STAGING_PREFIX}{os.getpid()}-"
+        folder = Path(tempfile.mkdtemp(prefix=prefix, dir=nearest_folder(destination)))
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def writing(destination: Path | str) -> Iterator[None]:
+    """Turn the system's refusals within the block into an error that names the destination."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(
+            f"Cannot write {destination}: {error.strerror or error}. Close any program that has "
+            "it open, and check the folder's permissions and free space."
+        ) from error
+
+
+def move_into_place(staged: Path, destination: Path) -> None:
+    """Put a finished file at its destination in one step, replacing what is there."""
+    with writing(destination):
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        if staged.is_file():
+            with staged.open("r+b") as file:
+                os.fsync(file.fileno())
+        staged.replace(destination)
+
+
+def refuse_existing(destination: Path | str, *, exists: bool, overwrite: bool) -> None:
+    """Stop before an output is replaced without leave."""
+    if exists and not overwrite:
+        raise OutputError(
+            f"{destination} already exists. Choose another name, or turn on overwriting "
+            "(--overwrite-output, or overwrite_output in the environment settings)."
+        )

@@ -1,0 +1,1 @@
+"""Labelled data and raw text, read into documents."""

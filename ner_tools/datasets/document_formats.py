@@ -1,0 +1,90 @@
+"""The text of a plain, PDF, Word or HTML file."""
+
+import io
+import logging
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ..core.errors import InputError, first_line
+from ..core.limits import MOST_DOCUMENT_BYTES, refuse_oversized_archive
+from .files import InputFile
+
+# These would decode as text, and give entities out of their markup.
+_UNSUPPORTED = (".rtf", ".doc", ".odt", ".msg", ".xls", ".xlsx", ".zip")
+_HTML_BLOCKS = (
+    "address article blockquote br dd div dt footer h1 h2 h3 h4 h5 h6 header hr li p pre section "
+    "td th title tr"
+).split()
+
+
+def read_document(file: InputFile, encoding: str | None) -> str:
+    """Return a file's text.
+
+    Raises:
+        InputError: The file is damaged, too large, or holds no text that can be read.
+    """
+    if file.suffix in _UNSUPPORTED:
+        raise InputError(f"{file.name} is of a type that is not read. Save it as .txt or .docx.")
+    if file.suffix in (".html", ".htm"):
+        return _html_text(file.text(MOST_DOCUMENT_BYTES, encoding))
+    reader = _BINARY_READERS.get(file.suffix)
+    if reader is None:
+        return file.text(MOST_DOCUMENT_BYTES, encoding)
+    try:
+        return reader(io.BytesIO(file.read(MOST_DOCUMENT_BYTES)), file.name)
+    except InputError:
+        raise
+    except Exception as error:  # A damaged file can fail anywhere inside its parser.
+        raise InputError(
+            f"{file.name} is damaged or has a password ({first_line(error)}). Save it again."
+        ) from error
+
+
+def _pdf_text(data: io.BytesIO, name: str) -> str:
+    import pypdf
+
+    logging.getLogger("pypdf").addHandler(_SILENCE)
+    text = "\n".join(page.extract_text() for page in pypdf.PdfReader(data).pages)
+    if not text.strip():
+        raise InputError(f"{name} holds no text, and may be a scan. Run OCR on it first.")
+    return text
+
+
+def _word_text(data: io.BytesIO, name: str) -> str:
+    import docx
+    from docx.opc.constants import RELATIONSHIP_TYPE as PARTS
+
+    refuse_oversized_archive(data, name=name)
+    document = docx.Document(data)
+    margins = [
+        link.target_part.element
+        for link in document.part.rels.values()
+        if link.reltype in (PARTS.HEADER, PARTS.FOOTER)
+    ]
+    return "\n".join(line for part in (document.element, *margins) for line in _word_lines(part))
+
+
+def _word_lines(part: Any) -> Iterator[str]:
+    """Yield every paragraph, also within tables, form controls and text boxes."""
+    # Word stores a text box twice, the second time as a fallback for old versions.
+    for paragraph in part.xpath(".//w:p[not(ancestor::*[local-name() = 'Fallback'])]"):
+        runs = "./w:r | ./w:*[not(self::w:del or self::w:moveFrom or self::w:r)]//w:r"
+        yield "".join(run.text for run in paragraph.xpath(runs))
+
+
+def _html_text(markup: str) -> str:
+    from bs4 import BeautifulSoup
+
+    page = BeautifulSoup(io.StringIO(markup), "lxml")
+    for block in page.find_all(_HTML_BLOCKS):
+        block.insert(0, "\n")
+        block.append("\n")
+    lines = (" ".join(line.split()) for line in page.get_text().splitlines())
+    return "\n".join(filter(None, lines))
+
+
+_SILENCE = logging.NullHandler()
+_BINARY_READERS: dict[str, Callable[[io.BytesIO, str], str]] = {
+    ".pdf": _pdf_text,
+    ".docx": _word_text,
+}

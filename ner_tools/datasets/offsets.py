@@ -1,0 +1,78 @@
+"""Find out how a labelling tool counted characters, and convert its offsets to code points."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.words import split_words
+from .spans import LabelAudit, Record, same_words
+
+# Fewer fitting edges than this cannot tell an inclusive end from a slip of the mouse.
+_LEAST_GAIN_FOR_INCLUSIVE_ENDS = 2
+
+
+@dataclass(frozen=True)
+class _Counting:
+    description: str
+    utf16: bool = False
+    crlf_as_one: bool = False
+    inclusive_end: bool = False
+
+    def convert(self, record: Record) -> Record:
+        if self.inclusive_end:
+            return replace(record, spans=[s._replace(end=s.end + 1) for s in record.spans])
+        codes = np.frombuffer(record.text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+        units = 1 + (codes > 0xFFFF) * self.utf16
+        units[:-1] -= (codes[:-1] == ord("\r")) & (codes[1:] == ord("\n")) & self.crlf_as_one
+        before = np.append(0, units.cumsum())
+
+        def position(offset: int) -> int:
+            return offset if offset < 0 else int(before.searchsorted(offset))
+
+        spans = [s._replace(start=position(s.start), end=position(s.end)) for s in record.spans]
+        return replace(record, spans=spans)
+
+
+_COUNTINGS = (
+    _Counting("offsets counted an emoji as two characters", utf16=True),
+    _Counting("offsets counted a CRLF line end as one character", crlf_as_one=True),
+    _Counting("offsets counted emoji as two and CRLF as one", utf16=True, crlf_as_one=True),
+    _Counting("end offsets were inclusive", inclusive_end=True),
+)
+
+
+def repair_offsets(records: Sequence[Record], audit: LabelAudit) -> Sequence[Record]:
+    """Use, for one file, the way of counting under which its labels fit the text best."""
+    fits = [_fit(record) for record in records]
+    n_misfits = sum(2 * len(record.spans) for record in records) - sum(fits)
+    best, best_gain, description = records, 0, ""
+    for counting in _COUNTINGS if n_misfits else ():
+        converted = [counting.convert(record) for record in records]
+        gain = sum(
+            _fit(new) - fit
+            for old, new, fit in zip(records, converted, fits, strict=True)
+            if new.spans != old.spans
+        )
+        if counting.inclusive_end and gain < max(_LEAST_GAIN_FOR_INCLUSIVE_ENDS, n_misfits / 2):
+            continue
+        if gain > best_gain:
+            best, best_gain, description = converted, gain, counting.description
+    for old, new in zip(records, best, strict=True):
+        for before, span in zip(old.spans, new.spans, strict=True):
+            if before != span:
+                value = new.text[span.start : span.end]
+                audit.repaired[description].append(f"{new.origin}, {span.label} {value!r}")
+    return best
+
+
+def _fit(record: Record) -> int:
+    """Count the span edges that are right: by the stated text, or else by the edges of words."""
+    words = split_words(record.text)
+    starts, ends = set(words.starts.tolist()), set(words.ends.tolist())
+    return sum(
+        (span.start in starts) + (span.end in ends)
+        if span.surface is None
+        else 2 * same_words(span.surface, record.text[span.start : span.end])
+        for span in record.spans
+    )

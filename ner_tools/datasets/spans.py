@@ -1,0 +1,106 @@
+"""From labels as a file gives them to entities that a model can learn, accounting for each."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..core.documents import Document, Entity
+from ..core.progress import Reporter, counted, first_few
+from ..core.words import split_words
+
+
+class Span(NamedTuple):
+    """A label as it was read. `surface` is its text, where the export states that too."""
+
+    start: int
+    end: int
+    label: str
+    surface: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A labelled text as it was read. `missing` lists labels and values that the text lacks."""
+
+    text: str
+    spans: Sequence[Span]
+    origin: str
+    missing: Sequence[tuple[str, str]] = ()
+
+
+@dataclass
+class LabelAudit:
+    """What became of the labels: those read are those used plus those rejected.
+
+    `repaired` and `rejected` map a reason to the labels that it applies to, each with its place.
+    """
+
+    n_used: int = 0
+    repaired: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    rejected: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def n_rejected(self) -> int:
+        """The number of labels that are not used."""
+        return sum(map(len, self.rejected.values()))
+
+    def report(self, n_documents: int, reporter: Reporter) -> None:
+        """Give the one summary."""
+        for note in self.notes:
+            reporter.message(note)
+        reporter.message(
+            f"Read {counted(self.n_used + self.n_rejected, 'label')} in "
+            f"{counted(n_documents, 'text')}: {self.n_used:,} used, {self.n_rejected:,} rejected."
+        )
+        for reason, places in self.repaired.items():
+            reporter.message(f"Repaired {len(places):,} ({reason}): {first_few(places)}")
+        for reason, places in self.rejected.items():
+            reporter.warning(f"Rejected {len(places):,} ({reason}): {first_few(places)}")
+
+
+def to_document(record: Record, audit: LabelAudit) -> Document:
+    """Fit spans to whole words. Of overlapping ones the longest is kept, then the first."""
+    text, words = record.text, split_words(record.text)
+    unknown = {label for label, _ in record.missing}
+    for label, value in record.missing:
+        audit.rejected["not found in the text"].append(f"{record.origin}, {label} {value!r}")
+
+    def place(span: Span) -> str:
+        return f"{record.origin}, {span.label} {text[span.start : span.end][:60]!r}"
+
+    taken = bytearray(len(words))
+    entities = []
+    for span in sorted(record.spans, key=lambda span: (span.start - span.end, span.start)):
+        value = text[span.start : span.end]
+        first, last = words.covering(span.start, span.end)
+        if not 0 <= span.start <= span.end <= len(text):
+            audit.rejected["offsets outside the text"].append(
+                f"{record.origin}, {span.label} [{span.start}, {span.end}]"
+            )
+            unknown.add(span.label)
+        elif first >= last or not value:
+            audit.rejected["empty"].append(place(span))
+        elif span.surface is not None and not same_words(span.surface, value):
+            audit.rejected["offsets do not give the stated text"].append(place(span))
+            unknown.add(span.label)
+        elif any(taken[first:last]):
+            audit.rejected["overlaps a longer or earlier label"].append(place(span))
+        else:
+            taken[first:last] = b"\1" * (last - first)
+            start, end = int(words.starts[first]), int(words.ends[last - 1])
+            if start < span.start or end > span.end:
+                audit.repaired["widened to whole words"].append(place(span))
+            elif (start, end) != (span.start, span.end):
+                audit.repaired["white space trimmed"].append(place(span))
+            entities.append(Entity(start, end, span.label, text[start:end]))
+    audit.n_used += len(entities)
+    entities.sort(key=lambda entity: entity.start)
+    return Document(text, tuple(entities), record.origin, frozenset(unknown))
+
+
+def same_words(one: str, other: str) -> bool:
+    """Compare without white space. Label Studio writes a line break as a backslash and an n."""
+    one, other = ("".join(text.replace("\\n", "").split()) for text in (one, other))
+    return one == other

@@ -1,0 +1,112 @@
+"""Labels as a table: a text field, and a field of values for each label."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..core.fields import CARRIED_PREFIX, OWN_FIELDS, SOURCE_ID, VALUE_SEPARATOR
+from ..core.words import Words, split_words
+from ..gis.tables import Table
+from .spans import LabelAudit, Record, Span
+
+_NOT_LABELS = re.compile(r"(?i:(.*[_ ])?(id|fid|oid|objectid|globalid|guid)(_\d)?|shape(_.*)?|geom(etry)?|wkt)|.*[a-z]I[Dd]")
+# Ten characters are all that a shapefile keeps of a name.
+_OWN_NAMES = {field.name[:length].casefold() for field in OWN_FIELDS for length in (10, None)}
+
+_Cells = dict[int, dict[str, None]]
+
+
+def read_table_labels(
+    table: Table, text_column: int, label_fields: Sequence[str] | None, audit: LabelAudit
+) -> list[Record]:
+    """Label every whole-word occurrence of each value. Rows of one Source_ID are merged."""
+    if label_fields:
+        columns = [table.column("label_fields", name) for name in label_fields]
+    else:
+        columns = _candidate_columns(table, text_column)
+    documents = _merged_rows(table, text_column, columns)
+    names = table.field_names
+    records = [
+        _record(text, cells, names, f"{table.name} row {row_id}")
+        for (_, text), (row_id, cells) in documents.items()
+    ]
+    chosen = [names[column] for column in columns]
+    if not label_fields:
+        chosen = [name for name in chosen if _mostly_found(name, records)]
+    note = f"Label fields: {', '.join(chosen) or 'none'}."
+    if passed_over := [names[column] for column in columns if names[column] not in chosen]:
+        note += f" Not labels, as their values are not in the text: {', '.join(passed_over)}."
+    audit.notes.append(f"{note} Set label_fields to choose others.")
+    return [
+        Record(
+            record.text,
+            [span for span in record.spans if span.label in chosen],
+            record.origin,
+            [(label, value) for label, value in record.missing if label in chosen],
+        )
+        for record in records
+    ]
+
+
+def _candidate_columns(table: Table, text_column: int) -> list[int]:
+    is_ours = table.find([SOURCE_ID.name]) is not None
+    return [
+        column
+        for column, name in enumerate(table.field_names)
+        if column != text_column
+        and not _NOT_LABELS.fullmatch(name)
+        and not (is_ours and (name.casefold() in _OWN_NAMES or name.startswith(CARRIED_PREFIX)))
+    ]
+
+
+def _merged_rows(
+    table: Table, text_column: int, columns: Sequence[int]
+) -> dict[tuple[Any, str], tuple[int, _Cells]]:
+    source_id = table.find([SOURCE_ID.name])
+    documents: dict[tuple[Any, str], tuple[int, _Cells]] = {}
+    for row in table.rows():
+        key = row.id if source_id is None else row.values[source_id]
+        text = str(row.values[text_column] or "")
+        _, cells = documents.setdefault((key, text), (row.id, {column: {} for column in columns}))
+        for column in columns:
+            cells[column].update(dict.fromkeys(_values(row.values[column])))
+    return documents
+
+
+def _values(cell: Any) -> Iterator[str]:
+    if isinstance(cell, float) and cell.is_integer():
+        cell = int(cell)
+    parts = [] if cell is None else str(cell).split(VALUE_SEPARATOR.strip())
+    return filter(None, map(str.strip, parts))
+
+
+def _record(text: str, cells: _Cells, names: Sequence[str], origin: str) -> Record:
+    words = split_words(text)
+    strings = words.strings()
+    folded = [word.casefold() for word in strings]
+    spans, missing = [], []
+    for column, values in cells.items():
+        for value in values:
+            wanted = split_words(value).strings()
+            found = _occurrences(words, strings, wanted)
+            found = found or _occurrences(words, folded, [word.casefold() for word in wanted])
+            spans += [Span(start, end, names[column]) for start, end in found]
+            if not found:
+                missing.append((names[column], value))
+    return Record(text, spans, origin, missing)
+
+
+def _occurrences(words: Words, strings: list[str], wanted: list[str]) -> list[tuple[int, int]]:
+    n = len(wanted)
+    firsts = (i for i, word in enumerate(strings) if wanted and word == wanted[0])
+    return [
+        (int(words.starts[i]), int(words.ends[i + n - 1]))
+        for i in firsts
+        if strings[i : i + n] == wanted
+    ]
+
+
+def _mostly_found(label: str, records: Sequence[Record]) -> bool:
+    found = sum(any(span.label == label for span in record.spans) for record in records)
+    lacking = sum(any(name == label for name, _ in record.missing) for record in records)
+    return found > 0 and found >= lacking

@@ -1,0 +1,131 @@
+"""Labels as a tag for each word: CoNLL columns, and tokens beside tags in two files."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from ..core.errors import InputError
+from ..core.tags import OUTSIDE, has_role, tags_to_spans
+from ..core.words import is_unspaced
+from .spans import Record, Span
+
+_Line = tuple[int, list[str]]
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_COLUMN_GAP = re.compile(r"[ \t]+")
+_PIPED_WORD = re.compile(r"\S+\|(O|[BILUES]-\S+)")
+
+
+def tagged_record(
+    tokens: Sequence[str], tags: Sequence[str], origin: str, raw: str | None = None
+) -> Record:
+    """Make a record. Without the `raw` text, tokens are joined as their script is written."""
+    # Some corpora respell tokens, such as quotation marks; the raw text is then of no use.
+    raw = raw if raw and "".join(raw.split()) == "".join("".join(tokens).split()) else None
+    text, bounds = raw or "", []
+    position = 0
+    for token in tokens:
+        if raw:
+            start = raw.index(token := token.strip(), position)
+        else:
+            spaced = text and token and not (is_unspaced(text[-1]) or is_unspaced(token[0]))
+            text += f" {token}" if spaced else token
+            start = len(text) - len(token)
+        position = start + len(token)
+        bounds.append((start, position))
+    spans = [Span(bounds[a][0], bounds[b - 1][1], label) for a, b, label in tags_to_spans(tags)]
+    return Record(text, spans, origin)
+
+
+def _is_tag(cell: str) -> bool:
+    return cell in (OUTSIDE, "o") or has_role(cell)
+
+
+def read_columns(content: str, name: str) -> list[Record] | None:
+    """Read a file of one word a line, with its tag first or last. Return None if it is not one."""
+    sentences = list(_sentences(content))
+    rows = [cells for sentence in sentences for _, cells in sentence]
+    if not rows:
+        return None
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    usual = [cells for cells in rows if len(cells) == width]
+    tagged = [i for i in range(width) if sum(_is_tag(r[i]) for r in usual) > 0.6 * len(usual)]
+    others = [i for i in range(width) if i not in tagged]
+    if not tagged or not others:
+        return None
+    numbered = len(others) > 1 and all(cells[others[0]].isdecimal() for cells in usual)
+    word = others[numbered]
+    # GermEval has an outer and then an inner tag; CoNLL-2003 a phrase chunk and then the entity.
+    tag = tagged[0] if numbered and tagged[0] == word + 1 else tagged[-1]
+    has_roles = all(_is_tag(cells[tag]) for cells in usual) or any(has_role(r[tag]) for r in usual)
+
+    records = []
+    for sentence in sentences:
+        for line, cells in sentence:
+            if len(cells) != width or (has_roles and not _is_tag(cells[tag])):
+                raise InputError(
+                    f"{name}, line {line}, has {' '.join(cells)[:60]!r}, where the other lines "
+                    f"have {width} columns with a tag such as O or B-Address. Mend that line."
+                )
+        tokens, tags = ([cells[column] for _, cells in sentence] for column in (word, tag))
+        records.append(tagged_record(tokens, tags, f"{name} line {sentence[0][0]}"))
+    return records
+
+
+def _sentences(content: str) -> Iterator[list[_Line]]:
+    sentence: list[_Line] = []
+    for number, line in enumerate([*_LINE_END.split(content), ""], start=1):
+        cells = _COLUMN_GAP.split(line.strip(" \t"))
+        if "\t" in line.strip(" \t"):
+            cells = [cell.strip(" ") for cell in line.split("\t") if cell.strip(" ")]
+        is_comment = not sentence and cells[0] == "#" and not any(map(_is_tag, cells))
+        if all(map(_PIPED_WORD.fullmatch, cells)):
+            yield [(number, [cell.split("|")[0] or "|", cell.rpartition("|")[2]]) for cell in cells]
+        elif not line.strip() or cells[0] == "-DOCSTART-" or line.startswith("###"):
+            if len(cells) > 1 and line.startswith("###") and _is_tag(cells[-1]):
+                sentence.append((number, cells))
+            elif sentence:
+                yield sentence
+                sentence = []
+        elif not is_comment:
+            sentence.append((number, cells))
+
+
+def read_parallel(tokens: tuple[str, str], tags: tuple[str, str]) -> list[Record]:
+    """Read one sentence a row from two files, each given as its name and its content."""
+    (token_file, token_content), (tag_file, tag_content) = tokens, tags
+    separator = max(",;\t ", key=tag_content.count)
+    token_rows, tag_rows = (_rows(content, separator) for content in (token_content, tag_content))
+    n_headers = next((i for i, (_, cells) in enumerate(tag_rows) if any(map(_is_tag, cells))), 0)
+    # Both files have the same rows above the data, or only the tags have any.
+    n_token_headers = len(token_rows) - len(tag_rows) + n_headers
+    token_rows = token_rows[n_token_headers if n_token_headers in (0, 1) else n_headers :]
+    tag_rows = tag_rows[n_headers:]
+    # pandas writes a column of row numbers unless it is told not to.
+    skip = int(all(cells[0].isdecimal() for _, cells in tag_rows))
+
+    records = []
+    for token_row, tag_row in zip_longest(token_rows, tag_rows):
+        if token_row is None or tag_row is None:
+            raise InputError(
+                f"{token_file} has {len(token_rows)} sentences, but {tag_file} has "
+                f"{len(tag_rows)}. They need one row each for every sentence."
+            )
+        (line, words), (_, word_tags) = token_row, tag_row
+        if len(words) != len(word_tags):
+            raise InputError(
+                f"{token_file}, row {line}, has {len(words) - skip} tokens, but {tag_file} has "
+                f"{len(word_tags) - skip} tags for it. Give each token one tag."
+            )
+        word_tags = [tag.strip() for tag in word_tags[skip:]]
+        records.append(tagged_record(words[skip:], word_tags, f"{token_file} row {line}"))
+    return records
+
+
+def _rows(content: str, separator: str) -> list[_Line]:
+    quoting = csv.QUOTE_NONE if separator == " " else csv.QUOTE_MINIMAL
+    reader = csv.reader(io.StringIO(content, newline=""), delimiter=separator, quoting=quoting)
+    rows = ([cell for cell in record if cell.strip(" ")] for record in reader)
+    return [(number, cells) for number, cells in enumerate(rows, start=1) if cells]

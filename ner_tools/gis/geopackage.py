@@ -1,0 +1,104 @@
+"""Move a staged layer into an existing GeoPackage, in one SQLite transaction.
+
+GDAL replaces a GeoPackage that it finds locked, other layers and all, so it never sees the
+user's file. SQLite respects locks, and rolls back after a kill or a full disk.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..core.errors import OutputError
+
+_SECONDS_TO_WAIT_FOR_LOCK = 5
+_LAYER_REGISTERS = ("gpkg_contents", "gpkg_geometry_columns", "gpkg_extensions", "gpkg_ogr_contents")
+_OTHER_REGISTERS = ("gpkg_data_columns", "gpkg_metadata_reference")
+
+
+def table_names(container: Path) -> list[str]:
+    """List a GeoPackage's tables, after proving that it can be written to."""
+    with _transaction(container) as database:
+        database.execute("SELECT 1 FROM gpkg_contents")
+        query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
+        return [name for (name,) in database.execute(query)]
+
+
+def share_coordinate_systems(container: Path, staged: Path) -> None:
+    """Give a staged GeoPackage the container's systems, so that both number them alike."""
+    with _transaction(container, staged) as database:
+        _copy_rows(database, "gpkg_spatial_ref_sys", "main", "staged", "REPLACE")
+
+
+def insert_layer(container: Path, staged: Path, layer: str) -> None:
+    """Copy the staged file's only layer into the container, replacing one of that name."""
+    with _transaction(container, staged) as database:
+        _drop_layer(database, layer)
+        index = f"rtree_{layer}_geom"
+        present = _tables(database, "main")
+        query = "SELECT type, name, tbl_name, sql FROM staged.sqlite_master WHERE sql IS NOT NULL"
+        objects = database.execute(query).fetchall()
+        for kind, name, _, sql in objects:
+            is_register = name in _LAYER_REGISTERS
+            if kind == "table" and (name in (layer, index) or is_register):
+                if name not in present:
+                    database.execute(sql)
+                _copy_rows(database, name, "staged", "main", "ABORT")
+        _copy_rows(database, "gpkg_spatial_ref_sys", "staged", "main", "IGNORE")
+        # Triggers come last: they call functions that only GDAL provides.
+        for kind, _, table, sql in objects:
+            if kind == "trigger" and table == layer:
+                database.execute(sql)
+
+
+@contextmanager
+def _transaction(container: Path, staged: Path | None = None) -> Iterator[sqlite3.Connection]:
+    try:
+        connection = sqlite3.connect(container, _SECONDS_TO_WAIT_FOR_LOCK, isolation_level=None)
+        with closing(connection) as database:
+            if staged:
+                database.execute("ATTACH ? AS staged", [str(staged)])
+            database.execute("BEGIN EXCLUSIVE")
+            yield database
+            database.execute("COMMIT")
+    except sqlite3.Error as error:
+        raise OutputError(
+            f"Cannot write to {container}: {error}. It is unchanged. Close any program that is "
+            "using it and check the free space, or choose another output."
+        ) from error
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _tables(database: sqlite3.Connection, schema: str) -> set[str]:
+    return {name for (name,) in database.execute(f"SELECT name FROM {schema}.sqlite_master")}
+
+
+def _copy_rows(
+    database: sqlite3.Connection, table: str, source: str, target: str, on_conflict: str
+) -> None:
+    source_columns, target_columns = (
+        [row[1] for row in database.execute(f"PRAGMA {schema}.table_info({_quoted(table)})")]
+        for schema in (source, target)
+    )
+    columns = ", ".join(_quoted(name) for name in source_columns if name in target_columns)
+    # A register may also hold rows about the file as a whole, which the container has already.
+    only = " WHERE table_name IN (SELECT table_name FROM staged.gpkg_contents)"
+    database.execute(
+        f"INSERT OR {on_conflict} INTO {target}.{_quoted(table)} ({columns}) "
+        f"SELECT {columns} FROM {source}.{_quoted(table)}{only * (table in _LAYER_REGISTERS)}"
+    )
+
+
+def _drop_layer(database: sqlite3.Connection, layer: str) -> None:
+    present = _tables(database, "main")
+    this_layer = "WHERE lower(table_name) = lower(?)"
+    if "gpkg_geometry_columns" in present:
+        query = f"SELECT column_name FROM main.gpkg_geometry_columns {this_layer}"
+        for (column,) in database.execute(query, [layer]).fetchall():
+            database.execute(f"DROP TABLE IF EXISTS main.{_quoted(f'rtree_{layer}_{column}')}")
+    database.execute(f"DROP TABLE IF EXISTS main.{_quoted(layer)}")
+    for register in present.intersection(_LAYER_REGISTERS + _OTHER_REGISTERS):
+        database.execute(f"DELETE FROM main.{register} {this_layer}", [layer])

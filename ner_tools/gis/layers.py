@@ -1,0 +1,147 @@
+"""Read and create GIS layers through GDAL."""
+
+import logging
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import fiona
+from fiona._err import CPLE_BaseError
+from fiona.errors import FionaError
+
+from ..core.errors import InputError, NerToolsError, OutputError, first_line
+from ..core.exchange import ExchangeRow
+from ..core.fields import Field, FieldType
+from ..parameters.paths import TablePath
+from .formats import FORMATS
+from .tables import Row, Table
+
+_FIELD_TYPES: dict[str, FieldType] = {
+    "int": "integer",
+    "int16": "integer",
+    "int32": "integer",
+    "int64": "integer",
+    "bool": "integer",
+    "float": "real",
+    "date": "date",
+    "datetime": "datetime",
+}
+_GDAL_TYPES = {"integer": "int32", "real": "float", "date": "date", "datetime": "datetime"}
+
+
+@contextmanager
+def _translated(kind: type[NerToolsError], action: str, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except (FionaError, CPLE_BaseError, UnicodeError, RuntimeError) as error:
+        raise kind(f"Cannot {action}: {first_line(error)}. {remedy}") from error
+
+
+def _reading(path: TablePath) -> Any:
+    remedy = "Check that it is complete, and that no other program has locked it."
+    return _translated(InputError, f"read {path}", remedy)
+
+
+def layer_names(container: TablePath) -> list[str]:
+    """List the layers of a file or a geodatabase."""
+    with _reading(container):
+        return list(fiona.listlayers(container.file))
+
+
+def open_layer(path: TablePath, encoding: str | None, *, geometry: bool) -> Table:
+    """Open a layer. Without a name, the container must hold just one."""
+    source, layer = _zipped_shapefile(path) if path.suffix == ".zip" else (path.file, _layer(path))
+    options = {"layer": layer, "encoding": encoding, "allow_unsupported_drivers": True}
+    with _reading(path), fiona.open(source, **options) as opened:
+        types = {name: kind.partition(":")[0] for name, kind in opened.schema["properties"].items()}
+        count, crs = len(opened), opened.crs_wkt or None
+    names = [name for name, kind in types.items() if kind != "bytes"]
+    fields = [Field(name, _FIELD_TYPES.get(types[name], "text")) for name in names]
+
+    def rows() -> Iterator[Row]:
+        n_read = 0
+        with _reading(path), fiona.open(source, **options) as opened:
+            for feature in opened:
+                n_read += 1
+                properties = feature.properties
+                values = [_plain(properties[name]) for name in names]
+                yield Row(int(feature.id), values, feature.geometry if geometry else None)
+        # A dBASE file's count includes its deleted rows.
+        if n_read < count and path.suffix not in (".shp", ".dbf", ".zip"):
+            raise InputError(f"{path} is damaged after row {n_read} of {count}. Export it again.")
+
+    return Table(str(path), fields, rows, lambda: count, crs)
+
+
+def _plain(value: Any) -> Any:
+    return "; ".join(map(str, value)) if isinstance(value, list | dict) else value
+
+
+def _layer(path: TablePath) -> str | None:
+    names = layer_names(path)
+    matching = [name for name in names if name.casefold() == (path.layer or name).casefold()]
+    if len(matching) != 1:
+        problem = f"has no layer {path.layer}" if path.layer else "needs the name of a layer"
+        raise InputError(
+            f"{path.file} {problem}. Write {path.file / 'name'}, with one of: {', '.join(names)}."
+        )
+    return matching[0]
+
+
+def _zipped_shapefile(path: TablePath) -> tuple[str, None]:
+    with zipfile.ZipFile(path.file) as archive:
+        names = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
+    shapefiles = [name for name in names if name.lower().endswith(".shp")]
+    if len(shapefiles) != 1:
+        raise InputError(f"{path} holds several shapefiles. Unzip it, and name one.")
+    return f"/vsizip/{path.file.as_posix()}/{shapefiles[0]}", None
+
+
+def create_layer(
+    path: TablePath, fields: Sequence[Field], rows: Iterable[ExchangeRow], crs: str | None
+) -> None:
+    """Write a layer of points, or a table if there is no `crs`.
+
+    GDAL silently replaces a container that it cannot open, so this is only for staged copies.
+    """
+    form = FORMATS[path.suffix]
+    names = [field.name for field in fields]
+    types = [_GDAL_TYPES.get(field.type, f"str:{field.width}") for field in fields]
+    schema = {"geometry": "Point" if crs else "None", "properties": dict(zip(names, types, strict=True))}
+    n_rows = 0
+
+    def features() -> Iterator[fiona.Feature]:
+        nonlocal n_rows
+        for _, values, point in rows:
+            n_rows += 1
+            properties = fiona.Properties(**dict(zip(names, values, strict=True)))
+            yield fiona.Feature(point and fiona.Geometry(**point), properties=properties)
+
+    with _translated(OutputError, f"write {path.file.name}", "Check the free disk space."):
+        with _without_gdal_warnings():
+            options = {"layer": path.layer, "crs": crs, "encoding": "utf-8"}
+            with fiona.open(path.file, "w", form.driver, schema, **options) as layer:
+                layer.writerecords(features())
+        # GDAL does not raise for every failed write, as when the disk fills while it closes.
+        with fiona.open(path.file, layer=path.layer) as written:
+            if len(written) != n_rows:
+                raise RuntimeError(f"only {len(written):,} of {n_rows:,} rows were stored")
+
+
+def remove_layer(path: TablePath) -> None:
+    """Delete a layer from a staged container."""
+    with _translated(OutputError, f"replace {path.layer}", "Choose another name."):
+        fiona.remove(str(path.file), layer=path.layer)
+
+
+@contextmanager
+def _without_gdal_warnings() -> Iterator[None]:
+    """Names and widths are settled before writing, so what GDAL says about them is noise."""
+    logger = logging.getLogger("fiona")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)

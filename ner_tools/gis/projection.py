@@ -1,0 +1,50 @@
+"""Coordinate systems. Coordinates are always x then y: longitude before latitude."""
+
+import math
+from collections.abc import Sequence
+
+from ..core.errors import ParameterError
+
+WGS84 = "EPSG:4326"
+
+
+def output_system(named: int | str | None) -> str:
+    """Return the coordinate system that a user named, in a form that GDAL takes."""
+    if not named:
+        return WGS84
+    import fiona
+    from fiona.crs import CRS
+    from fiona.errors import CRSError
+
+    text = str(named)
+    # ArcGIS numbers its own systems from 53000 up.
+    if text.isdecimal():
+        text = f"{'ESRI' if int(text) >= 53000 else 'EPSG'}:{text}"
+    try:
+        with fiona.Env():
+            # ArcGIS adds its resolution settings after the WKT.
+            return str(CRS.from_user_input(text.partition("];")[0] + "]" * ("];" in text)).to_wkt())
+    except (CRSError, ValueError) as error:
+        raise ParameterError(
+            "output_coordinate_system",
+            f"{named!r} is not a coordinate system. Give an EPSG code such as 3857, or WKT.",
+        ) from error
+
+
+def project(
+    source: str, target: str, xs: Sequence[float], ys: Sequence[float]
+) -> tuple[Sequence[float], Sequence[float]]:
+    """Transform coordinates. One that the target cannot express becomes infinite."""
+    if source == target or not len(xs):
+        return xs, ys
+    import fiona
+    from fiona._err import CPLE_BaseError
+    from fiona.errors import FionaError
+    from fiona.transform import transform
+
+    try:
+        with fiona.Env():
+            new_xs, new_ys = transform(source, target, list(xs), list(ys))
+    except (FionaError, CPLE_BaseError):
+        return [math.inf] * len(xs), [math.inf] * len(ys)
+    return new_xs, new_ys

@@ -1,0 +1,1 @@
+"""Model packages: the .emd definition and the .dlpk archive."""

@@ -1,0 +1,63 @@
+"""Put a trained model at its destination."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..core.errors import OutputError
+from ..core.staging import move_into_place, refuse_existing
+from .archive import pack
+from .definition import Definition, write_definition
+from .layout import SEEN_TEXTS_FILE, WEIGHTS_FILE
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    """The three files that Train writes. Nothing else in the folder is touched."""
+
+    path: Path
+
+    @property
+    def package(self) -> Path:
+        """The whole model in one file."""
+        return self.path / f"{self.path.name}.dlpk"
+
+    @property
+    def definition(self) -> Path:
+        """A readable description, which points at the package."""
+        return self.package.with_suffix(".emd")
+
+    @property
+    def metrics_page(self) -> Path:
+        """The page of scores. It quotes validation texts, so it stays outside the package."""
+        return self.path / "model_metrics.html"
+
+    def check_free(self, *, overwrite: bool) -> None:
+        """Refuse a place that is taken."""
+        if self.path.is_file():
+            raise OutputError(f"{self.path} is a file. Name a folder for the model.")
+        for file in (self.package, self.definition, self.metrics_page):
+            refuse_existing(file, exists=file.exists(), overwrite=overwrite)
+
+    def publish(self, contents: Path, definition: Definition, page: str) -> None:
+        """Pack a staged folder and move it here. The model itself changes in a single step."""
+        staged = ModelFolder(contents.parent / "finished" / self.path.name)
+        staged.path.mkdir(parents=True)
+        write_definition(replace(definition, model_file=WEIGHTS_FILE), contents / self.definition.name)
+        pack(contents, staged.package)
+        write_definition(replace(definition, model_file=self.package.name), staged.definition)
+        staged.metrics_page.write_text(page, encoding="utf-8", errors="replace")
+        if not self.path.exists():
+            move_into_place(staged.path, self.path)
+            return
+        for file in (self.package, self.definition, self.metrics_page):
+            move_into_place(staged.path / file.name, file)
+
+
+def write_seen_texts(folder: Path, fingerprints: Iterable[str], earlier: Path | None) -> None:
+    """Record the hashes of the texts that a model, or the one that it grew from, has learnt."""
+    seen = set(fingerprints)
+    if earlier and (earlier / SEEN_TEXTS_FILE).is_file():
+        seen.update(json.loads((earlier / SEEN_TEXTS_FILE).read_bytes()))
+    (folder / SEEN_TEXTS_FILE).write_text(json.dumps(sorted(seen)), encoding="ascii")

@@ -1,0 +1,1 @@
+"""Each tool's parameters, declared once. Imports only the standard library."""

@@ -1,0 +1,114 @@
+"""The vocabulary in which tools are declared. Every interface is generated from it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from ..core.errors import ParameterError
+
+#: Parameter values by name, after `values.convert`.
+Values = Mapping[str, Any]
+
+
+class Kind(Enum):
+    """What a parameter holds. Each value is its name in the reference pages."""
+
+    TEXT = "text"
+    INTEGER = "whole number"
+    NUMBER = "number"
+    BOOLEAN = "yes or no"
+    FIELD = "field name"
+    FIELDS = "field names"
+    PAIRS = "value table"
+    SOURCE = "folder, file or table"
+    TABLE = "table"
+    TABLES = "one or more tables or files"
+    MODEL = "model"
+    LOCATOR = "locator"
+    OUT_FOLDER = "output folder"
+    OUT_FILE = "output file"
+    OUT_TABLE = "output table"
+
+
+INPUT_DATA = (Kind.SOURCE, Kind.TABLE, Kind.TABLES)
+OUTPUTS = (Kind.OUT_FOLDER, Kind.OUT_FILE, Kind.OUT_TABLE)
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """Values that a dialog can offer once the engine has looked at another parameter's data.
+
+    Attributes:
+        question: What to ask the worker; see `hosts.questions`.
+        about: The parameters whose values it needs. The first must be set.
+    """
+
+    question: str
+    about: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One parameter of a tool.
+
+    Attributes:
+        choices: The values to offer; for a value table, the names in its first column.
+        open_choices: Whether other values may be typed too.
+        limits: The least and greatest value of a number.
+        keywords: A Boolean's words for true and false in ArcGIS scripts.
+        suffixes: The file types that a dialog shows. An output file must have the first.
+        fields_of: The table parameter whose fields this one names.
+        columns: A value table's column titles.
+        applies: Tells from the other values whether the parameter has any effect.
+        secret: Whether the value may hold a key, and must stay out of messages.
+    """
+
+    name: str
+    label: str
+    kind: Kind
+    help: str
+    required: bool = False
+    default: Any = None
+    category: str = ""
+    choices: tuple[str, ...] = ()
+    open_choices: bool = False
+    limits: tuple[float, float] | None = None
+    keywords: tuple[str, str] | None = None
+    suffixes: tuple[str, ...] = ()
+    fields_of: str = ""
+    columns: tuple[str, str] = ("Name", "Value")
+    suggestions: Suggestions | None = None
+    applies: Callable[[Values], bool] | None = None
+    secret: bool = False
+
+
+def _no_problems(_values: Values) -> Iterator[ParameterError]:
+    yield from ()
+
+
+@dataclass(frozen=True)
+class Tool:
+    """One tool.
+
+    Attributes:
+        name: Its class in the toolbox.
+        function: Its function in `ner_tools`.
+        command: Its word on the command line, and its module in `ner_tools.tools`.
+        derived: Outputs that the tool names itself. Its result has an attribute for each.
+        check: Yields the problems that involve several parameters. It must be quick.
+    """
+
+    name: str
+    label: str
+    function: str
+    command: str
+    summary: str
+    parameters: tuple[Parameter, ...]
+    derived: tuple[Parameter, ...] = ()
+    check: Callable[[Values], Iterator[ParameterError]] = _no_problems
+
+    @property
+    def outputs(self) -> tuple[Parameter, ...]:
+        """The output parameters, then the derived outputs."""
+        return (*(each for each in self.parameters if each.kind in OUTPUTS), *self.derived)

@@ -1,0 +1,138 @@
+"""Extract Entities Using Deep Learning. The first eight parameters are Esri's, in Esri's order."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..core.errors import ParameterError
+from . import shared
+from .declaration import Kind, Parameter, Suggestions, Tool, Values
+from .shared import ADVANCED
+
+_MODEL_LABELS = Suggestions("model_labels", ("in_model_definition_file",))
+_TIME = "Time"
+
+
+def _check(values: Values) -> Iterator[ParameterError]:
+    yield from shared.model_argument_problems(values)
+    if values["out_map"] and not values["in_locator"]:
+        yield ParameterError("out_map", "a map needs points. Give in_locator too.")
+    if values["reference_date"] and not values["date_entity"]:
+        yield ParameterError("reference_date", "give date_entity too: the label that it anchors.")
+
+
+EXTRACT = Tool(
+    "ExtractEntitiesUsingDeepLearning",
+    "Extract Entities Using Deep Learning",
+    "extract_entities_using_deep_learning",
+    "extract",
+    "Runs a model over texts, and writes their entities as a table or, with a locator, as points.",
+    (
+        Parameter(
+            "in_folder",
+            "Input Folder or Table",
+            Kind.SOURCE,
+            "A folder or zip of .txt, .pdf, .docx and .html files, one such file, or a table with "
+            "a text field.",
+            required=True,
+        ),
+        Parameter(
+            "out_table",
+            "Output Table",
+            Kind.OUT_TABLE,
+            "The table or points: x.gdb/name, x.gpkg/name, x.gpkg, .shp, .dbf, .geojson or .csv.",
+            required=True,
+        ),
+        Parameter(
+            "in_model_definition_file",
+            "Input Model Definition File",
+            Kind.MODEL,
+            "A .dlpk, an .emd, a model folder, a Hugging Face id, or the ready-made english-places.",
+            required=True,
+            choices=("english-places",),
+            open_choices=True,
+            suffixes=("dlpk", "emd"),
+        ),
+        replace(
+            shared.MODEL_ARGUMENTS,
+            suggestions=Suggestions("model_arguments", ("in_model_definition_file",)),
+        ),
+        Parameter(
+            "batch_size",
+            "Batch Size",
+            Kind.INTEGER,
+            "The most texts that the network reads at once. When empty, it suits the processor. "
+            "On a CPU it never changes the result.",
+            category=ADVANCED,
+            limits=(1, 4096),
+        ),
+        replace(shared.LOCATION_ZONE, category=ADVANCED),
+        replace(shared.IN_LOCATOR, category=ADVANCED),
+        shared.TEXT_FIELD,
+        Parameter(
+            "address_entity",
+            "Address Entity",
+            Kind.TEXT,
+            "The label to geocode, instead of the model's own.",
+            category=shared.GEOCODING,
+            suggestions=_MODEL_LABELS,
+            applies=shared.has_locator,
+        ),
+        Parameter(
+            "id_field",
+            "ID Field",
+            Kind.FIELD,
+            "The field of an input table that fills Source_ID. When empty, the row's own id.",
+            category=ADVANCED,
+            fields_of="in_folder",
+            applies=shared.may_be_table,
+        ),
+        Parameter(
+            "include_text",
+            "Include the text",
+            Kind.BOOLEAN,
+            "Copy each document's text into the output and the map.",
+            default=True,
+            category=ADVANCED,
+            keywords=("INCLUDE_TEXT", "NO_TEXT"),
+        ),
+        shared.PRIMARY_ONLY,
+        Parameter(
+            "out_mentions",
+            "Output Mentions",
+            Kind.OUT_TABLE,
+            "A table with one row for each mention: its label, value, offsets and confidence.",
+            category=ADVANCED,
+        ),
+        Parameter(
+            "min_confidence",
+            "Minimum Confidence",
+            Kind.NUMBER,
+            "Leave out entities of lower confidence, from 0 to 1.",
+            default=0,
+            category=ADVANCED,
+            limits=(0, 1),
+        ),
+        shared.LOCATOR_ARGUMENTS,
+        shared.MIN_MATCH_LEVEL,
+        Parameter(
+            "date_entity",
+            "Date Entity",
+            Kind.TEXT,
+            "The label whose words, such as Tuesday night, become a typed Event_time.",
+            category=_TIME,
+            suggestions=_MODEL_LABELS,
+        ),
+        Parameter(
+            "reference_date",
+            "Reference Date",
+            Kind.TEXT,
+            "The input field or the label that holds the report's own date. Without it, a relative "
+            "date stays empty.",
+            category=_TIME,
+            applies=lambda values: bool(values["date_entity"]),
+        ),
+        shared.OUT_MAP,
+        shared.ENCODING,
+    ),
+    check=_check,
+)

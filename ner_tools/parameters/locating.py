@@ -1,0 +1,96 @@
+"""Build Locator and Geocode Entities."""
+
+from dataclasses import replace
+
+from . import shared
+from .declaration import Kind, Parameter, Tool
+
+FIELD_ROLES = (
+    "street",
+    "left_from",
+    "left_to",
+    "right_from",
+    "right_to",
+    "from",
+    "to",
+    "alias",
+    "number",
+    "name",
+    "town",
+    "longitude",
+    "latitude",
+)
+
+BUILD_LOCATOR = Tool(
+    "BuildLocator",
+    "Build Locator",
+    "build_locator",
+    "build-locator",
+    "Builds one offline locator file from streets, address points and named places.",
+    (
+        Parameter(
+            "in_reference",
+            "Reference Data",
+            Kind.TABLES,
+            "Street centrelines, address points, named places, an OpenStreetMap .pbf or a GeoNames "
+            "dump, in any mix and any coordinate system.",
+            required=True,
+        ),
+        Parameter(
+            "out_locator",
+            "Output Locator",
+            Kind.OUT_FILE,
+            "The locator file.",
+            required=True,
+            suffixes=("locator",),
+        ),
+        Parameter(
+            "field_map",
+            "Field Map",
+            Kind.PAIRS,
+            "The field that plays each role, where its name is not a usual one. The roles are "
+            f"{', '.join(FIELD_ROLES)}.",
+            choices=FIELD_ROLES,
+            columns=("Role", "Field"),
+        ),
+        shared.ENCODING,
+    ),
+)
+
+GEOCODE = Tool(
+    "GeocodeEntities",
+    "Geocode Entities",
+    "geocode_entities",
+    "geocode",
+    "Geocodes a table's addresses, or rematches the corrected addresses of an earlier output.",
+    (
+        Parameter(
+            "in_table",
+            "Input Table",
+            Kind.TABLE,
+            "A table with an address field. Its other fields are carried over.",
+            required=True,
+        ),
+        Parameter(
+            "out_table",
+            "Output Points",
+            Kind.OUT_TABLE,
+            "The points: x.gdb/name, x.gpkg/name, x.gpkg, .shp, .geojson or .csv.",
+            required=True,
+        ),
+        replace(shared.IN_LOCATOR, required=True),
+        Parameter(
+            "address_field",
+            "Address Field",
+            Kind.FIELD,
+            "The field that holds the addresses. When empty, the one named Address, Location or LOC.",
+            fields_of="in_table",
+        ),
+        shared.LOCATION_ZONE,
+        shared.LOCATOR_ARGUMENTS,
+        shared.MIN_MATCH_LEVEL,
+        shared.PRIMARY_ONLY,
+        shared.OUT_MAP,
+        shared.ENCODING,
+    ),
+)

@@ -1,0 +1,1 @@
+"""Models that find entities: how each kind trains, is stored and predicts."""

@@ -1,0 +1,1 @@
+"""The CPU path: ONNX graphs, in int8 where that gives the same answers."""

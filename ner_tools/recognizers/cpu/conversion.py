@@ -1,0 +1,83 @@
+"""Make a saved network's CPU graphs, and keep the int8 one only if it proves faithful."""
+
+from collections.abc import Iterable
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from ...core.errors import ModelError
+from ...core.progress import Reporter
+from ...core.scores import Counts, score
+from ...core.words import split_words
+from ...packages.definition import Int8Check
+from ...packages.layout import FLOAT_GRAPH_FILE, INT8_GRAPH_FILE, INT8_WEIGHTS_FILE
+from ..decoding import Decoder
+from ..networks import Network, TorchRunner
+from ..tagger import Tagger, score_words
+from ..windows import Encoder
+from .export import export_graph
+from .probe import probe_scores
+from .quantise import quantise_graph
+from .runtime import OnnxRunner
+from .sample_texts import sample_texts
+
+LEAST_AGREEMENT = 0.98
+LEAST_ENTITIES = 500
+_MOST_WORDS = 20_000
+_TEXTS_AT_ONCE = 8
+
+
+def convert_for_cpu(
+    network: Network,
+    encoder: Encoder,
+    decoder: Decoder,
+    folder: Path,
+    own_texts: Iterable[str],
+    n_threads: int,
+    reporter: Reporter,
+) -> Int8Check:
+    """Add the graphs to a folder that holds the network's weights.
+
+    int8 is compared with float32 on `own_texts`, and then on built-in ones, until there are enough
+    entities to tell.
+    """
+    traced, *others = (split_words(text) for text in islice(sample_texts(), 3))
+    export_graph(network, encoder.windows([traced])[0][0], folder)
+    exact = Tagger(encoder, OnnxRunner(folder / FLOAT_GRAPH_FILE, n_threads), decoder)
+    tests = [others[0], split_words(" ".join(words.text for words in others * 2))]
+    expected = np.concatenate(score_words(encoder, TorchRunner(network, 1), tests))
+    if not np.allclose(np.concatenate(score_words(encoder, exact.runner, tests)), expected, atol=0.02):
+        raise ModelError(
+            "This architecture gives other answers once converted for the CPU. Choose another, "
+            "such as distilroberta-base."
+        )
+
+    quantise_graph(folder)
+    quick = Tagger(encoder, OnnxRunner(folder / INT8_GRAPH_FILE, n_threads), decoder)
+    counts = _agreement(exact, quick, dict.fromkeys(own_texts), reporter)
+    summary = f"int8 agrees with float32 on {counts.f1:.1%} of {counts.support:,} entities"
+    if counts.support >= LEAST_ENTITIES and counts.f1 >= LEAST_AGREEMENT:
+        reporter.message(f"{summary}, so CPUs will run int8.")
+        probe = probe_scores(encoder, quick.runner).astype(float).round(2).tolist()
+        return Int8Check(round(counts.f1, 4), counts.support, probe)
+    reporter.message(
+        f"{summary}. It needs {LEAST_AGREEMENT:.0%} of {LEAST_ENTITIES}, so CPUs will run float32."
+    )
+    del quick  # Windows cannot delete a file that is mapped.
+    for name in (INT8_GRAPH_FILE, INT8_WEIGHTS_FILE):
+        (folder / name).unlink()
+    return Int8Check(round(counts.f1, 4), counts.support)
+
+
+def _agreement(exact: Tagger, quick: Tagger, own_texts: Iterable[str], reporter: Reporter) -> Counts:
+    advance = reporter.steps("Comparing int8 with float32", LEAST_ENTITIES)
+    texts = chain(own_texts, sample_texts())
+    counts, n_words = Counts(), 0
+    while counts.support < LEAST_ENTITIES and n_words < _MOST_WORDS:
+        batch = list(islice(texts, _TEXTS_AT_ONCE))
+        batch_counts = score(exact.predict(batch), quick.predict(batch)).overall
+        counts += batch_counts
+        n_words += sum(len(split_words(text)) for text in batch)
+        advance(batch_counts.support)
+    return counts

@@ -1,0 +1,71 @@
+"""Run a graph with ONNX Runtime. This path never imports torch."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from ...core.errors import ModelError, first_line
+from ..decoding import Logits
+from ..windows import Window
+
+# The official wheels report usage unless this is set before they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+GRAPH_INPUT, GRAPH_OUTPUT = "ids", "logits"
+
+# Larger batches fall out of the processor's cache and get slower.
+_BATCH_TOKENS = 256
+_ONLY_FATAL_ERRORS = 4
+
+
+class OnnxRunner:
+    """Batches only windows of equal length: without padding, none can change another's scores.
+
+    Each thread runs whole batches, which scales better than splitting one batch's matrices.
+    """
+
+    def __init__(self, graph: Path, n_threads: int, batch_size: int | None = None) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = _ONLY_FATAL_ERRORS
+        options.enable_mem_pattern = False
+        try:
+            self._session = onnxruntime.InferenceSession(
+                str(graph), options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # ONNX Runtime's errors share no narrower base.
+            raise ModelError(
+                f"Cannot open {graph}: {first_line(error)}. If that folder is in the cache, delete "
+                "it; otherwise copy the model again."
+            ) from error
+        self._n_threads = n_threads
+        self._batch_size = batch_size or _BATCH_TOKENS
+
+    def __call__(self, windows: Sequence[Window]) -> list[Logits]:
+        """Return the scores of each window's words."""
+        logits: dict[Window, Logits] = {}
+        with ThreadPoolExecutor(self._n_threads) as pool:
+            for scored in pool.map(self._run, self._batches(windows)):
+                logits.update(scored)
+        return [logits[window] for window in windows]
+
+    def _batches(self, windows: Sequence[Window]) -> Iterator[list[Window]]:
+        by_length: dict[int, list[Window]] = defaultdict(list)
+        for window in windows:
+            by_length[len(window.ids)].append(window)
+        for length, alike in sorted(by_length.items(), reverse=True):
+            size = min(max(_BATCH_TOKENS // length, 1), self._batch_size)
+            for start in range(0, len(alike), size):
+                yield alike[start : start + size]
+
+    def _run(self, batch: list[Window]) -> dict[Window, Logits]:
+        ids = np.stack([window.ids for window in batch])
+        (scores,) = self._session.run([GRAPH_OUTPUT], {GRAPH_INPUT: ids})
+        return {window: each[window.word_rows] for window, each in zip(batch, scores, strict=True)}

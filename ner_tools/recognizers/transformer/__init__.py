@@ -1,0 +1,1 @@
+"""Pretrained encoders from the transformers library, with a tagging head."""

@@ -1,0 +1,45 @@
+"""Convert a token classifier from the hub, or from a folder, into one of our models."""
+
+from itertools import islice
+from pathlib import Path
+
+from ...core.progress import Reporter
+from ...core.words import split_words
+from ...packages.definition import Definition, write_definition
+from ...packages.layout import WEIGHTS_FILE
+from ..cpu.conversion import convert_for_cpu
+from ..cpu.sample_texts import sample_texts
+from ..decoding import Decoder, mostly_opens_inside
+from ..networks import TorchRunner, torch_threads
+from ..tagger import score_words
+from .network import load_network
+from .subwords import SubwordEncoder
+
+
+def convert_foreign(source: str, folder: Path, n_threads: int, reporter: Reporter) -> None:
+    """Fill a folder with what an unpacked package holds."""
+    reporter.message(f"Preparing {source}. This happens once, and may download it.")
+    network = load_network(source, trained=True)
+    encoder = SubwordEncoder(network.tokenizer, network.usual_sequence)
+    network.save(folder)
+    with torch_threads(n_threads):
+        samples = [split_words(text) for text in islice(sample_texts(), 8)]
+        logits = score_words(encoder, TorchRunner(network, 1), samples)
+        opens_inside = mostly_opens_inside(network.tags, logits)
+        decoder = Decoder(network.tags, opens_inside=opens_inside)
+        int8 = convert_for_cpu(network, encoder, decoder, folder, (), n_threads, reporter)
+    definition = Definition(
+        backbone=public_name(source),
+        tags=network.tags,
+        sequence_length=network.usual_sequence,
+        longest_sequence=network.longest_sequence,
+        opens_inside=opens_inside,
+        int8=int8,
+        model_file=WEIGHTS_FILE,
+    )
+    write_definition(definition, folder / "model.emd")
+
+
+def public_name(source: str) -> str:
+    """Name a backbone without the path to it, which may hold the user's name."""
+    return Path(source).resolve().name if Path(source).is_dir() else source

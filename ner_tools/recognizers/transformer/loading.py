@@ -1,0 +1,62 @@
+"""Open a packaged transformer for prediction."""
+
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from ...core.errors import ModelError, ParameterError, first_line
+from ...packages.definition import Definition
+from ...packages.layout import TOKENIZER_FILE
+from ..cpu.probe import open_runner
+from ..decoding import Decoder
+from ..devices import CPU
+from ..tagger import Runner, Tagger
+from .subwords import SubwordEncoder
+
+_GPU_BATCH_SIZE = 64
+
+
+def load_tagger(
+    folder: Path,
+    definition: Definition,
+    device: str,
+    n_threads: int,
+    sequence_length: int | None,
+    batch_size: int | None,
+) -> tuple[Tagger, str]:
+    """Return the tagger, and its precision in words."""
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+    except Exception as error:  # The tokenizers library raises plain exceptions.
+        raise ModelError(
+            f"Cannot read {folder / TOKENIZER_FILE}: {first_line(error)}. Copy the model again."
+        ) from error
+    length = checked_length(sequence_length, definition.sequence_length, definition.longest_sequence)
+    runner: Runner
+    if device == CPU:
+        usual_encoder = SubwordEncoder(tokenizer, definition.sequence_length)
+        runner, precision = open_runner(folder, usual_encoder, definition.int8, n_threads, batch_size)
+    else:
+        runner, precision = half_precision_runner(folder, device, batch_size), "float16"
+    decoder = Decoder(definition.tags, opens_inside=definition.opens_inside)
+    return Tagger(SubwordEncoder(tokenizer, length), runner, decoder), precision
+
+
+def half_precision_runner(folder: Path, device: str, batch_size: int | None) -> Runner:
+    """Load the weights into torch, for a GPU."""
+    from ..networks import TorchRunner
+    from .network import load_network
+
+    network = load_network(folder, trained=True)
+    return TorchRunner(network.half().to(device), batch_size or _GPU_BATCH_SIZE)
+
+
+def checked_length(asked: int | None, usual: int, longest: int) -> int:
+    """Return the sequence length to use."""
+    if asked and asked > longest:
+        raise ParameterError(
+            "model_arguments",
+            f"sequence_length {asked} is more than the {longest} tokens that this model reads at "
+            "once. Lower it: longer texts are read in windows, to their end.",
+        )
+    return asked or usual

@@ -1,0 +1,198 @@
+"""Load, adapt and save a transformers token classifier."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+from safetensors.torch import save_file
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from ...core.errors import ModelError, first_line
+from ...packages.layout import TOKENIZER_FILE, WEIGHTS_FILE
+from ..networks import Network
+from ..windows import Window
+
+_HEAD_RATE_MULTIPLE = 20.0
+_USUAL_LENGTH = 512
+
+
+class TransformerNetwork(Network):
+    """A pretrained encoder with a linear head, and its tokenizer."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        super().__init__()
+        self.model = model
+        self._tokenizer = tokenizer
+        self.padding_id = tokenizer.pad_token_id or 0
+        # Larger encoders need gentler steps: this gives 1e-4 for 6 layers of 768, 5e-5 for 12.
+        self.usual_rate = min(0.46 / (model.config.num_hidden_layers * model.config.hidden_size), 2e-3)
+        for name, module in model.named_modules():
+            # Dropping attention weights costs a CPU much time, and gains nothing on small data.
+            if isinstance(module, nn.Dropout) and name.endswith("attention.self.dropout"):
+                module.p = 0.0
+
+    @property
+    def tags(self) -> list[str]:
+        """The tag of each output."""
+        names = self.model.config.id2label
+        return [names[index] for index in range(len(names))]
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        """The tokenizer in the form that is saved with the model."""
+        return Tokenizer.from_str(self._tokenizer.backend_tokenizer.to_str())
+
+    @property
+    def longest_sequence(self) -> int:
+        """The most tokens that the backbone can read at once."""
+        positions = getattr(self.model.config, "max_position_embeddings", -1)
+        embeddings = getattr(self.model.base_model, "embeddings", None)
+        # The RoBERTa family numbers its positions from after the padding id.
+        reserved = getattr(getattr(embeddings, "position_embeddings", None), "padding_idx", None)
+        if reserved is not None:
+            positions -= reserved + 1
+        return int(positions) if positions > 0 else _USUAL_LENGTH
+
+    @property
+    def usual_sequence(self) -> int:
+        """The window to use when none is asked for. Longer ones are slower and no better."""
+        return min(self.longest_sequence, _USUAL_LENGTH)
+
+    def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Score each token."""
+        logits: Tensor = self.model(input_ids=ids, attention_mask=mask).logits
+        return logits
+
+    def rate_groups(self) -> list[tuple[list[nn.Parameter], float]]:
+        """Train the new head much faster than the encoder, and the vocabulary not at all.
+
+        A few reports touch few word embeddings, yet updating them is a third of a step's cost.
+        """
+        self.model.get_input_embeddings().requires_grad_(False)
+        head = list(self.model.classifier.parameters())
+        rest = [
+            weight
+            for weight in self.parameters()
+            if weight.requires_grad and not any(weight is each for each in head)
+        ]
+        return [(rest, 1.0), (head, _HEAD_RATE_MULTIPLE)]
+
+    def set_tags(self, tags: Sequence[str], frequencies: Tensor, *, keep_known: bool) -> None:
+        """Give the model a head for these tags, which starts by guessing their frequencies."""
+        old_head, old_tags = self.model.classifier, self.tags
+        head = nn.Linear(old_head.in_features, len(tags))
+        with torch.no_grad():
+            head.weight.normal_(std=0.02)
+            head.bias.copy_(frequencies.log())
+            for row, tag in enumerate(tags):
+                if keep_known and tag in old_tags:
+                    head.weight[row] = old_head.weight[old_tags.index(tag)]
+                    head.bias[row] = old_head.bias[old_tags.index(tag)]
+        self.model.classifier = head
+        self.model.num_labels = len(tags)
+        self.model.config.id2label = dict(enumerate(tags))
+        self.model.config.label2id = {tag: row for row, tag in enumerate(tags)}
+
+    def save(self, folder: Path) -> None:
+        """Write the configuration, tokenizer and weights, as data only."""
+        self.model.config.architectures = [type(self.model).__name__]
+        self.model.config.save_pretrained(folder)
+        self.tokenizer.save(str(folder / TOKENIZER_FILE))
+        weights = {name: each.contiguous() for name, each in self.model.state_dict().items()}
+        save_file(weights, folder / WEIGHTS_FILE, metadata={"format": "pt"})
+
+
+class FrozenBackbone(Network):
+    """Trains only a network's head. Each window passes through the encoder once."""
+
+    usual_rate = 1e-2
+    usual_steps = 2000
+
+    def __init__(self, network: TransformerNetwork) -> None:
+        super().__init__()
+        self.network = network
+        self._features: dict[Window, Tensor] = {}
+
+    def rate_groups(self) -> list[tuple[list[nn.Parameter], float]]:
+        """Return the head alone."""
+        return [(list(self.network.model.classifier.parameters()), 1.0)]
+
+    def word_logits(self, windows: Sequence[Window]) -> Tensor:
+        """Score the words of a batch from their remembered encodings."""
+        head = self.network.model.classifier
+        if new := [window for window in windows if window not in self._features]:
+            self.network.model.classifier = nn.Identity()
+            with torch.no_grad():
+                features = self.network.eval().word_logits(new).half().cpu()
+            self.network.model.classifier = head
+            parts = features.split([len(window.word_rows) for window in new])
+            self._features.update(zip(new, parts, strict=True))
+        logits: Tensor = head(torch.cat([self._features[each] for each in windows]).to(head.weight))
+        return logits.float()
+
+
+def load_network(source: str | Path, *, trained: bool) -> TransformerNetwork:
+    """Load from a folder or a hub id. The network is asked only for what is not on this machine.
+
+    Args:
+        source: The folder or id.
+        trained: Whether the model must already have a tagging head.
+    """
+    with _quietly():
+        try:
+            try:
+                model, missing, tokenizer = _load(source, local_files_only=True)
+            except OSError:
+                if Path(source).exists():
+                    raise
+                model, missing, tokenizer = _load(source, local_files_only=False)
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            raise ModelError(
+                f"Cannot load {source}: {first_line(error)}. Give the folder or the Hugging Face "
+                "id of a text encoder; an id needs the internet the first time."
+            ) from error
+    encoder = f"{model.base_model_prefix}."
+    if lacking := sorted(name for name in missing if name.startswith(encoder)):
+        raise ModelError(f"{source} lacks weights such as {lacking[0]}. Get a complete copy.")
+    if not isinstance(getattr(model, "classifier", None), nn.Linear):
+        raise ModelError(f"{source} is not a text encoder. Choose one such as distilroberta-base.")
+    if trained and (missing or "TokenClassification" not in str(model.config.architectures)):
+        raise ModelError(
+            f"{source} was not trained to find entities. Use it as the backbone of Train Entity "
+            "Recognition Model, or choose a token-classification model."
+        )
+    return TransformerNetwork(model, tokenizer)
+
+
+def _load(source: str | Path, *, local_files_only: bool) -> tuple[Any, Any, Any]:
+    options: dict[str, Any] = {"local_files_only": local_files_only, "trust_remote_code": False}
+    model, loading = transformers.AutoModelForTokenClassification.from_pretrained(
+        source, dtype=torch.float32, attn_implementation="eager", output_loading_info=True, **options
+    )
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
+    # Without its files, transformers makes a tokenizer that knows only its special tokens.
+    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise OSError("it has no usable tokenizer")
+    return model, loading["missing_keys"], tokenizer
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Hold back the library's load report: an untrained head is expected, and we check the rest."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    logging: Any = transformers.utils.logging
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()

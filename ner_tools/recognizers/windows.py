@@ -1,0 +1,61 @@
+"""Cut a text of any length into overlapping windows that a network can read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.words import Words
+
+_OVERLAP = 0.2
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Window:
+    """A run of words as network input.
+
+    Attributes:
+        ids: The input, one row for each token.
+        word_rows: For each word, the row of `ids` whose output stands for it.
+        words: The words' place in the text.
+        kept: The part of the window's words that it sees with more context than its neighbours.
+    """
+
+    ids: NDArray[np.int64]
+    word_rows: NDArray[np.intp]
+    words: slice
+    kept: slice
+
+
+class Encoder(Protocol):
+    """The one path from words to network input, in training and in prediction."""
+
+    def windows(self, texts: Sequence[Words]) -> list[list[Window]]:
+        """Return each text's windows. Their kept parts cover every word once."""
+
+
+def plan_windows(offsets: NDArray[np.intp], capacity: int) -> Iterator[tuple[slice, slice]]:
+    """Yield each window's `words` and `kept`.
+
+    Args:
+        offsets: The number of tokens before each word, and then their total.
+        capacity: The most tokens in a window. It is at least as long as any word.
+    """
+    n_words = len(offsets) - 1
+    overlap = int(capacity * _OVERLAP)
+    spans: list[tuple[int, int]] = []
+    start = stop = 0
+    while stop < n_words:
+        fitting = int(offsets.searchsorted(offsets[start] + capacity, "right")) - 1
+        if fitting <= stop:
+            start = stop
+            continue
+        stop = fitting
+        spans.append((start, stop))
+        start = max(int(offsets.searchsorted(offsets[stop] - overlap)), start + 1)
+    seams = [0, *((left[1] + right[0]) // 2 for left, right in pairwise(spans)), n_words]
+    for (start, stop), (first, last) in zip(spans, pairwise(seams), strict=False):
+        yield slice(start, stop), slice(first - start, last - start)

@@ -1,0 +1,1 @@
+"""One short module for each tool, which only joins the other packages."""
