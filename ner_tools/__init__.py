@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from .core.progress import Event as Event
     from .parameters.environment import Environment as Environment
     from .tools.build_locator import build_locator as build_locator
-    from .tools.extract import extract_entities_using_deep_learning as extract_entities_using_deep_learning
+    from .tools.extract import (
+        extract_entities_using_deep_learning as extract_entities_using_deep_learning,
+    )
     from .tools.geocode import geocode_entities as geocode_entities
     from .tools.notebook import load_model as load_model
     from .tools.notebook import read_labelled as read_labelled

@@ -50,7 +50,9 @@ def predict(model, tokenizer, tags, text):
     words = split_words(text)
     ids, first_tokens = encode(tokenizer, words)
     best = model(torch.tensor([ids])).logits[0].argmax(-1)
-    word_tags = [tags[best[first_tokens[i]]] if i in first_tokens else "O" for i in range(len(words))]
+    word_tags = [
+        tags[best[first_tokens[i]]] if i in first_tokens else "O" for i in range(len(words))
+    ]
     spans = tags_to_spans(word_tags)
     return [(int(words.starts[a]), int(words.ends[b - 1]), label) for a, b, label in spans]
 

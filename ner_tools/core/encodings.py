@@ -16,7 +16,9 @@ def encoding_of(data: bytes, named: str | None) -> str | None:
     # Left to choose among every code page, the library misreads most short reports.
     usual = ["utf_8", "utf_16", _CODE_PAGE]
     if not named:
-        best = from_bytes(data, cp_isolation=usual, threshold=1e9, preemptive_behaviour=False).best()
+        best = from_bytes(
+            data, cp_isolation=usual, threshold=1e9, preemptive_behaviour=False
+        ).best()
         named = best.encoding if best is not None else None
     return "utf-8-sig" if named and codecs.lookup(named).name == "utf-8" else named
 

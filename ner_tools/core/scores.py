@@ -67,4 +67,6 @@ def score(truth: Iterable[Sequence[Entity]], predicted: Iterable[Sequence[Entity
         false_alarms.update(label for _, _, label in found - wanted)
         misses.update(label for _, _, label in wanted - found)
     labels = sorted({*hits, *false_alarms, *misses})
-    return Scores({label: Counts(hits[label], false_alarms[label], misses[label]) for label in labels})
+    return Scores(
+        {label: Counts(hits[label], false_alarms[label], misses[label]) for label in labels}
+    )

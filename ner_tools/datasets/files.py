@@ -59,7 +59,9 @@ class InputFile:
 
 
 @contextmanager
-def open_files(source: Path, excluded: Collection[Path] = ()) -> Iterator[tuple[list[InputFile], int]]:
+def open_files(
+    source: Path, excluded: Collection[Path] = ()
+) -> Iterator[tuple[list[InputFile], int]]:
     """Yield the files of a folder, a zip or a single file in order, and the count of litter."""
     require_existing(source)
     if source.is_dir():

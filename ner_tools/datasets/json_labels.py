@@ -48,7 +48,9 @@ def _items(content: str, name: str) -> Iterator[Any]:
                 "export the labels again."
             ) from error
         except (RecursionError, ValueError) as error:
-            raise InputError(f"{name} is nested too deeply to be labels. Export it again.") from error
+            raise InputError(
+                f"{name} is nested too deeply to be labels. Export it again."
+            ) from error
         if isinstance(value, dict) and "classes" in value and "annotations" in value:
             value = list(filter(None, value["annotations"]))
         is_array = isinstance(value, list) and not (value and isinstance(value[0], str))
@@ -107,7 +109,9 @@ def _label_studio_task(task: dict[str, Any], origin: str) -> Iterator[Record]:
 def _spacy_paragraph(paragraph: dict[str, Any], origin: str) -> Record:
     raw = paragraph.get("raw")
     if raw and paragraph.get("entities"):
-        return Record(raw, [span for each in paragraph["entities"] for span in _spans(each)], origin)
+        return Record(
+            raw, [span for each in paragraph["entities"] for span in _spans(each)], origin
+        )
     tokens = [token for sentence in paragraph["sentences"] for token in sentence["tokens"]]
     tags = ["O" if token.get("ner") in (None, "", "-") else token["ner"] for token in tokens]
     return tagged_record([token["orth"] for token in tokens], tags, origin, raw)

@@ -51,11 +51,15 @@ def load_labelled(
             paired = [file for pair in _pairs(files) for file in pair]
             tables = [f for f in files if f.suffix in _TABLE_SUFFIXES and f not in paired]
             if lone := [f.name for f in tables if f.name.lower() in ("tokens.csv", "tags.csv")]:
-                raise InputError(f"{path / lone[0]} lacks its partner. Give tokens.csv with tags.csv.")
+                raise InputError(
+                    f"{path / lone[0]} lacks its partner. Give tokens.csv with tags.csv."
+                )
             tables = tables if path.is_dir() else []
             records += _from_files([file for file in files if file not in tables], encoding, audit)
         if records and tables:
-            audit.notes.append(f"Not read, beside other labels: {first_few([t.name for t in tables])}")
+            audit.notes.append(
+                f"Not read, beside other labels: {first_few([t.name for t in tables])}"
+            )
         else:
             records += [record for table in tables for record in from_table(path / table.name)]
 
@@ -72,7 +76,9 @@ def load_labelled(
 
 def _pairs(files: Sequence[InputFile]) -> list[tuple[InputFile, InputFile]]:
     tags = {match[1].lower(): file for file in files if (match := _TAG_FILE.fullmatch(file.name))}
-    stems = ((file, match[1].lower()) for file in files if (match := _TOKEN_FILE.fullmatch(file.name)))
+    stems = (
+        (file, match[1].lower()) for file in files if (match := _TOKEN_FILE.fullmatch(file.name))
+    )
     return [(file, tags[stem]) for file, stem in stems if stem in tags]
 
 

@@ -94,7 +94,9 @@ class Destination:
         try:
             self.check()
             with staging_folder(self.path.file) as folder, writing(self.path):
-                self._publish(replace(self.path, file=folder / self.path.file.name), contents, reporter)
+                self._publish(
+                    replace(self.path, file=folder / self.path.file.name), contents, reporter
+                )
         except OutputError as error:
             raise OutputError(f"{error}{self._rescue(contents)}") from error
 
@@ -154,7 +156,9 @@ class Destination:
                 continue
             try:
                 kept = replace(contents, crs=contents.crs and WGS84)
-                _create(TablePath(folder / "results.gpkg", "results"), kept, Reporter(lambda _: None))
+                _create(
+                    TablePath(folder / "results.gpkg", "results"), kept, Reporter(lambda _: None)
+                )
             except (OSError, OutputError):
                 shutil.rmtree(folder, ignore_errors=True)
                 continue
@@ -177,7 +181,9 @@ def _create(path: TablePath, contents: Contents, reporter: Reporter) -> None:
     if path.suffix == ".csv":
         _write_csv(path.file, fields, rows)
     elif path.suffix == EXCHANGE_SUFFIX:
-        write_exchange(path.file, Header(path.file.stem, fields, contents.crs), _shaped(rows, contents))
+        write_exchange(
+            path.file, Header(path.file.stem, fields, contents.crs), _shaped(rows, contents)
+        )
     else:
         from .layers import create_layer
 

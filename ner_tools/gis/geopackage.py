@@ -12,7 +12,12 @@ from pathlib import Path
 from ..core.errors import OutputError
 
 _SECONDS_TO_WAIT_FOR_LOCK = 5
-_LAYER_REGISTERS = ("gpkg_contents", "gpkg_geometry_columns", "gpkg_extensions", "gpkg_ogr_contents")
+_LAYER_REGISTERS = (
+    "gpkg_contents",
+    "gpkg_geometry_columns",
+    "gpkg_extensions",
+    "gpkg_ogr_contents",
+)
 _OTHER_REGISTERS = ("gpkg_data_columns", "gpkg_metadata_reference")
 
 

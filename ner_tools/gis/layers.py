@@ -108,7 +108,10 @@ def create_layer(
     form = FORMATS[path.suffix]
     names = [field.name for field in fields]
     types = [_GDAL_TYPES.get(field.type, f"str:{field.width}") for field in fields]
-    schema = {"geometry": "Point" if crs else "None", "properties": dict(zip(names, types, strict=True))}
+    schema = {
+        "geometry": "Point" if crs else "None",
+        "properties": dict(zip(names, types, strict=True)),
+    }
     n_rows = 0
 
     def features() -> Iterator[fiona.Feature]:

@@ -160,7 +160,12 @@ def _fitness(sample: Sequence[list[str]], keys: set[str]) -> tuple[bool, bool, i
     header, *body = sample[_header_row(sample, keys) :]
     even = all(_filled(record[len(header) :]) == 0 for record in body)
     named = bool(keys.intersection(map(name_key, header)))
-    return named, even and not (len(header) == 1 and re.search("[,;\t]", header[0])), len(header), len(body)
+    return (
+        named,
+        even and not (len(header) == 1 and re.search("[,;\t]", header[0])),
+        len(header),
+        len(body),
+    )
 
 
 def _unescaped(cell: str) -> str:

@@ -36,7 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             from . import desktop_files
 
             write = getattr(desktop_files, options["writer"])
-            console.print(write(Path(options["out"]).absolute(), overwrite=options["overwrite_output"]))
+            console.print(
+                write(Path(options["out"]).absolute(), overwrite=options["overwrite_output"])
+            )
     except (NerToolsError, OSError) as error:
         console.print(f"Error: {error}", is_problem=True)
         return 1
@@ -88,9 +90,15 @@ def _add(parser: Any, parameter: Parameter) -> None:
     if parameter.required:
         parser.add_argument(name, help=text, nargs="+" if parameter.kind is Kind.TABLES else None)
     elif parameter.keywords:
-        parser.add_argument(name, help=text, nargs="?", const=True, metavar="|".join(parameter.keywords))
         parser.add_argument(
-            f"--no-{name[2:]}", dest=parameter.name, action="store_const", const=False, help="Turn it off."
+            name, help=text, nargs="?", const=True, metavar="|".join(parameter.keywords)
+        )
+        parser.add_argument(
+            f"--no-{name[2:]}",
+            dest=parameter.name,
+            action="store_const",
+            const=False,
+            help="Turn it off.",
         )
     elif parameter.kind is Kind.BOOLEAN:
         parser.add_argument(name, help=text, action=argparse.BooleanOptionalAction)

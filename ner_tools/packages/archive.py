@@ -48,7 +48,9 @@ def unpack(package: Path) -> Path:
                     "Nothing was unpacked. Use a package that Train wrote."
                 )
         if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
-            raise ModelError(f"{package} unpacks to over {MOST_UNPACKED_BYTES >> 30} GB, the limit.")
+            raise ModelError(
+                f"{package} unpacks to over {MOST_UNPACKED_BYTES >> 30} GB, the limit."
+            )
         contents = repr([(member.filename, member.file_size, member.CRC) for member in members])
         key = hashlib.sha256(contents.encode()).hexdigest()[:24]
         folder = cached("packages", key, archive.extractall)

@@ -76,7 +76,9 @@ def _from_file(file: Path) -> Package | ForeignModel:
         return ForeignModel(definition.backbone, definition.address_entity)
     weights = file.with_name(Path(definition.model_file).name)
     if not weights.is_file():
-        raise ModelError(f"{file} needs {weights.name} beside it. Put that back, or name the .dlpk.")
+        raise ModelError(
+            f"{file} needs {weights.name} beside it. Put that back, or name the .dlpk."
+        )
     if weights.name == WEIGHTS_FILE:
         return Package(definition, file.parent)
     return Package(read_packed_definition(weights), weights)

@@ -44,7 +44,9 @@ class ModelFolder:
         """Pack a staged folder and move it here. The model itself changes in a single step."""
         staged = ModelFolder(contents.parent / "finished" / self.path.name)
         staged.path.mkdir(parents=True)
-        write_definition(replace(definition, model_file=WEIGHTS_FILE), contents / self.definition.name)
+        write_definition(
+            replace(definition, model_file=WEIGHTS_FILE), contents / self.definition.name
+        )
         pack(contents, staged.package)
         write_definition(replace(definition, model_file=self.package.name), staged.definition)
         staged.metrics_page.write_text(page, encoding="utf-8", errors="replace")

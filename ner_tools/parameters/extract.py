@@ -131,6 +131,16 @@ EXTRACT = Tool(
             category=_TIME,
             applies=lambda values: bool(values["date_entity"]),
         ),
+        Parameter(
+            "date_order",
+            "Date Order",
+            Kind.TEXT,
+            "Whether 03/04 is in March (MDY) or April (DMY). When empty, the input's other dates "
+            "decide, or else MDY.",
+            category=_TIME,
+            choices=("MDY", "DMY"),
+            applies=lambda values: bool(values["date_entity"]),
+        ),
         shared.OUT_MAP,
         shared.ENCODING,
     ),

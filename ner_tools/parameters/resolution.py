@@ -78,4 +78,6 @@ def _check_table_name(parameter: Parameter, table: TablePath) -> None:
             "x.dbf, x.geojson or x.csv.",
         )
     if table.suffix == ".gdb" and not table.layer:
-        raise ParameterError(parameter.name, f"name the layer too, as in {table.file / 'incidents'}.")
+        raise ParameterError(
+            parameter.name, f"name the layer too, as in {table.file / 'incidents'}."
+        )

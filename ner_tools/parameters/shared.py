@@ -94,8 +94,8 @@ MIN_MATCH_LEVEL = Parameter(
     "min_match_level",
     "Coarsest Match",
     Kind.TEXT,
-    "The coarsest kind of match that gets a point. When empty, country for world and street for "
-    "every other locator.",
+    "The coarsest kind of match that gets a point. When empty: country for world; place for a "
+    "service; for a local locator, a street or place that reaches at most 500 m from its point.",
     category=GEOCODING,
     choices=MATCH_LEVELS[1:],
     applies=has_locator,

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .decoding import Logits
+from .lattice import Logits
 from .windows import Window
 
 

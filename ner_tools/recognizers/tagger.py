@@ -8,7 +8,8 @@ import numpy as np
 
 from ..core.documents import Entity
 from ..core.words import Words, split_words
-from .decoding import Decoder, Logits
+from .decoding import decode
+from .lattice import Lattice, Logits
 from .windows import Encoder, Window
 
 
@@ -25,12 +26,12 @@ class Tagger:
 
     encoder: Encoder
     runner: Runner
-    decoder: Decoder
+    lattice: Lattice
 
     def predict(self, texts: Sequence[str]) -> list[list[Entity]]:
         """Return each text's entities, in order."""
         words = [split_words(text) for text in texts]
-        return self.decoder.decode(words, score_words(self.encoder, self.runner, words))
+        return decode(self.lattice, words, score_words(self.encoder, self.runner, words))
 
 
 def score_words(encoder: Encoder, runner: Runner, texts: Sequence[Words]) -> list[Logits]:

@@ -8,7 +8,8 @@ from ..core.documents import Document, Entity
 from ..core.history import History
 from ..core.scores import Scores
 from ..packages.definition import Definition
-from .pages import TEMPLATES, segments
+from .highlights import segments
+from .pages import TEMPLATES
 
 _SAMPLES_SHOWN = 8
 _Points = Sequence[tuple[float, float]]
@@ -42,7 +43,10 @@ def metrics_page(
         ],
     }
     samples = [
-        [segments(each.text, ((e.start, e.end, e.label) for e in side)) for side in (each.entities, own)]
+        [
+            segments(each.text, ((e.start, e.end, e.label) for e in side))
+            for side in (each.entities, own)
+        ]
         for each, own in zip(validation[:_SAMPLES_SHOWN], found, strict=False)
     ]
     rates = {"training": history.range_test}

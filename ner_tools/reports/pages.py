@@ -1,6 +1,4 @@
-"""What the pages share. Templates escape every value, so a report's text stays text."""
-
-from collections.abc import Iterable
+"""The pages' templates. They escape every value, so a report's text stays text."""
 
 import jinja2
 
@@ -11,12 +9,3 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-
-
-def segments(text: str, spans: Iterable[tuple[int, int, str]]) -> list[tuple[str, str]]:
-    """Cut a text at its ordered spans into pieces, each with its label or an empty one."""
-    pieces, position = [], 0
-    for start, end, label in spans:
-        pieces += [(text[position:start], ""), (text[start:end], label)]
-        position = end
-    return [piece for piece in (*pieces, (text[position:], "")) if piece[0]]

@@ -128,7 +128,9 @@ def _labelled_texts(
         encoding=values["encoding"],
     )
     audit.report(len(documents), reporter)
-    training, validation = split_validation(documents, values["validation_percentage"], values["seed"])
+    training, validation = split_validation(
+        documents, values["validation_percentage"], values["seed"]
+    )
     reporter.message(f"Texts: {len(training):,} to train on, {len(validation):,} to validate on.")
     return training, validation
 

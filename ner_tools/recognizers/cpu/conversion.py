@@ -12,7 +12,7 @@ from ...core.scores import Counts, score
 from ...core.words import split_words
 from ...packages.definition import Int8Check
 from ...packages.layout import FLOAT_GRAPH_FILE, INT8_GRAPH_FILE, INT8_WEIGHTS_FILE
-from ..decoding import Decoder
+from ..lattice import Lattice
 from ..networks import Network, TorchRunner
 from ..tagger import Tagger, score_words
 from ..windows import Encoder
@@ -31,7 +31,7 @@ _TEXTS_AT_ONCE = 8
 def convert_for_cpu(
     network: Network,
     encoder: Encoder,
-    decoder: Decoder,
+    lattice: Lattice,
     folder: Path,
     own_texts: Iterable[str],
     n_threads: int,
@@ -44,17 +44,19 @@ def convert_for_cpu(
     """
     traced, *others = (split_words(text) for text in islice(sample_texts(), 3))
     export_graph(network, encoder.windows([traced])[0][0], folder)
-    exact = Tagger(encoder, OnnxRunner(folder / FLOAT_GRAPH_FILE, n_threads), decoder)
+    exact = Tagger(encoder, OnnxRunner(folder / FLOAT_GRAPH_FILE, n_threads), lattice)
     tests = [others[0], split_words(" ".join(words.text for words in others * 2))]
     expected = np.concatenate(score_words(encoder, TorchRunner(network, 1), tests))
-    if not np.allclose(np.concatenate(score_words(encoder, exact.runner, tests)), expected, atol=0.02):
+    if not np.allclose(
+        np.concatenate(score_words(encoder, exact.runner, tests)), expected, atol=0.02
+    ):
         raise ModelError(
             "This architecture gives other answers once converted for the CPU. Choose another, "
             "such as distilroberta-base."
         )
 
     quantise_graph(folder)
-    quick = Tagger(encoder, OnnxRunner(folder / INT8_GRAPH_FILE, n_threads), decoder)
+    quick = Tagger(encoder, OnnxRunner(folder / INT8_GRAPH_FILE, n_threads), lattice)
     counts = _agreement(exact, quick, dict.fromkeys(own_texts), reporter)
     summary = f"int8 agrees with float32 on {counts.f1:.1%} of {counts.support:,} entities"
     if counts.support >= LEAST_ENTITIES and counts.f1 >= LEAST_AGREEMENT:
@@ -70,7 +72,9 @@ def convert_for_cpu(
     return Int8Check(round(counts.f1, 4), counts.support)
 
 
-def _agreement(exact: Tagger, quick: Tagger, own_texts: Iterable[str], reporter: Reporter) -> Counts:
+def _agreement(
+    exact: Tagger, quick: Tagger, own_texts: Iterable[str], reporter: Reporter
+) -> Counts:
     advance = reporter.steps("Comparing int8 with float32", LEAST_ENTITIES)
     texts = chain(own_texts, sample_texts())
     counts, n_words = Counts(), 0

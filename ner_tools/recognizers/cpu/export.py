@@ -35,7 +35,9 @@ def export_graph(network: Network, example: Window, folder: Path) -> None:
                 opset_version=_OPSET,
                 input_names=[GRAPH_INPUT],
                 output_names=[GRAPH_OUTPUT],
-                dynamic_axes={name: {0: "texts", 1: "tokens"} for name in (GRAPH_INPUT, GRAPH_OUTPUT)},
+                dynamic_axes={
+                    name: {0: "texts", 1: "tokens"} for name in (GRAPH_INPUT, GRAPH_OUTPUT)
+                },
             )
     except RuntimeError as error:
         raise ModelError(

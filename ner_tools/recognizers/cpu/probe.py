@@ -7,7 +7,7 @@ import numpy as np
 from ...core.words import split_words
 from ...packages.definition import Int8Check
 from ...packages.layout import FLOAT_GRAPH_FILE, INT8_GRAPH_FILE
-from ..decoding import Logits
+from ..lattice import Logits
 from ..tagger import Runner, score_words
 from ..windows import Encoder
 from .runtime import OnnxRunner

@@ -91,8 +91,16 @@ def _quantise_tokens(name: str) -> list[NodeProto]:
 
 
 def _multiply(activations: str, matrix: str, product: str) -> list[NodeProto]:
-    inputs = [f"{activations}.uint8", f"{matrix}.int8", "int8.step", f"{matrix}.scales", "int8.zero"]
+    inputs = [
+        f"{activations}.uint8",
+        f"{matrix}.int8",
+        "int8.step",
+        f"{matrix}.scales",
+        "int8.zero",
+    ]
     return [
-        helper.make_node("MatMulIntegerToFloat", inputs, [f"{product}.raw"], domain=_RUNTIME_DOMAIN),
+        helper.make_node(
+            "MatMulIntegerToFloat", inputs, [f"{product}.raw"], domain=_RUNTIME_DOMAIN
+        ),
         helper.make_node("Mul", [f"{product}.raw", f"{activations}.peak"], [product]),
     ]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core.errors import ModelError, first_line
-from ..decoding import Logits
+from ..lattice import Logits
 from ..windows import Window
 
 # The official wheels report usage unless this is set before they load.

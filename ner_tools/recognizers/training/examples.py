@@ -1,4 +1,4 @@
-"""Labelled documents as batches of windows, and the loss on them."""
+"""Labelled documents as batches of windows."""
 
 import random
 from collections.abc import Sequence
@@ -24,7 +24,9 @@ class Example:
 class Corpus:
     """Documents prepared for a network. Every word of each is in some example."""
 
-    def __init__(self, documents: Sequence[Document], encoder: Encoder, tags: Sequence[str]) -> None:
+    def __init__(
+        self, documents: Sequence[Document], encoder: Encoder, tags: Sequence[str]
+    ) -> None:
         self.documents = documents
         self.words = [split_words(document.text) for document in documents]
         self.windows = encoder.windows(self.words)
@@ -47,13 +49,9 @@ class Corpus:
 
     def batches(self, batch_size: int, chance: random.Random) -> list[list[Example]]:
         """Make one epoch's batches: of similar lengths to save padding, in a random order."""
-        ordered = sorted(self.examples, key=lambda e: len(e.window.ids) * chance.uniform(0.95, 1.05))
+        ordered = sorted(
+            self.examples, key=lambda e: len(e.window.ids) * chance.uniform(0.95, 1.05)
+        )
         batches = [ordered[i : i + batch_size] for i in range(0, len(ordered), batch_size)]
         chance.shuffle(batches)
         return batches
-
-
-def tagging_loss(logits: Tensor, examples: Sequence[Example]) -> Tensor:
-    """Return the mean negative log chance that a word gets one of its allowed tags."""
-    allowed = torch.cat([example.allowed for example in examples]).to(logits.device)
-    return (logits.logsumexp(1) - logits.masked_fill(~allowed, -torch.inf).logsumexp(1)).mean()

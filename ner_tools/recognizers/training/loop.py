@@ -14,10 +14,12 @@ from ...core.errors import ModelError
 from ...core.history import Epoch, History
 from ...core.progress import Reporter
 from ...core.scores import score
-from ..decoding import Decoder
+from ..decoding import decode
+from ..lattice import Lattice
 from ..networks import Network, TorchRunner
 from ..tagger import stitch
-from .examples import Corpus, tagging_loss
+from .examples import Corpus
+from .loss import sequence_loss
 from .optimiser import Optimiser
 from .range_test import choose_rate, run_range_test
 from .settings import TrainingSettings
@@ -34,7 +36,7 @@ class Trainer:
     """One training run."""
 
     network: Network
-    decoder: Decoder
+    lattice: Lattice
     training: Corpus
     validation: Corpus
     settings: TrainingSettings
@@ -49,11 +51,13 @@ class Trainer:
         n_epochs = settings.max_epochs or min(
             max(round(self.network.usual_steps / n_batches), _FEWEST_EPOCHS), _MOST_EPOCHS
         )
-        optimiser = Optimiser(self.network, self.device)
+        optimiser = Optimiser(self.network, self.lattice, self.device)
         history = History(settings.learning_rate or self.network.usual_rate, batch_size)
         if settings.learning_rate is None:
             chance = random.Random(settings.seed + 1)
-            batches = chain.from_iterable(self.training.batches(batch_size, chance) for _ in count())
+            batches = chain.from_iterable(
+                self.training.batches(batch_size, chance) for _ in count()
+            )
             history.range_test = run_range_test(
                 optimiser, batches, n_epochs * n_batches, history.learning_rate, self.reporter
             )
@@ -71,7 +75,11 @@ class Trainer:
             if is_best(epoch, history.epochs):
                 history.best = epoch
                 best_weights = optimiser.snapshot() if epoch.number < n_epochs else None
-            if settings.stop_early and epoch.number < n_epochs and stalled(history.epochs, patience):
+            if (
+                settings.stop_early
+                and epoch.number < n_epochs
+                and stalled(history.epochs, patience)
+            ):
                 self.reporter.message(f"Stopping early: no gain for {patience} epochs.")
                 break
         if best_weights and history.best:
@@ -106,8 +114,9 @@ class Trainer:
         if not corpus.examples:
             return Epoch(number, training_loss)
         logits = TorchRunner(self.network, batch_size)([each.window for each in corpus.examples])
-        loss = tagging_loss(torch.from_numpy(np.concatenate(logits)), corpus.examples).item()
-        found = self.decoder.decode(corpus.words, stitch(corpus.windows, logits))
+        joined = torch.from_numpy(np.concatenate(logits))
+        loss = sequence_loss(self.lattice, joined, corpus.examples).item()
+        found = decode(self.lattice, corpus.words, stitch(corpus.windows, logits))
         scores = score((document.entities for document in corpus.documents), found)
         return Epoch(number, training_loss, loss, scores)
 

@@ -8,14 +8,17 @@ from accelerate.state import AcceleratorState
 from torch import Tensor
 
 from ..devices import CPU
+from ..lattice import Lattice
 from ..networks import Network
-from .examples import Example, tagging_loss
+from .examples import Example
+from .loss import sequence_loss
 
 
 class Optimiser:
     """AdamW through accelerate, with mixed precision on a GPU."""
 
-    def __init__(self, network: Network, device: str) -> None:
+    def __init__(self, network: Network, lattice: Lattice, device: str) -> None:
+        self._lattice = lattice
         precision = "no"
         if device != CPU:
             torch.cuda.set_device(device)
@@ -42,7 +45,7 @@ class Optimiser:
             group["lr"] = rate * group["multiple"]
         with self._accelerator.autocast():
             logits = self._network.word_logits([example.window for example in batch])
-        loss = tagging_loss(logits, batch)
+        loss = sequence_loss(self._lattice, logits, batch)
         self._accelerator.backward(loss)
         self._accelerator.clip_grad_norm_(self._weights, 1.0)
         self._adam.step()

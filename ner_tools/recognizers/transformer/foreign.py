@@ -9,7 +9,8 @@ from ...packages.definition import Definition, write_definition
 from ...packages.layout import WEIGHTS_FILE
 from ..cpu.conversion import convert_for_cpu
 from ..cpu.sample_texts import sample_texts
-from ..decoding import Decoder, mostly_opens_inside
+from ..decoding import mostly_opens_inside
+from ..lattice import Lattice
 from ..networks import TorchRunner, torch_threads
 from ..tagger import score_words
 from .network import load_network
@@ -26,8 +27,8 @@ def convert_foreign(source: str, folder: Path, n_threads: int, reporter: Reporte
         samples = [split_words(text) for text in islice(sample_texts(), 8)]
         logits = score_words(encoder, TorchRunner(network, 1), samples)
         opens_inside = mostly_opens_inside(network.tags, logits)
-        decoder = Decoder(network.tags, opens_inside=opens_inside)
-        int8 = convert_for_cpu(network, encoder, decoder, folder, (), n_threads, reporter)
+        lattice = Lattice(network.tags, opens_inside=opens_inside)
+        int8 = convert_for_cpu(network, encoder, lattice, folder, (), n_threads, reporter)
     definition = Definition(
         backbone=public_name(source),
         tags=network.tags,

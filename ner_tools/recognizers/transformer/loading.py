@@ -8,7 +8,7 @@ from ...core.errors import ModelError, ParameterError, first_line
 from ...packages.definition import Definition
 from ...packages.layout import TOKENIZER_FILE
 from ..cpu.probe import open_runner
-from ..decoding import Decoder
+from ..lattice import Lattice
 from ..devices import CPU
 from ..tagger import Runner, Tagger
 from .subwords import SubwordEncoder
@@ -31,15 +31,19 @@ def load_tagger(
         raise ModelError(
             f"Cannot read {folder / TOKENIZER_FILE}: {first_line(error)}. Copy the model again."
         ) from error
-    length = checked_length(sequence_length, definition.sequence_length, definition.longest_sequence)
+    length = checked_length(
+        sequence_length, definition.sequence_length, definition.longest_sequence
+    )
     runner: Runner
     if device == CPU:
         usual_encoder = SubwordEncoder(tokenizer, definition.sequence_length)
-        runner, precision = open_runner(folder, usual_encoder, definition.int8, n_threads, batch_size)
+        runner, precision = open_runner(
+            folder, usual_encoder, definition.int8, n_threads, batch_size
+        )
     else:
         runner, precision = half_precision_runner(folder, device, batch_size), "float16"
-    decoder = Decoder(definition.tags, opens_inside=definition.opens_inside)
-    return Tagger(SubwordEncoder(tokenizer, length), runner, decoder), precision
+    lattice = Lattice(definition.tags, opens_inside=definition.opens_inside)
+    return Tagger(SubwordEncoder(tokenizer, length), runner, lattice), precision
 
 
 def half_precision_runner(folder: Path, device: str, batch_size: int | None) -> Runner:

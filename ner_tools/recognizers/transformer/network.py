@@ -19,6 +19,7 @@ from ..networks import Network
 from ..windows import Window
 
 _HEAD_RATE_MULTIPLE = 20.0
+_MASKED_SHARE = 0.1
 _USUAL_LENGTH = 512
 
 
@@ -30,8 +31,11 @@ class TransformerNetwork(Network):
         self.model = model
         self._tokenizer = tokenizer
         self.padding_id = tokenizer.pad_token_id or 0
+        self._mask_id, self._special_ids = tokenizer.mask_token_id, tokenizer.all_special_ids
         # Larger encoders need gentler steps: this gives 1e-4 for 6 layers of 768, 5e-5 for 12.
-        self.usual_rate = min(0.46 / (model.config.num_hidden_layers * model.config.hidden_size), 2e-3)
+        self.usual_rate = min(
+            0.46 / (model.config.num_hidden_layers * model.config.hidden_size), 2e-3
+        )
         for name, module in model.named_modules():
             # Dropping attention weights costs a CPU much time, and gains nothing on small data.
             if isinstance(module, nn.Dropout) and name.endswith("attention.self.dropout"):
@@ -65,7 +69,11 @@ class TransformerNetwork(Network):
         return min(self.longest_sequence, _USUAL_LENGTH)
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
-        """Score each token."""
+        """Score each token. Training hides some words, so that the model learns from context."""
+        if self.training and self._mask_id is not None:
+            special = torch.isin(ids, torch.tensor(self._special_ids, device=ids.device))
+            hidden = (torch.rand(ids.shape, device=ids.device) < _MASKED_SHARE) & ~special
+            ids = ids.masked_fill(hidden, self._mask_id)
         logits: Tensor = self.model(input_ids=ids, attention_mask=mask).logits
         return logits
 
@@ -112,7 +120,7 @@ class FrozenBackbone(Network):
     """Trains only a network's head. Each window passes through the encoder once."""
 
     usual_rate = 1e-2
-    usual_steps = 2000
+    usual_steps = 1000
 
     def __init__(self, network: TransformerNetwork) -> None:
         super().__init__()
@@ -173,7 +181,11 @@ def load_network(source: str | Path, *, trained: bool) -> TransformerNetwork:
 def _load(source: str | Path, *, local_files_only: bool) -> tuple[Any, Any, Any]:
     options: dict[str, Any] = {"local_files_only": local_files_only, "trust_remote_code": False}
     model, loading = transformers.AutoModelForTokenClassification.from_pretrained(
-        source, dtype=torch.float32, attn_implementation="eager", output_loading_info=True, **options
+        source,
+        dtype=torch.float32,
+        attn_implementation="eager",
+        output_loading_info=True,
+        **options,
     )
     tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
     # Without its files, transformers makes a tokenizer that knows only its special tokens.

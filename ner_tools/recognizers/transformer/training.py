@@ -15,7 +15,7 @@ from ...packages.definition import Definition
 from ...packages.references import Package
 from ...parameters.train import DEFAULT_BACKBONE
 from ..cpu.conversion import convert_for_cpu
-from ..decoding import Decoder
+from ..lattice import Lattice
 from ..devices import CPU, describe_device
 from ..networks import torch_threads
 from ..training.examples import Corpus
@@ -55,15 +55,15 @@ def train_transformer(
         unused = frozenset(old_labels).difference(labels)
         training = [replace(each, unknown_labels=each.unknown_labels | unused) for each in training]
         tags = tags_for(dict.fromkeys([*old_labels, *labels]))
-        corpus, decoder = Corpus(training, encoder, tags), Decoder(tags)
+        corpus, lattice = Corpus(training, encoder, tags), Lattice(tags)
         network.set_tags(tags, corpus.tag_frequencies(), keep_known=bool(earlier))
         learner = network if settings.train_backbone else FrozenBackbone(network)
         held_out = Corpus(validation, encoder, tags)
-        history = Trainer(learner, decoder, corpus, held_out, settings, device, reporter).fit()
+        history = Trainer(learner, lattice, corpus, held_out, settings, device, reporter).fit()
 
         network.to(CPU).save(folder)
         texts = (document.text for document in (*validation, *training))
-        int8 = convert_for_cpu(network, encoder, decoder, folder, texts, n_threads, reporter)
+        int8 = convert_for_cpu(network, encoder, lattice, folder, texts, n_threads, reporter)
     definition = Definition(
         backbone=backbone,
         tags=tags,

@@ -1,0 +1,64 @@
+"""What every kind of locator returns."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from ..parameters.shared import MATCH_LEVELS
+
+Status = Literal["M", "T", "U", "N", "E"]
+METRES_PER_DEGREE = 111_195.0
+
+STATUS_WORDS: dict[Status, str] = {
+    "M": "matched",
+    "T": "tied",
+    "U": "unmatched",
+    "N": "without an address",
+    "E": "failed",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """The answer for one address. Only the status M has a point.
+
+    Attributes:
+        level: How exact the point is: one of `MATCH_LEVELS`, or `unknown` from some services.
+        radius: How far, in metres, the street or place reaches from the point, where known.
+    """
+
+    status: Status
+    message: str = ""
+    longitude: float | None = None
+    latitude: float | None = None
+    score: float | None = None
+    address: str | None = None
+    level: str | None = None
+    radius: float = 0.0
+
+    @property
+    def coarseness(self) -> int:
+        """The level's place among `MATCH_LEVELS`. An unknown one ranks with a street."""
+        return MATCH_LEVELS.index(self.level if self.level in MATCH_LEVELS else "street")
+
+
+class Locator(Protocol):
+    """Something that places addresses."""
+
+    #: The coarsest level that gets a point unless the user says otherwise.
+    usual_level: str
+
+    def locate(self, documents: Sequence[Sequence[str]]) -> list[list[Match]]:
+        """Place the addresses of each document. Those of one document may help each other."""
+
+    def close(self) -> None:
+        """Release its files."""
+
+
+def metres_between(lon1: float, lat1: float, lon2: float, lat2: float) -> float:
+    """Return the great-circle distance."""
+    north, east = math.radians(lat2 - lat1), math.radians(lon2 - lon1)
+    shrink = math.cos(math.radians(lat1)) * math.cos(math.radians(lat2))
+    chord = math.sin(north / 2) ** 2 + shrink * math.sin(east / 2) ** 2
+    return math.degrees(2 * math.asin(min(math.sqrt(chord), 1.0))) * METRES_PER_DEGREE

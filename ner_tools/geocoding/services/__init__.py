@@ -1,0 +1,1 @@
+"""Geocoders outside the engine. None is used unless the user names it."""

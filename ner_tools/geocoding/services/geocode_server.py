@@ -1,0 +1,104 @@
+"""An ArcGIS GeocodeServer, through its batch operation."""
+
+import json
+import re
+from collections.abc import Sequence
+from http.client import HTTPException
+from typing import Any
+from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.request import Request, urlopen
+
+from geopy import exc
+
+from ... import __version__
+from ...core.errors import LocatorError, ParameterError
+from ...parameters.values import choose
+from ..matches import Match
+from .answers import service_match
+from .arguments import take_pacing
+
+WORLD_SERVICE = "https://geocode-api.arcgis.com/arcgis/rest/services/World/GeocodeServer"
+_ARGUMENTS = ("token", "sourceCountry", "category", "searchExtent", "locationType", "langCode")
+_BAD_TOKEN = (401, 403, 498, 499)
+
+
+class GeocodeServer:
+    """Everything travels in the body of a POST, so that no token or address is in a URL."""
+
+    def __init__(self, url: str, arguments: dict[str, str]) -> None:
+        parts = urlsplit(url)
+        # ArcGIS shows a service's path with the locator's name after it.
+        path = re.match(r".*?/GeocodeServer", parts.path, re.IGNORECASE)
+        if not path:
+            raise ParameterError("in_locator", "a URL must be that of a GeocodeServer.")
+        self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path[0]}"
+        self._pacing = take_pacing(arguments, 10)
+        self.requests_per_second = self._pacing.requests_per_second
+        self.retry_seconds = self._pacing.retry_seconds
+        self._options = {"token": token for token in parse_qs(parts.query).get("token", [])}
+        for given, value in arguments.items():
+            self._options[choose("locator_arguments", given, _ARGUMENTS, "an argument here")] = (
+                value
+            )
+        if "token" not in self._options and (parts.hostname or "").endswith(".arcgis.com"):
+            raise ParameterError(
+                "locator_arguments",
+                "Esri's service needs 'token YOUR_TOKEN' to store results, and charges credits.",
+            )
+        self.identity = repr(
+            (self.name, sorted(p for p in self._options.items() if p[0] != "token"))
+        )
+        try:
+            about = self._post("", {})
+            self._field = about["singleLineAddressField"]["name"]
+        except (exc.GeopyError, OSError, ValueError, LookupError, TypeError) as error:
+            raise LocatorError(
+                f"{self.name} did not answer as a GeocodeServer ({type(error).__name__}). Check the "
+                "URL, the connection, and the token in locator_arguments."
+            ) from None
+        sizes = about.get("locatorProperties", {})
+        self.batch_size = min(
+            sizes.get("SuggestedBatchSize") or 100, sizes.get("MaxBatchSize") or 1000
+        )
+
+    def geocode(self, queries: Sequence[str]) -> list[Match]:
+        """Return a match for each query."""
+        records = [
+            {"attributes": {"OBJECTID": i, self._field: q}} for i, q in enumerate(queries, 1)
+        ]
+        request = {
+            "addresses": json.dumps({"records": records}),
+            "outSR": "4326",
+            "forStorage": "true",
+        }
+        reply = self._post("/geocodeAddresses", request)
+        # Answers come in any order.
+        found = {each.get("attributes", {}).get("ResultID"): each for each in reply["locations"]}
+        # An unmatched record may come back with no attributes, and so with no id.
+        is_whole = len(reply["locations"]) == len(queries)
+        return [
+            _match(found.get(number, {}))
+            if number in found or is_whole
+            else Match("E", "The service left it out.")
+            for number in range(1, len(queries) + 1)
+        ]
+
+    def _post(self, operation: str, values: dict[str, str]) -> Any:
+        body = urlencode({"f": "json", **self._options, **values}).encode()
+        request = Request(self.name + operation, body, {"User-Agent": f"ner-toolbox/{__version__}"})
+        try:
+            with urlopen(request, timeout=self._pacing.timeout) as response:
+                reply = json.load(response)
+        except HTTPException as error:
+            raise exc.GeocoderUnavailable from error
+        # Errors arrive with the status 200.
+        if "error" in reply:
+            is_refusal = reply["error"].get("code") in _BAD_TOKEN
+            raise exc.GeocoderAuthenticationFailure if is_refusal else exc.GeocoderServiceError
+        return reply
+
+
+def _match(answer: dict[str, Any]) -> Match:
+    point = answer.get("location") or {}
+    details = {"Score": answer.get("score"), **answer.get("attributes", {})}
+    return service_match(point.get("x"), point.get("y"), answer.get("address", ""), details)

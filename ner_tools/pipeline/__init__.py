@@ -1,0 +1,1 @@
+"""From documents to rows. Extract and Geocode Entities share it."""

@@ -1,0 +1,31 @@
+"""Take documents a few at a time: enough to batch well, few enough to show progress and cancel."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+
+_SECONDS_PER_CHUNK = 4.0
+_FIRST_CHARACTERS, _MOST_CHARACTERS = 4000, 1_000_000
+_OVERHEAD_CHARACTERS = 50
+
+
+def in_chunks(
+    items: Iterable[_Item], n_characters: Callable[[_Item], int]
+) -> Iterator[list[_Item]]:
+    """Yield lists whose size follows the speed at which the caller works through them."""
+    wanted = float(_FIRST_CHARACTERS)
+    chunk: list[_Item] = []
+    size = 0
+    for item in items:
+        chunk.append(item)
+        size += n_characters(item) + _OVERHEAD_CHARACTERS
+        if size >= wanted:
+            started = time.monotonic()
+            yield chunk
+            pace = size / max(time.monotonic() - started, 1e-3)
+            wanted = min(pace * _SECONDS_PER_CHUNK, 4 * wanted, _MOST_CHARACTERS)
+            chunk, size = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,119 @@
+"""A run's outputs: tested before the work, spooled during it, and published after it."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import ParameterError
+from ..core.fields import Field
+from ..core.progress import Reporter
+from ..core.staging import move_into_place, refuse_existing, staging_folder, writing
+from ..geocoding.geocoder import Geocoder
+from ..geocoding.matches import STATUS_WORDS
+from ..gis.destinations import Contents, Destination
+from ..gis.projection import output_system
+from ..parameters.environment import Environment
+from ..parameters.paths import TablePath
+from .placing import Placed, Tally
+from .spool import Spool
+
+
+class Outputs:
+    """The output table, and the mentions table and the map if they were asked for."""
+
+    def __init__(
+        self, values: Mapping[str, Any], source: str, env: Environment, reporter: Reporter
+    ) -> None:
+        self._reporter = reporter
+        has_points, overwrite = bool(values["in_locator"]), env.overwrite_output
+        self._crs = output_system(env.output_coordinate_system) if has_points else None
+        self.table = Destination(values["out_table"], overwrite=overwrite, has_points=has_points)
+        self.mentions = None
+        if values.get("out_mentions"):
+            self.mentions = Destination(
+                values["out_mentions"], overwrite=overwrite, has_points=False
+            )
+            if self.mentions.is_same_as(self.table.path):
+                raise ParameterError("out_mentions", "it is the same as out_table. Name another.")
+        self.map = Path(values["out_map"]) if values["out_map"] else None
+        for name, destination in (("out_table", self.table), ("out_mentions", self.mentions)):
+            if destination:
+                if destination.is_same_as(TablePath.parse(source)):
+                    raise ParameterError(
+                        name, "it is the input, which would be lost. Name another."
+                    )
+                destination.check()
+        if self.map:
+            if self.map.resolve() == Path(source).resolve():
+                raise ParameterError(
+                    "out_map", "it is the input, which would be lost. Name another."
+                )
+            refuse_existing(self.map, exists=self.map.exists(), overwrite=overwrite)
+            with staging_folder(self.map):
+                pass
+        self._stack = ExitStack()
+        self._folder = Path()
+        self._map_spool: Spool | None = None
+
+    def files(self) -> list[Path]:
+        """List the files that this run may write."""
+        tables = [file for each in (self.table, self.mentions) if each for file in each.files()]
+        return [*tables, *filter(None, [self.map])]
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Hold the private folder of the spools, beside the output, and remove it afterwards."""
+        with self._stack:
+            self._folder = self._stack.enter_context(staging_folder(self.table.path.file))
+            if self.map:
+                self._map_spool = self.spool("map", [Field("document")])
+            yield
+
+    def spool(self, name: str, fields: Sequence[Field]) -> Spool:
+        """Start a spool."""
+        return self._stack.enter_context(closing(Spool(self._folder / f"{name}.sqlite", fields)))
+
+    def add_to_map(
+        self, name: Any, pieces: Callable[[], Sequence[tuple[str, str]]], placed: Sequence[Placed]
+    ) -> None:
+        """Note a document's points. `pieces` gives the text and labels for its popup."""
+        if self._map_spool:
+            points = [
+                [
+                    round(m.latitude, 6),
+                    round(m.longitude, 6),
+                    int(is_primary),
+                    address,
+                    m.address,
+                    m.level,
+                ]
+                for address, m, is_primary in placed
+                if m.latitude is not None and m.longitude is not None
+            ]
+            if points:
+                self._map_spool.add([[json.dumps([str(name), pieces(), points])]])
+
+    def publish_table(
+        self, fields: Sequence[Field], rows: Callable[[], Iterator[Sequence[Any]]]
+    ) -> None:
+        """Write the output table."""
+        self.table.write(Contents(fields, rows, self._crs), self._reporter)
+
+    def publish_mentions(self, spool: Spool) -> None:
+        """Write the mentions table."""
+        if self.mentions:
+            fields = spool.fields()
+            self.mentions.write(Contents(fields, lambda: spool.rows(fields)), self._reporter)
+
+    def publish_map(self, tally: Tally, geocoder: Geocoder | None) -> None:
+        """Write the map."""
+        if self.map and self._map_spool and geocoder:
+            from ..reports.map import write_map
+
+            documents = (row[0] for row in self._map_spool.rows([Field("document")]))
+            rates = {words: tally.documents[status] for status, words in STATUS_WORDS.items()}
+            with staging_folder(self.map) as folder, writing(self.map):
+                write_map(folder / self.map.name, documents, rates, geocoder.backdrop())
+                move_into_place(folder / self.map.name, self.map)
