@@ -2,14 +2,14 @@
 
 import os
 import shutil
-import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import OutputError
 
-STAGING_PREFIX = ".ner-tools-"
+_STAGING_PREFIX = ".ner-tools-"
 
 
 def nearest_folder(destination: Path) -> Path:
@@ -21,12 +21,22 @@ def nearest_folder(destination: Path) -> Path:
 def staging_folder(destination: Path) -> Iterator[Path]:
     """Yield a private folder on the destination's disk. Making it proves that we may write."""
     with writing(destination):
-        prefix = f"{STAGING_PREFIX}{os.getpid()}-"
-        folder = Path(tempfile.mkdtemp(prefix=prefix, dir=nearest_folder(destination)))
+        # mkdtemp would give the folder permissions that its files keep, on Windows, once moved out.
+        folder = (
+            nearest_folder(destination) / f"{_STAGING_PREFIX}{os.getpid()}-{uuid.uuid4().hex[:8]}"
+        )
+        folder.mkdir(mode=0o777 if os.name == "nt" else 0o700)
     try:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_staging(destination: Path, process_id: int) -> None:
+    """Remove what a killed process had staged for a destination."""
+    for parent in destination.absolute().parents:
+        for folder in parent.glob(f"{_STAGING_PREFIX}{process_id}-*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

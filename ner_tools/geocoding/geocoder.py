@@ -97,9 +97,19 @@ def open_geocoder(
         with closing(store):
             yield Geocoder(LocalLocator(store, zone, reporter), min_match_level)
         return
-    locator = _open_service(reference, zone, dict(arguments or ()), reporter)
+    locator = _open_service(
+        reference, zone, {name: _argument(value) for name, value in arguments or ()}, reporter
+    )
     with closing(locator):
         yield Geocoder(locator, min_match_level)
+
+
+def _argument(value: str) -> str:
+    if not value.startswith("env:"):
+        return value
+    if value[4:] not in os.environ:
+        raise ParameterError("locator_arguments", f"set the environment variable {value[4:]}.")
+    return os.environ[value[4:]]
 
 
 def _open_service(

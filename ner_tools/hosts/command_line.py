@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def option_name(parameter: Parameter) -> str:
+def _option_name(parameter: Parameter) -> str:
     """Return a parameter as it is typed on the command line."""
     return parameter.name if parameter.required else f"--{parameter.name.replace('_', '-')}"
 
@@ -86,7 +86,7 @@ def _add(parser: Any, parameter: Parameter) -> None:
     if parameter.default is not None:
         text += f" Default: {str(parameter.default).lower()}."
     text = text.replace("%", "%%")
-    name = option_name(parameter)
+    name = _option_name(parameter)
     if parameter.required:
         parser.add_argument(name, help=text, nargs="+" if parameter.kind is Kind.TABLES else None)
     elif parameter.keywords:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..core.errors import OutputError
 from ..core.staging import move_into_place, refuse_existing
+from ..parameters.paths import package_in
 from .archive import pack
 from .definition import Definition, write_definition
 from .layout import SEEN_TEXTS_FILE, WEIGHTS_FILE
@@ -21,7 +22,7 @@ class ModelFolder:
     @property
     def package(self) -> Path:
         """The whole model in one file."""
-        return self.path / f"{self.path.name}.dlpk"
+        return package_in(self.path)
 
     @property
     def definition(self) -> Path:

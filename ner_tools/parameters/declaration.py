@@ -1,11 +1,12 @@
 """The vocabulary in which tools are declared. Every interface is generated from it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
 from ..core.errors import ParameterError
+from ..core.fields import Field
 
 #: Parameter values by name, after `values.convert`.
 Values = Mapping[str, Any]
@@ -61,7 +62,9 @@ class Parameter:
         fields_of: The table parameter whose fields this one names.
         columns: A value table's column titles.
         applies: Tells from the other values whether the parameter has any effect.
-        secret: Whether the value may hold a key, and must stay out of messages.
+        output_fields: An output table's own fields, given the values and the model's labels.
+        derive: A derived output's path, given the values, if they already tell it.
+        arcgis_type: Its data type in ArcGIS, where Esri's tool has an unusual one.
     """
 
     name: str
@@ -80,7 +83,9 @@ class Parameter:
     columns: tuple[str, str] = ("Name", "Value")
     suggestions: Suggestions | None = None
     applies: Callable[[Values], bool] | None = None
-    secret: bool = False
+    output_fields: Callable[[Values, Sequence[str]], Sequence[Field]] | None = None
+    derive: Callable[[Values], str | None] | None = None
+    arcgis_type: str = ""
 
 
 def _no_problems(_values: Values) -> Iterator[ParameterError]:

@@ -1,9 +1,10 @@
 """Extract Entities Using Deep Learning. The first eight parameters are Esri's, in Esri's order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..core.errors import ParameterError
+from ..core.fields import MENTION_FIELDS, SOURCE_ID, Field, document_fields, result_fields
 from . import shared
 from .declaration import Kind, Parameter, Suggestions, Tool, Values
 from .shared import ADVANCED
@@ -18,6 +19,14 @@ def _check(values: Values) -> Iterator[ParameterError]:
         yield ParameterError("out_map", "a map needs points. Give in_locator too.")
     if values["reference_date"] and not values["date_entity"]:
         yield ParameterError("reference_date", "give date_entity too: the label that it anchors.")
+
+
+def _output_fields(values: Values, labels: Sequence[str]) -> list[Field]:
+    return [
+        *document_fields(include_text=values["include_text"]),
+        *map(Field, labels),
+        *result_fields(located=shared.has_locator(values), timed=bool(values["date_entity"])),
+    ]
 
 
 EXTRACT = Tool(
@@ -41,6 +50,8 @@ EXTRACT = Tool(
             Kind.OUT_TABLE,
             "The table or points: x.gdb/name, x.gpkg/name, x.gpkg, .shp, .dbf, .geojson or .csv.",
             required=True,
+            suggestions=_MODEL_LABELS,
+            output_fields=_output_fields,
         ),
         Parameter(
             "in_model_definition_file",
@@ -64,6 +75,7 @@ EXTRACT = Tool(
             "On a CPU it never changes the result.",
             category=ADVANCED,
             limits=(1, 4096),
+            arcgis_type="GPDouble",
         ),
         replace(shared.LOCATION_ZONE, category=ADVANCED),
         replace(shared.IN_LOCATOR, category=ADVANCED),
@@ -101,6 +113,7 @@ EXTRACT = Tool(
             "Output Mentions",
             Kind.OUT_TABLE,
             "A table with one row for each mention: its label, value, offsets and confidence.",
+            output_fields=lambda _values, _labels: (SOURCE_ID, *MENTION_FIELDS),
             category=ADVANCED,
         ),
         Parameter(

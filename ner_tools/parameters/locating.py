@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..core.fields import SOURCE_ID, result_fields
 from . import shared
 from .declaration import Kind, Parameter, Tool
 
@@ -77,6 +78,10 @@ GEOCODE = Tool(
             Kind.OUT_TABLE,
             "The points: x.gdb/name, x.gpkg/name, x.gpkg, .shp, .geojson or .csv.",
             required=True,
+            output_fields=lambda _values, _labels: (
+                SOURCE_ID,
+                *result_fields(located=True, timed=False),
+            ),
         ),
         replace(shared.IN_LOCATOR, required=True),
         Parameter(

@@ -1,4 +1,4 @@
-"""What a path to a table means, told from its text alone."""
+"""What the path of a table or a model means, told from its text alone."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,3 +36,8 @@ class TablePath:
 
     def __str__(self) -> str:
         return str(self.file / self.layer if self.layer else self.file)
+
+
+def package_in(model_folder: Path) -> Path:
+    """Return the .dlpk that training to a folder writes."""
+    return model_folder / f"{model_folder.name}.dlpk"

@@ -85,10 +85,10 @@ LOCATOR_ARGUMENTS = Parameter(
     "locator_arguments",
     "Locator Arguments",
     Kind.PAIRS,
-    "Settings of a geocoding service, such as domain, api_key, token or requests_per_second.",
+    "Settings of a geocoding service, such as domain, api_key, token or requests_per_second. "
+    "The value env:NAME reads an environment variable, which keeps a key out of tool histories.",
     category=GEOCODING,
     applies=has_locator,
-    secret=True,
 )
 MIN_MATCH_LEVEL = Parameter(
     "min_match_level",

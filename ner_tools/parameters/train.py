@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from ..core.errors import ParameterError
 from .declaration import Kind, Parameter, Suggestions, Tool, Values
+from .paths import package_in
 from .shared import (
     ADVANCED,
     ENCODING,
@@ -97,6 +99,7 @@ TRAIN = Tool(
             "The number of texts in each training step. When empty, it follows from their length.",
             category=_MODEL,
             limits=(1, 4096),
+            arcgis_type="GPDouble",
         ),
         replace(MODEL_ARGUMENTS, category=_MODEL),
         Parameter(
@@ -171,6 +174,9 @@ TRAIN = Tool(
             Kind.OUT_FILE,
             "The .dlpk, for the next tool in a chain.",
             suffixes=("dlpk",),
+            derive=lambda values: (
+                values["out_model"] and str(package_in(Path(values["out_model"])))
+            ),
         ),
     ),
     check=_check,

@@ -154,10 +154,10 @@ def _at_time(day: date, precision: str, text: str) -> tuple[datetime, str]:
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "p")
     elif (
-        name in ("afternoon", "evening")
-        and hour < 12
-        or name == "night"
-        and _DAWN_HOUR <= hour < 12
+        (name in ("afternoon", "evening")
+        and hour < 12)
+        or (name == "night"
+        and _DAWN_HOUR <= hour < 12)
     ):
         hour += 12
     if name == "night" and hour < _DAWN_HOUR:

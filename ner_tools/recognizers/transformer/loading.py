@@ -8,8 +8,8 @@ from ...core.errors import ModelError, ParameterError, first_line
 from ...packages.definition import Definition
 from ...packages.layout import TOKENIZER_FILE
 from ..cpu.probe import open_runner
-from ..lattice import Lattice
 from ..devices import CPU
+from ..lattice import Lattice
 from ..tagger import Runner, Tagger
 from .subwords import SubwordEncoder
 

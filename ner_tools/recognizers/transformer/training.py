@@ -15,8 +15,8 @@ from ...packages.definition import Definition
 from ...packages.references import Package
 from ...parameters.train import DEFAULT_BACKBONE
 from ..cpu.conversion import convert_for_cpu
-from ..lattice import Lattice
 from ..devices import CPU, describe_device
+from ..lattice import Lattice
 from ..networks import torch_threads
 from ..training.examples import Corpus
 from ..training.loop import Trainer

@@ -1,0 +1,10 @@
+"""What a transformers user would write to tag one text file. Usage: pipeline_script.py MODEL FILE"""
+
+import sys
+from pathlib import Path
+
+from transformers import pipeline
+
+model, file = sys.argv[1:]
+found = pipeline("ner", model, aggregation_strategy="first")(Path(file).read_text())
+print(len(found), "entities")

@@ -1,0 +1,1 @@
+"""ArcGIS Pro and QGIS. Imports only the standard library, the declarations and its host."""

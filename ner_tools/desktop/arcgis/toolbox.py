@@ -1,0 +1,47 @@
+"""The toolbox's classes, built from the declarations."""
+
+from typing import Any
+
+import arcpy
+
+from ...core.errors import NerToolsError
+from ...parameters.catalogue import TOOLBOX_ALIAS, TOOLBOX_LABEL, TOOLS
+from ...parameters.declaration import Tool
+from . import dialog, validation
+
+__all__ = ["TOOLBOX_ALIAS", "TOOLBOX_LABEL", "TOOL_CLASSES"]
+
+
+class _DeclaredTool:
+    """ArcGIS makes a new instance for each call, so it keeps no state."""
+
+    tool: Tool
+
+    def __init__(self) -> None:
+        self.label = self.tool.label
+        self.description = self.tool.summary
+        self.canRunInBackground = False
+
+    def getParameterInfo(self) -> list[Any]:
+        return dialog.make_parameters(self.tool)
+
+    def isLicensed(self) -> bool:
+        return True
+
+    def updateParameters(self, parameters: list[Any]) -> None:
+        validation.update_parameters(self.tool, parameters)
+
+    def updateMessages(self, parameters: list[Any]) -> None:
+        validation.update_messages(self.tool, parameters)
+
+    def execute(self, parameters: list[Any], messages: Any) -> None:
+        from .execution import execute
+
+        try:
+            execute(self.tool, parameters)
+        except NerToolsError as error:
+            arcpy.AddError(str(error))
+            raise arcpy.ExecuteError(str(error)) from None
+
+
+TOOL_CLASSES = [type(tool.name, (_DeclaredTool,), {"tool": tool}) for tool in TOOLS]

@@ -1,0 +1,199 @@
+"""Start the engine as a child process, and talk to it in JSON lines. `hosts.worker` is its peer."""
+
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import NerToolsError
+from ..core.progress import Event, Listener
+from ..core.staging import remove_staging
+
+#: Beside a copy of the desktop code, this file names the Python that wrote the copy.
+ENGINE_FILE = "engine.txt"
+ENGINE_VARIABLE = "NER_TOOLS_PYTHON"
+
+_POLL_SECONDS = 0.1
+_SECONDS_TO_TIDY_UP = 5
+_NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
+# The host's own Python and GDAL settings would break the engine's.
+_HOST_VARIABLES = ("PYTHON", "GDAL_", "PROJ_", "OGR_", "VIRTUAL_ENV")
+
+
+class EngineError(NerToolsError):
+    """The engine is missing, refused the job, or crashed."""
+
+
+class CancelledError(NerToolsError):
+    """The user stopped the run."""
+
+
+@dataclass(frozen=True)
+class Host:
+    """What a desktop offers a running job.
+
+    Attributes:
+        geocode: Takes a locator's path and queries, and returns a candidate or None for each.
+    """
+
+    listener: Listener
+    is_cancelled: Callable[[], bool]
+    geocode: Callable[[str, Sequence[str]], list[Any]] | None = None
+
+
+def find_engine(setting: str = "") -> Path:
+    """Return the engine's Python: the one that a setting names, or else the usual one."""
+    package = Path(__file__).parents[1]
+    named = setting or os.environ.get(ENGINE_VARIABLE, "")
+    if not named and (package / ENGINE_FILE).is_file():
+        named = (package / ENGINE_FILE).read_text(encoding="utf-8")
+    program = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
+    python = Path(named.strip(' \n"')) if named else package.parent / ".venv" / program
+    if not python.is_file():
+        bootstrap = package.parent / "bootstrap.py"
+        command = f'python "{bootstrap}"' if bootstrap.is_file() else "python bootstrap.py"
+        raise EngineError(
+            f"The NER Toolbox engine was not found at {python}. Run `{command}` with Python 3.11 to "
+            f"3.13 to make it, or set {ENGINE_VARIABLE} to a Python that has ner-toolbox installed."
+        )
+    return python
+
+
+def call_engine(
+    python: Path, request: Mapping[str, Any], host: Host, outputs: Iterable[str] = ()
+) -> Any:
+    """Send one request to a new worker, relay its events, and return its result.
+
+    Raises:
+        CancelledError: The host cancelled. The worker has ended, and its staged files are gone.
+        EngineError: The job failed.
+    """
+    worker = _Worker(python)
+    try:
+        worker.send({**request, "can_geocode": host.geocode is not None})
+        return _converse(worker, host)
+    finally:
+        if not worker.stop():
+            for output in outputs:
+                remove_staging(Path(output), worker.process_id)
+
+
+def _converse(worker: "_Worker", host: Host) -> Any:
+    while not host.is_cancelled():
+        try:
+            message = worker.messages.get(timeout=_POLL_SECONDS)
+        except queue.Empty:
+            continue
+        match message:
+            case None:
+                raise EngineError(worker.cause_of_death())
+            case {"process_id": process_id}:
+                worker.process_id = process_id
+            case {"event": event}:
+                host.listener(Event(**event))
+            case {"geocode": [locator, queries]} if host.geocode:
+                worker.send({"answer": host.geocode(locator, queries)})
+            case {"error": text}:
+                raise EngineError(text)
+            case {"result": result}:
+                return result
+    worker.stop()
+    # The work may have been published just before the word to stop arrived.
+    while not worker.messages.empty():
+        if "result" in (message := worker.messages.get() or {}):
+            return message["result"]
+    raise CancelledError("Cancelled.")
+
+
+class _Worker:
+    """The child process. Both of its output pipes are always drained, so it never blocks."""
+
+    def __init__(self, python: Path) -> None:
+        self._python = python
+        environment = {
+            k: v for k, v in os.environ.items() if not k.upper().startswith(_HOST_VARIABLES)
+        }
+        try:
+            self._process = subprocess.Popen(
+                [
+                    str(python),
+                    "-I",
+                    "-X",
+                    "utf8",
+                    "-X",
+                    "faulthandler",
+                    "-m",
+                    "ner_tools.hosts.worker",
+                ],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=environment,
+                encoding="utf-8",
+                errors="replace",
+                creationflags=_NO_WINDOW,
+            )
+        except OSError as error:
+            raise EngineError(f"Cannot start the engine {python}: {error}.") from error
+        # On Windows a virtual environment's python.exe is a launcher, so the worker reports its own.
+        self.process_id = self._process.pid
+        self.messages: queue.Queue[Any] = queue.Queue()
+        self._last_words: deque[str] = deque(maxlen=25)
+        self._readers = [
+            threading.Thread(target=each, daemon=True)
+            for each in (self._read_messages, self._read_errors)
+        ]
+        for reader in self._readers:
+            reader.start()
+
+    def send(self, message: Mapping[str, Any]) -> None:
+        # If it has died, the end of its output says so, with the cause.
+        with suppress(OSError):
+            print(json.dumps(message, default=str), file=self._process.stdin, flush=True)
+
+    def stop(self) -> bool:
+        """End the worker, by force if need be. Return whether it tidied up after itself."""
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.close()
+        deadline = time.monotonic() + _SECONDS_TO_TIDY_UP
+        for reader in self._readers:
+            reader.join(max(deadline - time.monotonic(), 0))
+        try:
+            self._process.wait(max(deadline - time.monotonic(), 0))
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+        return self._process.wait() == 0
+
+    def cause_of_death(self) -> str:
+        self.stop()
+        status, words = self._process.returncode, "".join(self._last_words).strip()
+        if "No module named 'ner_tools" in words:
+            return f"{self._python} lacks ner-toolbox. Run `python bootstrap.py`, or name another Python."
+        cause = words or "It was killed, perhaps for lack of memory."
+        return f"The engine stopped unexpectedly (exit status {status}).\n{cause}"
+
+    def _read_messages(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            for line in lines:
+                try:
+                    self.messages.put(dict(json.loads(line)))
+                except (ValueError, TypeError):
+                    self._last_words.append(line)
+        self.messages.put(None)
+
+    def _read_errors(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as lines:
+            for line in lines:
+                self._last_words.append(line)

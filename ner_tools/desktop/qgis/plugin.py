@@ -1,0 +1,75 @@
+"""The plugin, and its Processing provider."""
+
+from typing import Any
+
+from processing.core.ProcessingConfig import ProcessingConfig, Setting
+from qgis.core import QgsApplication, QgsProcessingProvider
+
+from ...parameters.catalogue import TOOLBOX_ALIAS, TOOLBOX_LABEL, TOOLS
+from .algorithm import ENGINE_SETTING, Algorithm
+
+
+class Provider(QgsProcessingProvider):
+    """Offers every declared tool."""
+
+    def id(self) -> str:
+        """Return the prefix of the algorithms' ids."""
+        return TOOLBOX_ALIAS
+
+    def name(self) -> str:
+        """Return the title in the toolbox."""
+        return TOOLBOX_LABEL
+
+    def load(self) -> bool:
+        """Register the setting and the algorithms."""
+        title = "Engine's Python (empty: the one that wrote this plugin)"
+        ProcessingConfig.settingIcons[TOOLBOX_LABEL] = self.icon()
+        ProcessingConfig.addSetting(
+            Setting(TOOLBOX_LABEL, ENGINE_SETTING, title, "", valuetype=Setting.FILE)
+        )
+        ProcessingConfig.readSettings()
+        self.refreshAlgorithms()
+        return True
+
+    def unload(self) -> None:
+        """Remove the setting."""
+        ProcessingConfig.removeSetting(ENGINE_SETTING)
+
+    def loadAlgorithms(self) -> None:
+        """Add an algorithm for each tool."""
+        for tool in TOOLS:
+            self.addAlgorithm(Algorithm(tool))
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        """List the formats that the engine writes."""
+        return ["gpkg", "geojson", "shp", "csv"]
+
+    def supportsNonFileBasedOutput(self) -> bool:
+        """Make a temporary output a GeoPackage, as the engine cannot reach a memory layer."""
+        return False
+
+    def isSupportedOutputValue(self, *_arguments: Any) -> tuple[bool, str]:
+        """Leave the check to the engine, which also takes `x.gdb/name` and `x.gpkg/name`."""
+        return True, ""
+
+
+class Plugin:
+    """What QGIS loads."""
+
+    def __init__(self) -> None:
+        self._provider: Provider | None = None
+
+    def initProcessing(self) -> None:
+        """Register the provider. qgis_process calls this."""
+        if self._provider is None:
+            self._provider = Provider()
+            QgsApplication.processingRegistry().addProvider(self._provider)
+
+    def initGui(self) -> None:
+        """Register the provider. The desktop calls this."""
+        self.initProcessing()
+
+    def unload(self) -> None:
+        """Remove the provider."""
+        QgsApplication.processingRegistry().removeProvider(self._provider)
+        self._provider = None

@@ -1,0 +1,81 @@
+"""Write the QGIS plugin and the ArcGIS toolbox: copies of the desktop code that know this engine."""
+
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from .. import __version__
+from ..core.errors import ParameterError
+from ..core.staging import move_into_place, refuse_existing, staging_folder, writing
+from ..desktop.client import ENGINE_FILE
+from ..parameters.catalogue import TOOLBOX_LABEL
+from .reference import TOOLBOX_FILE, help_files
+
+_PACKAGE = Path(__file__).parents[1]
+_LIGHT_CORE = ("__init__", "errors", "exchange", "fields", "progress", "staging")
+_COPY = "toolbox_code"
+_PLUGIN = "ner_toolbox"
+_PLUGIN_METADATA = f"""[general]
+name={TOOLBOX_LABEL}
+description=Train entity recognition models, run them over reports, and map the results.
+about=The tools run in the NER Toolbox engine that wrote this plugin.
+version={__version__}
+qgisMinimumVersion=3.22
+author=The {TOOLBOX_LABEL} contributors
+hasProcessingProvider=yes
+"""
+_PLUGIN_START = f"""def classFactory(iface):
+    from .{_COPY}.desktop.qgis.plugin import Plugin
+
+    return Plugin()
+"""
+
+
+def write_qgis_plugin(file: Path, *, overwrite: bool) -> str:
+    """Write the plugin's zip, and return what to do with it."""
+    if file.suffix.lower() != ".zip":
+        raise ParameterError("OUT.zip", f"{file.name} must end in .zip.")
+    refuse_existing(file, exists=file.exists(), overwrite=overwrite)
+    contents = {
+        "metadata.txt": _PLUGIN_METADATA,
+        "__init__.py": _PLUGIN_START,
+        **dict(_code("qgis")),
+    }
+    with staging_folder(file) as folder, writing(file):
+        with zipfile.ZipFile(folder / file.name, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, text in contents.items():
+                archive.writestr(f"{_PLUGIN}/{name}", text)
+        move_into_place(folder / file.name, file)
+    return f"Saved {file}. In QGIS: Plugins, Manage and Install Plugins, Install from ZIP."
+
+
+def write_arcgis_toolbox(folder: Path, *, overwrite: bool) -> str:
+    """Write the toolbox with its help files into a folder, and return what to do with it."""
+    toolbox = folder / TOOLBOX_FILE
+    refuse_existing(toolbox, exists=toolbox.exists(), overwrite=overwrite)
+    # A wheel holds the .pyt inside the package; a checkout, beside it.
+    original = next(
+        filter(Path.is_file, (_PACKAGE / "desktop" / TOOLBOX_FILE, _PACKAGE.parent / TOOLBOX_FILE))
+    )
+    contents = {**dict(_code("arcgis")), **help_files(), TOOLBOX_FILE: original.read_text("utf-8")}
+    with staging_folder(toolbox) as staging, writing(folder):
+        for name, text in contents.items():
+            (staging / "next").write_text(text, encoding="utf-8")
+            move_into_place(staging / "next", folder / name)
+    return f"Saved {toolbox}. In ArcGIS Pro: Catalog, Toolboxes, Add Toolbox."
+
+
+def _code(host: str) -> Iterator[tuple[str, str]]:
+    files = [
+        _PACKAGE / "__init__.py",
+        *(_PACKAGE / "core" / f"{name}.py" for name in _LIGHT_CORE),
+        *(
+            f
+            for folder in ("parameters", "desktop", f"desktop/{host}")
+            for f in (_PACKAGE / folder).glob("*.py")
+        ),
+    ]
+    for file in files:
+        yield f"{_COPY}/{file.relative_to(_PACKAGE).as_posix()}", file.read_text("utf-8")
+    yield f"{_COPY}/{ENGINE_FILE}", sys.executable
