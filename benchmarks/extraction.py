@@ -59,13 +59,17 @@ def accuracy(data, _work):
     documents = ner_tools.read_labelled(data / "conll2003/eng.testb")
     texts, truth = [each.text for each in documents], [each.entities for each in documents]
     ours = ner_tools.load_model(MODEL, env=ner_tools.Environment("CPU", None, 1))
-    print(f"CoNLL test F1, ours: {100 * score(truth, ours.predict(texts)).overall.f1:.2f}", flush=True)
+    print(
+        f"CoNLL test F1, ours: {100 * score(truth, ours.predict(texts)).overall.f1:.2f}", flush=True
+    )
     order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
     found = [
         [ner_tools.Entity(e["start"], e["end"], e["entity_group"], e["word"]) for e in entities]
         for entities in open_peer()([texts[index] for index in order], batch_size=32)
     ]
-    print(f"CoNLL test F1, pipeline: {100 * score([truth[i] for i in order], found).overall.f1:.2f}")
+    print(
+        f"CoNLL test F1, pipeline: {100 * score([truth[i] for i in order], found).overall.f1:.2f}"
+    )
 
 
 def start_up(_data, work):

@@ -26,6 +26,7 @@ def refuse_oversized_archive(
         ) from error
     if size > limit:
         raise InputError(
-            f"{name or archive} unpacks to {size >> 20:,} MB, over the limit of {limit >> 20:,} MB. "
+            f"{name or archive} unpacks to {size >> 20:,} MB, over the limit of "
+            f"{limit >> 20:,} MB. "
             "Split it."
         )

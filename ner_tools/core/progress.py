@@ -33,7 +33,7 @@ class Reporter:
     def __init__(
         self, listener: Listener | None = None, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._listener = listener or log_event
+        self._listener = log_event if listener is None else listener
         self._clock = clock
 
     def message(self, text: str) -> None:

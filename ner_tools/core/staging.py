@@ -40,7 +40,7 @@ def remove_staging(destination: Path, process_id: int) -> None:
 
 
 @contextmanager
-def writing(destination: Path | str) -> Iterator[None]:
+def writing(destination: object) -> Iterator[None]:
     """Turn the system's refusals within the block into an error that names the destination."""
     try:
         yield
@@ -61,7 +61,7 @@ def move_into_place(staged: Path, destination: Path) -> None:
         staged.replace(destination)
 
 
-def refuse_existing(destination: Path | str, *, exists: bool, overwrite: bool) -> None:
+def refuse_existing(destination: object, *, exists: bool, overwrite: bool) -> None:
     """Stop before an output is replaced without leave."""
     if exists and not overwrite:
         raise OutputError(

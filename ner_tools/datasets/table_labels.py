@@ -10,7 +10,8 @@ from ..gis.tables import Table
 from .spans import LabelAudit, Record, Span
 
 _NOT_LABELS = re.compile(
-    r"(?i:(.*[_ ])?(id|fid|oid|objectid|globalid|guid)(_\d)?|shape(_.*)?|geom(etry)?|wkt)|.*[a-z]I[Dd]"
+    r"(?i:(.*[_ ])?(id|fid|oid|objectid|globalid|guid)(_\d)?|shape(_.*)?|geom(etry)?|wkt)"
+    r"|.*[a-z]I[Dd]"
 )
 # Ten characters are all that a shapefile keeps of a name.
 _OWN_NAMES = {field.name[:length].casefold() for field in OWN_FIELDS for length in (10, None)}

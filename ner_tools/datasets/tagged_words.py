@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import Any
 
 from ..core.errors import InputError
 from ..core.tags import OUTSIDE, has_role, tags_to_spans
@@ -125,7 +126,7 @@ def read_parallel(tokens: tuple[str, str], tags: tuple[str, str]) -> list[Record
 
 
 def _rows(content: str, separator: str) -> list[_Line]:
-    quoting = csv.QUOTE_NONE if separator == " " else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if separator == " " else csv.QUOTE_MINIMAL
     reader = csv.reader(io.StringIO(content, newline=""), delimiter=separator, quoting=quoting)
     rows = ([cell for cell in record if cell.strip(" ")] for record in reader)
     return [(number, cells) for number, cells in enumerate(rows, start=1) if cells]

@@ -158,7 +158,8 @@ class Store:
     def __init__(self, file: Path) -> None:
         self._file = file
         self._database = sqlite3.connect(file)
-        self._database.execute("PRAGMA query_only = ON")
+        # One long read spares each query the cost of locking the file.
+        self._database.executescript("PRAGMA query_only = ON; BEGIN")
         try:
             self._check_format()
             self.towns = {key for (key,) in self._rows("SELECT key FROM towns")}
@@ -213,7 +214,8 @@ class Store:
             return self._database.execute(query, values).fetchall()
         except sqlite3.Error as error:
             raise LocatorError(
-                f"{self._file} is damaged or is not a locator ({error}). Make one with Build Locator."
+                f"{self._file} is damaged or is not a locator ({error}). Make one with "
+                "Build Locator."
             ) from error
 
 

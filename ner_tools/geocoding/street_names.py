@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from .vocabulary import DIRECTIONS, LEADING_TYPES, ROUTE, TYPES, tokens_of
 
 #: Points off a perfect score of 100.
-MISSING_PART, EXTRA_DIRECTION, MISSPELLING, OTHER_TYPE = 4, 9, 12, 20
+MISSING_PART, EXTRA_DIRECTION, MISSPELLING, OTHER_TYPE = 4, 9, 12, 25
 
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
 _REMARK = re.compile(r"\(.*?\)")
@@ -51,7 +51,7 @@ def readings(words: Sequence[str]) -> Iterator[Name]:
 
 def names_of(street: str) -> set[Name]:
     """Read a name in reference data, which may hold several: `Mill Rd/US 12-14 (EB)`."""
-    names = set()
+    names: set[Name] = set()
     for part in re.split("[/;]", _REMARK.sub("", street)):
         words = [word for word in tokens_of(part) if word[0].isalnum()]
         routes = [word for word in words if word.startswith(ROUTE)]
@@ -109,7 +109,7 @@ class StreetIndex:
                     or len(core) != len(name.core)
                 ):
                     self._add(found, name, core, MISSPELLING + int(slips))
-        return {street: loss for street, loss in found.items() if loss < MISSPELLING + OTHER_TYPE}
+        return {street: loss for street, loss in found.items() if loss < OTHER_TYPE}
 
     def _add(self, found: Candidates, asked: Name, core: str, base_loss: int) -> None:
         for street, name in self._by_core.get(core, ()):

@@ -85,7 +85,7 @@ def crossing_spots(store: Store, street: int, other: int) -> list[Spot]:
         meetings = shapely.shortest_line(our_lines[pairs[0]], their_lines[pairs[1]])
     points, owners = shapely.get_coordinates(meetings, return_index=True)
     towns = (ours[index].town for index in pairs[0][owners])
-    return [Spot(*point, town) for point, town in zip(points.tolist(), towns, strict=True)]
+    return [Spot(x, y, town) for (x, y), town in zip(points.tolist(), towns, strict=True)]
 
 
 def street_spots(store: Store, street: int) -> list[Spot]:

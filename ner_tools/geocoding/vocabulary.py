@@ -25,10 +25,11 @@ _STANDARD = {
     for spelling in spellings
 }
 _JOINED_TYPE = re.compile(rf"(?<=\w\w\w)({'|'.join(LISTS['joined_types'])})\b")
-_ROUTE_WORD = rf"(?:{'|'.join(LISTS['route'])}|(?:{'|'.join(LISTS['route_owner'])}) (?:road|rd|hwy|highway|route|trunk))"
-_ROUTE = re.compile(
-    rf"\b(?:{_ROUTE_WORD}[ -]*)+(?:(\d{{1,4}}(?:-\d{{1,3}})*)[a-z]?|(?<= )(?!at|on|in|by|to|of|[nsew]b)([a-z]{{1,2}}))\b"
-)
+_OWNED_ROUTE = rf"(?:{'|'.join(LISTS['route_owner'])}) (?:{'|'.join(LISTS['owned_route'])})"
+_ROUTE_WORD = rf"(?:{'|'.join(LISTS['route'])}|{_OWNED_ROUTE})"
+_ROUTE_NUMBERS = r"(\d{1,4}(?:-\d{1,3})*)[a-z]?"
+_ROUTE_LETTERS = rf"(?<= )(?!(?:{'|'.join(BESIDE | FILLER - {'a'})})\b)([a-z]{{1,2}})"
+_ROUTE = re.compile(rf"\b(?:{_ROUTE_WORD}[ -]*)+(?:{_ROUTE_NUMBERS}|{_ROUTE_LETTERS})\b")
 _TOKEN = re.compile(r"route:\w+|\d+-\d+\b|[^\W_]+|[&/@#,]")
 _PUNCTUATION = str.maketrans(
     {**dict.fromkeys("();:\n\u2013\u2014", BREAK), **dict.fromkeys("'\u2019`"), "+": "&", "\\": "/"}

@@ -66,7 +66,7 @@ def _add_world(writer: StoreWriter) -> None:
 
     def title(name: str, area: str, *, in_region: bool) -> str:
         country = countries[area[:2]]["name"] if area[:2] in countries else ""
-        return ", ".join(filter(None, [name, in_region and regions.get(area), country]))
+        return ", ".join(filter(None, [name, regions.get(area) if in_region else None, country]))
 
     members: dict[str, list[Place]] = defaultdict(list)
     for town in towns:

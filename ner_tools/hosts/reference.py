@@ -33,7 +33,8 @@ def generated_files() -> dict[str, str]:
         for tool in TOOLS
     ]
     environment = (
-        "## Environment\n\n`env=ner_tools.Environment(...)` in Python, options on the command line, "
+        "## Environment\n\n`env=ner_tools.Environment(...)` in Python, options on the "
+        "command line, "
         f"and `arcpy.env` in ArcGIS.\n\n{_table(ENVIRONMENT_PARAMETERS)}"
     )
     return {

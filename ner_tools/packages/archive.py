@@ -22,9 +22,9 @@ def pack(folder: Path, package: Path) -> None:
     """Zip a folder's files. Weights hardly shrink, so nothing is compressed."""
     with zipfile.ZipFile(package, "w") as archive:
         for file in sorted(folder.iterdir()):
-            with file.open("rb") as source:
-                with archive.open(zipfile.ZipInfo(file.name), "w", force_zip64=True) as member:
-                    shutil.copyfileobj(source, member, 1 << 20)
+            entry = zipfile.ZipInfo(file.name)
+            with file.open("rb") as source, archive.open(entry, "w", force_zip64=True) as member:
+                shutil.copyfileobj(source, member, 1 << 20)
 
 
 def read_packed_definition(package: Path) -> Definition:

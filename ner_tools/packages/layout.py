@@ -3,6 +3,7 @@
 WEIGHTS_FILE = "model.safetensors"
 CONFIG_FILE = "config.json"
 TOKENIZER_FILE = "tokenizer.json"
+TOKENIZER_CONFIG_FILE = "tokenizer_config.json"
 FLOAT_GRAPH_FILE = "float32.onnx"
 INT8_GRAPH_FILE = "int8.onnx"
 INT8_WEIGHTS_FILE = "int8.safetensors"

@@ -57,7 +57,8 @@ EXTRACT = Tool(
             "in_model_definition_file",
             "Input Model Definition File",
             Kind.MODEL,
-            "A .dlpk, an .emd, a model folder, a Hugging Face id, or the ready-made english-places.",
+            "A .dlpk, an .emd, a model folder, a Hugging Face id, or the ready-made "
+            "english-places.",
             required=True,
             choices=("english-places",),
             open_choices=True,

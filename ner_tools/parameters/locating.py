@@ -88,7 +88,8 @@ GEOCODE = Tool(
             "address_field",
             "Address Field",
             Kind.FIELD,
-            "The field that holds the addresses. When empty, the one named Address, Location or LOC.",
+            "The field that holds the addresses. When empty, the one named Address, "
+            "Location or LOC.",
             fields_of="in_table",
         ),
         shared.LOCATION_ZONE,

@@ -22,7 +22,10 @@ _SAME_AS = {
     "tonight": "today night",
     "overnight": "yesterday night",
 }
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+_MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+)
 _ORDINAL = r"\d{1,2}(?:st|nd|rd|th)?\b"
 _NUMERIC = re.compile(
     r"\b(\d{1,2})[/.-](\d{1,2})[/.-](?:\d{4}|\d\d)\b|\b(\d{1,2})/(\d{1,2})\b(?!/)"
@@ -119,9 +122,9 @@ def _day(text: str, anchor: date | None, order: str) -> tuple[date, str] | None:
         day = _parse(words, anchor + timedelta(days=f"last {words}" not in text), order)
         if day and f"next {words}" in text:
             day += timedelta(weeks=1)
-        return day and (day, "day")
+        return (day, "day") if day else None
     day = _parse(words, anchor, order)
-    return day and (day, precision)
+    return (day, precision) if day else None
 
 
 @lru_cache(50_000)
@@ -153,11 +156,8 @@ def _at_time(day: date, precision: str, text: str) -> tuple[datetime, str]:
         return start, precision
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "p")
-    elif (
-        (name in ("afternoon", "evening")
-        and hour < 12)
-        or (name == "night"
-        and _DAWN_HOUR <= hour < 12)
+    elif (name in ("afternoon", "evening") and hour < 12) or (
+        name == "night" and _DAWN_HOUR <= hour < 12
     ):
         hour += 12
     if name == "night" and hour < _DAWN_HOUR:

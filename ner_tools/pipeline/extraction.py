@@ -103,7 +103,8 @@ class Extraction:
         self._times.report(self._reporter)
         if self.failures:
             self._reporter.warning(
-                f"{counted(len(self.failures), 'document')} failed (Status E): {first_few(self.failures)}"
+                f"{counted(len(self.failures), 'document')} failed (Status E): "
+                f"{first_few(self.failures)}"
             )
 
     def _add(self, chunk: Sequence[SourceText]) -> None:

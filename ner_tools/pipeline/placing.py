@@ -121,6 +121,7 @@ class Tally:
         for (x, y), spellings in self._spellings_at.items():
             if len(spellings) >= _SUSPECT_PILE:
                 reporter.warning(
-                    f"{len(spellings)} or more unrelated addresses share the point {y}, {x}. It may be "
+                    f"{len(spellings)} or more unrelated addresses share the point {y}, "
+                    f"{x}. It may be "
                     "the locator's default, and would make a false hot spot."
                 )

@@ -120,10 +120,9 @@ class Rematching:
 
     def _without_address(self, row: _Row) -> Match:
         """A document that could not be read stays failed."""
-        if self._is_ours and self._status is not None and self._message is not None:
-            if row[1 + self._status] == "E":
-                return Match("E", row[1 + self._message] or "")
-        return NO_ADDRESS
+        if self._status is None or self._message is None or row[1 + self._status] != "E":
+            return NO_ADDRESS
+        return Match("E", row[1 + self._message] or "") if self._is_ours else NO_ADDRESS
 
     def _popup(self, row: _Row, addresses: Sequence[str]) -> list[tuple[str, str]]:
         text = "" if self._text is None else str(row[1 + self._text] or "")

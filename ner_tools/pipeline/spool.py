@@ -58,7 +58,8 @@ class Spool:
         with self._working():
             self._database.execute("CREATE INDEX by_first ON rows (c0)")
             firsts = self._database.execute(
-                "SELECT c0 FROM rows AS row WHERE rowid = (SELECT min(rowid) FROM rows WHERE c0 IS row.c0)"
+                "SELECT c0 FROM rows AS row WHERE rowid = (SELECT min(rowid) FROM rows WHERE "
+                "c0 IS row.c0)"
                 " ORDER BY rowid"
             )
             for first in firsts:
@@ -75,7 +76,8 @@ class Spool:
                 yield
         except sqlite3.OperationalError as error:
             raise OutputError(
-                f"Cannot write working files in {self._file.parents[1]}: {error}. Check the free space."
+                f"Cannot write working files in {self._file.parents[1]}: {error}. Check "
+                "the free space."
             ) from error
 
 

@@ -65,7 +65,12 @@ def _word_chances(
     next_tags /= next_tags.sum(axis=1, keepdims=True)
     goes_on = next_tags[np.arange(len(inside)), path[following]]
     stops = np.where(ends_text, 1.0, (next_tags * ~lattice.joins[tags]).sum(axis=1))
-    opening = np.where(joined[inside], 1.0, sums.marginals[inside, tags])
+    # Where tags do not mark a start, the same tag could also continue an earlier word's entity.
+    here = sums.ahead[inside]
+    follows = here[np.arange(len(inside)), tags][:, None] / (here @ lattice.legal.T)
+    continues = (sums.marginals[inside - 1] * follows * lattice.joins.T[tags]).sum(axis=1)
+    opens = sums.marginals[inside, tags] - np.where(np.isin(inside, bounds), 0.0, continues)
+    opening = np.where(joined[inside], 1.0, opens)
     return opening * np.where(joined[inside + 1], goes_on, stops)
 
 

@@ -114,7 +114,7 @@ class Algorithm(core.QgsProcessingAlgorithm):
             return self._input(declared, parameters, context, job)
         if parameters.get(name) in (None, "", core.NULL):
             return None
-        read = {
+        read: Any = {
             Kind.INTEGER: self.parameterAsInt,
             Kind.NUMBER: self.parameterAsDouble,
             Kind.BOOLEAN: self.parameterAsBoolean,

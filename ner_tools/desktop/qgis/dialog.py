@@ -18,8 +18,6 @@ def make_parameters(tool: Tool, declared: Parameter) -> list[Any]:
         box.setHelp(declared.help)
         if not declared.required or len(boxes) > 1:
             box.setFlags(box.flags() | flags.FlagOptional)
-        if declared.kind is Kind.BOOLEAN:
-            box.setFlags(box.flags() & ~flags.FlagOptional)
         # Nearly every run wants points, so the locator stays in view.
         if declared.category and declared.kind is not Kind.LOCATOR and not box.isDestination():
             box.setFlags(box.flags() | flags.FlagAdvanced)
@@ -59,7 +57,7 @@ def _boxes(tool: Tool, declared: Parameter) -> list[Any]:
             hint = f" (a file, or {declared.choices[0]})" if declared.choices else ""
             return [core.QgsProcessingParameterFile(name, label + hint)]
         case Kind.BOOLEAN:
-            return [core.QgsProcessingParameterBoolean(name, label, default)]
+            return [core.QgsProcessingParameterBoolean(name, label, default, optional=True)]
         case Kind.INTEGER | Kind.NUMBER:
             number = core.QgsProcessingParameterNumber
             kind = number.Integer if declared.kind is Kind.INTEGER else number.Double

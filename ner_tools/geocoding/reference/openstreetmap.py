@@ -35,6 +35,7 @@ _VENUE_KEYS = (
     "place",
 )
 _TOWNS = ("city", "town", "village", "hamlet", "suburb")
+_LARGE_AREAS = ("country", "state", "county", "municipality")
 _NOT_STREETS = ("platform", "bus_stop", "proposed", "construction")
 
 
@@ -82,7 +83,6 @@ def _add(writer: StoreWriter, element: Any, tags: dict[str, str], line: Line) ->
             name, "town", x, y, population=int(population) if population.isdecimal() else 0
         )
         writer.add_place(place, name, aliases)
-    elif name and any(key in tags for key in _VENUE_KEYS):
-        if tags.get("place") not in ("country", "state", "county", "municipality"):
-            radius = place_radius(shapely.multipoints(line), x, y)
-            writer.add_place(Place(name, "place", x, y, radius, town), name, aliases)
+    elif name and tags.keys() & _VENUE_KEYS and tags.get("place") not in _LARGE_AREAS:
+        radius = place_radius(shapely.multipoints(line), x, y)
+        writer.add_place(Place(name, "place", x, y, radius, town), name, aliases)

@@ -104,7 +104,8 @@ def _in_degrees(table: Table, rows: Sequence[Row], shapes: list[Any]) -> Any:
     if outside.any():
         raise InputError(
             f"{table.name}, row {rows[owners[outside][0]].id}, is not at a valid longitude and "
-            "latitude. Save the data with its coordinate system (a shapefile's .prj), or in degrees."
+            "latitude. Save the data with its coordinate system (a shapefile's .prj), "
+            "or in degrees."
         )
     return shapely.set_coordinates(shapely.force_2d(np.array(shapes, dtype=object)), points)
 

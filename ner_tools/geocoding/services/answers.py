@@ -58,8 +58,8 @@ def _level(details: Mapping[str, Any]) -> str:
         is_house = details.get("type") == "house" or "house_number" in details.get("address", ())
         finest = "address" if is_house or details.get("addresstype") == "building" else "place"
         return next((level for rank, level in _RANKS if int(details["place_rank"]) <= rank), finest)
-    for source in (details, details.get("properties"), details.get("components")):
-        for key in _LEVEL_KEYS if isinstance(source, Mapping) else ():
+    for source in (details, details.get("properties") or {}, details.get("components") or {}):
+        for key in _LEVEL_KEYS:
             words = source.get(key) or []
             for word in words if isinstance(words, list) else [words]:
                 if level := _LEVELS.get(str(word).lower()):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from http.client import HTTPException
 from typing import Any
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 from urllib.request import Request, urlopen
 
 from geopy import exc
@@ -35,7 +35,7 @@ class GeocodeServer:
         self._pacing = take_pacing(arguments, 10)
         self.requests_per_second = self._pacing.requests_per_second
         self.retry_seconds = self._pacing.retry_seconds
-        self._options = {"token": token for token in parse_qs(parts.query).get("token", [])}
+        self._options = {name: value for name, value in parse_qsl(parts.query) if name == "token"}
         for given, value in arguments.items():
             self._options[choose("locator_arguments", given, _ARGUMENTS, "an argument here")] = (
                 value
@@ -53,7 +53,8 @@ class GeocodeServer:
             self._field = about["singleLineAddressField"]["name"]
         except (exc.GeopyError, OSError, ValueError, LookupError, TypeError) as error:
             raise LocatorError(
-                f"{self.name} did not answer as a GeocodeServer ({type(error).__name__}). Check the "
+                f"{self.name} did not answer as a GeocodeServer "
+                f"({type(error).__name__}). Check the "
                 "URL, the connection, and the token in locator_arguments."
             ) from None
         sizes = about.get("locatorProperties", {})

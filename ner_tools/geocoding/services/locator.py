@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import logging
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import astuple
 from typing import Protocol
 
@@ -63,7 +65,6 @@ class ServiceLocator:
             error_wait_seconds=max(service.retry_seconds, 1 / service.requests_per_second),
             swallow_exceptions=False,
         )
-        self._batch: Sequence[str] = ()
         self._n_failures, self._paused_until, self._outage = 0, 0.0, ""
         file = cache_folder("services") / "answers.sqlite"
         file.touch(mode=0o600)
@@ -109,10 +110,9 @@ class ServiceLocator:
     def _send(self, queries: Sequence[str]) -> list[Match]:
         """Ask the service. After several failures in a row, leave it alone for a while."""
         if self._clock() >= self._paused_until:
-            # Passed aside, because the rate limiter logs the arguments of a failed call.
-            self._batch = queries
             try:
-                matches: list[Match] = self._ask()
+                with _without_geopy_logs():
+                    matches: list[Match] = self._ask(queries)
                 self._n_failures = 0
                 return matches
             except exc.GeocoderServiceError as error:
@@ -125,10 +125,10 @@ class ServiceLocator:
         )
         return [Match("E", message)] * len(queries)
 
-    def _ask_once(self) -> list[Match]:
+    def _ask_once(self, queries: Sequence[str]) -> list[Match]:
         """Call the service. Its errors quote the URL, key and all, so only their kind is kept."""
         try:
-            return self._service.geocode(self._batch)
+            return self._service.geocode(queries)
         except _REFUSALS:
             raise LocatorError(
                 f"{self._service.name} refused access. Check the key or token in locator_arguments."
@@ -153,3 +153,14 @@ class ServiceLocator:
         if any(covers(place, match.longitude, match.latitude) for place in self._area):
             return match
         return Match("U", f"The service's answer, {match.address}, lies outside {self._zone}.")
+
+
+@contextmanager
+def _without_geopy_logs() -> Iterator[None]:
+    """Keep geopy from logging URLs and replies, which hold addresses and keys."""
+    logger = logging.getLogger("geopy")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled

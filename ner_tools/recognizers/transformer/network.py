@@ -1,5 +1,6 @@
 """Load, adapt and save a transformers token classifier."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from ...core.errors import ModelError, first_line
-from ...packages.layout import TOKENIZER_FILE, WEIGHTS_FILE
+from ...packages.layout import TOKENIZER_CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE
 from ..networks import Network
 from ..windows import Window
 
@@ -112,6 +113,10 @@ class TransformerNetwork(Network):
         self.model.config.architectures = [type(self.model).__name__]
         self.model.config.save_pretrained(folder)
         self.tokenizer.save(str(folder / TOKENIZER_FILE))
+        # Named as the plain class, it is read back as saved, not rebuilt from the architecture.
+        roles = {k: v for k, v in self._tokenizer.special_tokens_map.items() if isinstance(v, str)}
+        config = {"tokenizer_class": "PreTrainedTokenizerFast", **roles}
+        (folder / TOKENIZER_CONFIG_FILE).write_text(json.dumps(config), encoding="ascii")
         weights = {name: each.contiguous() for name, each in self.model.state_dict().items()}
         save_file(weights, folder / WEIGHTS_FILE, metadata={"format": "pt"})
 

@@ -1,0 +1,88 @@
+import shutil
+import zipfile
+
+import docx
+import pypdf
+import pytest
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+from ner_tools.core.errors import InputError
+from ner_tools.datasets import texts
+from ner_tools.datasets.texts import open_texts
+
+
+def read(source, encoding=None):
+    with open_texts(
+        str(source), text_field=None, id_field=None, encoding=encoding, excluded=()
+    ) as opened:
+        return {document.id: document for document in opened.documents}, opened.n_litter
+
+
+def write_pdf(file, text):
+    writer = pypdf.PdfWriter()
+    page = writer.add_blank_page(300, 100)
+    if text:
+        names = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
+        font = DictionaryObject({NameObject(k): NameObject(v) for k, v in names.items()})
+        fonts = DictionaryObject({NameObject("/F"): font})
+        page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
+        content = ContentStream(None, writer)
+        content.set_data(f"BT /F 12 Tf 10 50 Td ({text}) Tj ET".encode())
+        page.replace_contents(content)
+    writer.write(file)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["Café “Zoë”,\xa012 Elm St\r\n– €5", "é", "5 °C ± 2 ½ §§", "Müller’s"]
+)
+def test_usual_encodings_give_the_same_text(tmp_path, encoding, text):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    assert read(tmp_path)[0]["a.txt"].text == text
+
+
+def test_another_encoding_can_be_named(tmp_path):
+    (tmp_path / "a.txt").write_bytes("Пожар в Твери".encode("cp1251"))
+    assert read(tmp_path, "cp1251")[0]["a.txt"].text == "Пожар в Твери"
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_every_file_is_read_failed_or_counted_as_litter(tmp_path, zipped):
+    folder = tmp_path / "in"
+    (folder / "march").mkdir(parents=True)
+    (folder / "march/a.TXT").write_text("Fire in Dover")
+    (folder / "b.html").write_text(
+        "<style>p{}</style><p>Fire <b>in</b> Do<i>ver</i></p><script>x</script>"
+    )
+    write_pdf(folder / "c.pdf", "Fire in Dover")
+    word = docx.Document()
+    word.add_table(1, 1).cell(0, 0).text = "Fire in Dover"
+    word.save(folder / "d.docx")
+    write_pdf(folder / "scan.pdf", "")
+    for name in ("broken.docx", "broken.pdf", "photo.jpg", "Thumbs.db", ".DS_Store", "~$d.docx"):
+        (folder / name).write_bytes(bytes(range(256)))
+
+    documents, n_litter = read(shutil.make_archive(folder, "zip", folder) if zipped else folder)
+    failures = {name: each.failure for name, each in documents.items() if each.failure}
+    assert {each.text.strip() for each in documents.values() if not each.failure} == {
+        "Fire in Dover"
+    }
+    assert (len(documents), n_litter, documents["march/a.TXT"].filename) == (8, 3, "a.TXT")
+    assert set(failures) == {"scan.pdf", "broken.docx", "broken.pdf", "photo.jpg"}
+    assert "OCR" in failures["scan.pdf"]
+
+
+def test_a_text_over_the_limit_fails_alone(tmp_path):
+    (tmp_path / "huge.txt").write_text("a" * (texts.MOST_DOCUMENT_CHARACTERS + 1))
+    (tmp_path / "small.txt").write_text("a")
+    documents, _ = read(tmp_path)
+    assert "over the limit" in documents["huge.txt"].failure
+    assert documents["small.txt"].text == "a"
+
+
+def test_an_archive_that_unpacks_to_too_much_is_refused_unread(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.txt", "a")
+        archive.filelist[0].file_size = 1 << 40
+    with pytest.raises(InputError, match="over the limit"):
+        read(tmp_path / "a.zip")

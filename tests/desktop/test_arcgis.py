@@ -1,0 +1,228 @@
+import sys
+from datetime import datetime
+
+import arcpy
+import psutil
+import pytest
+from arcpy.stand_in import Table, session
+
+from ner_tools.hosts.desktop_files import write_arcgis_toolbox
+
+from ..helpers import ONE_ADDRESS, ROOT, TOWN, TWO_ADDRESSES, read_rows, run_python
+
+EXTRACT, TRAIN = "ExtractEntitiesUsingDeepLearning", "TrainEntityRecognitionModel"
+
+
+@pytest.fixture(autouse=True)
+def tools():
+    arcpy.stand_in.reset()
+    return arcpy.ImportToolbox(ROOT / "NERToolbox.pyt")
+
+
+@pytest.fixture
+def layer():
+    rows = [{"Story": text, "Day": datetime(2025, 1, 1)} for text in (ONE_ADDRESS, TWO_ADDRESSES)]
+    fields = [arcpy.Field("Story"), arcpy.Field("Day", "Date")]
+    session.tables["Calls"] = Table(fields, rows, selection={2}, catalogPath="memory/calls")
+    return "Calls"
+
+
+def messages():
+    return "\n".join(text for _, text in session.messages)
+
+
+def workers():
+    return [
+        child
+        for child in psutil.Process().children(recursive=True)
+        if "ner_tools.hosts.worker" in child.cmdline()
+    ]
+
+
+@pytest.mark.parametrize("copied", [False, True])
+def test_the_toolbox_opens_with_the_standard_library_alone(tmp_path, copied, monkeypatch):
+    if copied:
+        write_arcgis_toolbox(tmp_path, overwrite=False)
+        monkeypatch.delenv("NER_TOOLS_PYTHON")
+    script = """
+import sys
+sys.path.append(sys.argv[1])
+import arcpy
+before = list(sys.path)
+tools = arcpy.ImportToolbox(sys.argv[2])
+print(sorted(arcpy.Dialog(tools["BuildLocator"]).edit().values())[-1], sys.path == before, "ner_tools" in sys.modules)
+"""
+    toolbox = (tmp_path if copied else ROOT) / "NERToolbox.pyt"
+    done = run_python("-I", "-S", "-c", script, ROOT / "tests/arcpy_stand_in", toolbox)
+    assert done.stdout == "ERROR 000735: Value is required True False\n", done.stderr
+
+
+def test_esris_positional_calls_chain_in_a_folder_with_spaces_and_accents(tmp_path, backbone):
+    arcpy.env.workspace = str(tmp_path / "Zoë's données 2025")
+    arcpy.env.processorType, arcpy.env.parallelProcessingFactor = "CPU", "1"
+    _, package = arcpy.ner.TrainEntityRecognitionModel(
+        TOWN / "labelled",
+        "crime",
+        "#",
+        "Address",
+        12,
+        backbone,
+        2,
+        "sequence_length 128",
+        0.002,
+        "",
+        "CONTINUE_TRAINING",
+        None,
+    )
+    (locator,) = arcpy.ner.BuildLocator([TOWN / "streets.geojson"], "town.locator", "street street")
+    table, *_ = arcpy.ner.ExtractEntitiesUsingDeepLearning(
+        TOWN / "reports", "out.gdb/incidents", package, "sequence_length 128", 2, "", locator
+    )
+    assert table.startswith(arcpy.env.workspace)
+    assert sum(row["Status"] == "M" for row in read_rows(table)) > 12
+    assert "the CPU (1 thread)" in messages()
+    assert max(session.positions) == 100
+    assert arcpy.env.autoCancelling
+
+
+def test_the_train_dialog_follows_its_values(tools, tmp_path, model):
+    dialog = arcpy.Dialog(tools[TRAIN])
+    assert (
+        dialog.edit(
+            in_folder=TOWN / "labelled", out_model=tmp_path / "m", model_backbone="my/encoder"
+        )
+        == {}
+    )
+    assert dialog["address_entity"].filter.list == ["Address", "Crime", "Filed", "Weapon", "When"]
+    assert "bert-base-cased" in dialog["model_backbone"].filter.list
+    assert dialog["out_model_file"].value == str(tmp_path / "m/m.dlpk")
+    assert dialog["text_field"].parameterDependencies == ["in_folder"]
+    assert not dialog["prompt"].enabled
+    errors = dialog.edit(
+        pretrained_model_file=model.out_model_file, model_arguments="sequence_length many"
+    )
+    assert list(errors) == ["model_arguments"]
+    assert not dialog["model_backbone"].enabled
+    arcpy.env.overwriteOutput = True
+    assert "output folder" in dialog.edit(out_model=model.out_model)["pretrained_model_file"]
+
+
+def test_the_extract_dialog_offers_the_models_values_and_declares_its_output(tools, model):
+    dialog = arcpy.Dialog(tools[EXTRACT])
+    assert not dialog["location_zone"].enabled
+    values = {"in_folder": TOWN / "reports", "out_table": "memory/out", "in_locator": "world"}
+    assert dialog.edit(in_model_definition_file=model.out_model_file, **values) == {}
+    assert (dialog["location_zone"].enabled, dialog["text_field"].enabled) == (True, False)
+    assert dialog["model_arguments"].values == [["sequence_length", "130"]]
+    schema = dialog["out_table"].schema
+    assert schema.geometryType == "Point"
+    assert {"Source_ID", "Weapon", "Is_primary"} < {field.name for field in schema.additionalFields}
+    for name in ("english-places", "some/hub-model"):
+        assert dialog.edit(in_model_definition_file=name) == {}
+
+
+def test_an_input_that_a_model_will_make_passes_validation(tools, tmp_path):
+    dialog = arcpy.Dialog(tools[EXTRACT])
+    values = {
+        "in_folder": TOWN,
+        "out_table": "memory/out",
+        "in_model_definition_file": tmp_path / "m.dlpk",
+    }
+    assert "does not exist" in dialog.edit(**values)["in_model_definition_file"]
+    assert dialog.edit(derived=["in_model_definition_file"], **values) == {}
+
+
+@pytest.mark.parametrize("workspace", ["memory", "city.sde", "open.gdb"])
+def test_a_selection_goes_to_a_place_that_only_arcpy_reaches(
+    layer, model, locator, tmp_path, workspace
+):
+    (tmp_path / "open.gdb").mkdir()
+    (tmp_path / "open.gdb/_gdb.pc.1.sr.lock").touch()
+    arcpy.env.workspace = workspace if workspace == "memory" else str(tmp_path / workspace)
+    arcpy.env.outputCoordinateSystem, arcpy.env.overwriteOutput = arcpy.SpatialReference(3857), True
+    session.tables[f"{arcpy.env.workspace}/hits"] = Table([], [])
+    options = {
+        "in_locator": locator.out_locator,
+        "text_field": "Story",
+        "date_entity": "When",
+        "reference_date": "Day",
+    }
+    output, *_ = arcpy.ner.ExtractEntitiesUsingDeepLearning(
+        layer, "hits", model.out_model, **options
+    )
+    rows = session.tables[output].rows
+    assert [(row["Source_ID"], row["Address"]) for row in rows] == [
+        (2, "305 Main St"),
+        (2, "150 Canal Blvd"),
+    ]
+    assert rows[0]["SHAPE@XY"] == pytest.approx((-11_133_675, 5_086_805), abs=50)
+    assert (rows[0]["Event_time"], len(session.tables)) == (datetime(2024, 12, 29, 22), 2)
+    assert "nerrows" not in messages()
+
+
+def test_a_layers_own_data_cannot_be_its_output(layer, model):
+    arcpy.env.overwriteOutput = True
+    with pytest.raises(arcpy.ExecuteError, match="it is the input"):
+        arcpy.ner.ExtractEntitiesUsingDeepLearning(layer, "memory/calls", model.out_model)
+
+
+def test_an_esri_locator_is_asked_through_arcpy(layer, model, tmp_path):
+    (tmp_path / "city.loc").touch()
+    found = {
+        "Shape": arcpy.Point(-11_133_675, 5_086_805),
+        "Score": 98,
+        "Match_addr": "305 MAIN",
+        "Addr_type": "PointAddress",
+    }
+    session.locators[str(tmp_path / "city.loc")] = {"305 Main St": [found]}
+    output, *_ = arcpy.ner.ExtractEntitiesUsingDeepLearning(
+        layer,
+        tmp_path / "o.gpkg",
+        model.out_model,
+        in_locator=tmp_path / "city",
+        text_field="Story",
+    )
+    first, second = read_rows(output)
+    assert first["point"] == pytest.approx((-100.0155, 41.5029), abs=1e-3)
+    assert (first["Addr_type"], second["Status"]) == ("address", "U")
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_cancel_leaves_no_process_and_no_file(tmp_path, backbone, frozen):
+    def cancel_when():
+        if session.positions and frozen:
+            for worker in workers():
+                worker.suspend()
+        return bool(session.positions)
+
+    session.cancel_when = cancel_when
+    with pytest.raises(arcpy.ExecuteError, match="Cancelled"):
+        arcpy.ner.TrainEntityRecognitionModel(
+            TOWN / "labelled", tmp_path / "m", None, None, 5000, backbone
+        )
+    assert (workers(), list(tmp_path.iterdir())) == ([], [])
+
+
+def test_a_crash_is_reported_with_its_cause(tmp_path, backbone):
+    session.cancel_when = lambda: (
+        bool(session.positions) and any(w.send_signal(11) for w in workers())
+    )
+    with pytest.raises(arcpy.ExecuteError, match=r"(?s)stopped unexpectedly.*Segmentation fault"):
+        arcpy.ner.TrainEntityRecognitionModel(
+            TOWN / "labelled", tmp_path / "m", None, None, 5000, backbone
+        )
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_engines_error_reaches_the_pane(tmp_path):
+    with pytest.raises(arcpy.ExecuteError):
+        arcpy.ner.ExtractEntitiesUsingDeepLearning(
+            TOWN / "reports", tmp_path / "o.csv", "no-such-model"
+        )
+    assert session.messages[-1][0] == 2
+    assert "no-such-model was not found" in messages()
+
+
+def test_a_missing_engine_is_shown_with_the_command_to_run(tools, monkeypatch):
+    monkeypatch.setenv("NER_TOOLS_PYTHON", sys.executable + "-gone")
+    assert f'python "{ROOT / "bootstrap.py"}"' in arcpy.Dialog(tools[TRAIN]).edit()["in_folder"]

@@ -1,0 +1,67 @@
+import csv
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ner_tools.core.errors import InputError
+from ner_tools.gis.reading import open_table
+from ner_tools.gis.spreadsheets import as_spreadsheet_text
+
+from ..helpers import write_csv
+
+ROWS = [["007", "Fire, then; smoke\nin Zoë's flat"], ["9007199254740993", "NA"]]
+
+
+def read(file):
+    table = open_table(file, expected=["report text"])
+    columns = table.column("", "id"), table.column("", "report text")
+    return [[row.values[column] for column in columns] for row in table.rows()]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "above", [[], [["Reports, March"], []], [["Export", "", ""], ["", "", ""]]]
+)
+def test_csv_as_spreadsheets_save_it(tmp_path, separator, encoding, above):
+    with (tmp_path / "a.CSV").open("w", encoding=encoding, newline="") as out:
+        csv.writer(out, delimiter=separator).writerows(
+            [*above, [" ID", "Report_Text "], ROWS[0], ["", ""], ROWS[1]]
+        )
+    assert read(tmp_path / "a.CSV") == ROWS
+
+
+def test_xlsx_with_a_title_and_a_cover_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Data")
+    for row in (["Reports"], [], ["Id", "Report Text"], *ROWS, [12, "x"]):
+        sheet.append([None, *row])
+    book.save(tmp_path / "a.xlsx")
+    assert read(tmp_path / "a.xlsx") == read(tmp_path / "a.xlsx/Data$") == [*ROWS, ["12", "x"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('id,report text\n1,"never closed\n2,b\n', "row 2.*quotes"),
+        ("id,report text\n1,a\n2,b,stray\n", "row 3, has a value in a column without a name"),
+        ("\n", "is empty"),
+    ],
+)
+def test_a_broken_csv_is_explained(tmp_path, content, message):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / "a.csv")
+
+
+@given(st.lists(st.text("'=+-@ a1,;\"\n", min_size=1).filter(str.strip), min_size=1, max_size=5))
+def test_our_own_csv_reads_back_unchanged_and_holds_no_formula(tmp_path_factory, texts):
+    cells = list(map(as_spreadsheet_text, texts))
+    file = write_csv(
+        tmp_path_factory.mktemp("csv") / "a.csv", ["Source_ID", "Text"], *enumerate(cells)
+    )
+    assert [row.values[1] for row in open_table(file, expected=["Text"]).rows()] == texts
+    assert not any(cell.lstrip().startswith(("=", "@")) for cell in cells)

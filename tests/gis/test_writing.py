@@ -1,0 +1,198 @@
+import re
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+
+import fiona
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ner_tools import Environment, geocode_entities
+from ner_tools.core.errors import OutputError
+from ner_tools.core.fields import Field
+from ner_tools.gis.formats import FORMATS, fit_fields
+
+from ..helpers import OVERWRITE, line, read_rows, run_python, write_csv, write_layer
+
+PARCELS = [(line((0, 0), (1, 1)), {"owner": "Lee"})]
+CONTAINERS = pytest.mark.parametrize("container", ["case.gpkg", "case.gdb"], indirect=True)
+
+
+@pytest.fixture
+def container(request, tmp_path):
+    driver = "GPKG" if request.param.endswith("gpkg") else "OpenFileGDB"
+    for layer in ("parcels", "Hits"):
+        write_layer(tmp_path / request.param, PARCELS, layer=layer, driver=driver)
+    return tmp_path / request.param
+
+
+@pytest.fixture
+def table(tmp_path):
+    return write_csv(tmp_path / "in.csv", ["Address"], ["212 Elm St"])
+
+
+def owners(layer):
+    return [row.get("owner") for row in read_rows(layer)]
+
+
+@CONTAINERS
+def test_only_the_named_layer_is_replaced_and_only_when_asked(container, table, locator):
+    with pytest.raises(OutputError, match="already exists"):
+        geocode_entities(table, container / "hits", locator)
+    geocode_entities(
+        table, container / "fresh", locator, env=Environment(output_coordinate_system=102003)
+    )
+    for _ in range(2):
+        geocode_entities(table, container / "hits", locator, env=OVERWRITE)
+    assert sorted(fiona.listlayers(container)) == ["fresh", "hits", "parcels"]
+    assert owners(container / "parcels") == ["Lee"]
+    with fiona.open(container, layer="hits") as hits, fiona.open(container, layer="fresh") as fresh:
+        assert len(list(hits.filter(bbox=(-101, 41, -100, 42)))) == len(hits) == 1
+        assert "Albers" in fresh.crs_wkt
+
+
+@CONTAINERS
+def test_a_lock_is_found_first_and_a_late_one_loses_nothing(container, table, locator):
+    connections = []
+
+    def lock(_event=None):
+        if container.is_dir():
+            (container / "_gdb.pc.1.sr.lock").touch()
+        elif not connections:
+            connections.append(sqlite3.connect(container, isolation_level=None))
+            connections[0].execute("BEGIN EXCLUSIVE")
+
+    with pytest.raises(OutputError, match="results are kept in") as late:
+        geocode_entities(table, container / "hits", locator, env=OVERWRITE, progress=lock)
+    with pytest.raises(OutputError) as early:
+        geocode_entities(table, container / "hits", locator, env=OVERWRITE)
+    for connection in connections:
+        connection.close()
+    assert "kept" not in str(early.value)
+    assert read_rows(re.search(r"kept in (.*)\.$", str(late.value))[1])[0]["Status"] == "M"
+    assert owners(container / "parcels") == owners(container / "Hits") == ["Lee"]
+
+
+def test_a_container_that_cannot_be_opened_is_never_replaced(tmp_path, table, locator):
+    (tmp_path / "a.gpkg").write_text("precious")
+    (tmp_path / "a.gdb").mkdir()
+    (tmp_path / "a.gdb/notes").write_text("precious")
+    for name in ("a.gpkg", "a.gdb"):
+        with pytest.raises(OutputError, match="unchanged"):
+            geocode_entities(table, tmp_path / name / "hits", locator, env=OVERWRITE)
+    assert (tmp_path / "a.gpkg").read_text() == (tmp_path / "a.gdb/notes").read_text() == "precious"
+
+
+KILLED_RUN = """
+import os, signal, sqlite3, sys, ner_tools
+left = int(sys.argv[1])
+def step(*_):
+    global left
+    left -= 1
+    if left == 0:
+        os.kill(os.getpid(), signal.SIGKILL)
+def connect(file, *arguments, real=sqlite3.connect, **options):
+    database = real(file, *arguments, **options)
+    database.set_trace_callback(lambda sql: sql.startswith(("DROP", "CREATE VIRTUAL", "COMMIT")) and "gpkg" in str(file) and step())
+    return database
+sqlite3.connect = connect
+sys.addaudithook(lambda event, _: event == "os.rename" and step())
+ner_tools.geocode_entities(*sys.argv[2:], env=ner_tools.Environment(overwrite_output=True))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+@CONTAINERS
+def test_a_kill_at_any_step_spares_other_layers(container, table, locator, tmp_path):
+    outcomes = []
+    for step in range(1, 60):
+        copy = tmp_path / f"{step}{container.suffix}"
+        (shutil.copytree if container.is_dir() else shutil.copy)(container, copy)
+        done = run_python("-c", KILLED_RUN, step, table, copy / "Hits", locator.out_locator)
+        assert done.returncode in (0, -9), done.stderr
+        if not container.is_dir():
+            with closing(sqlite3.connect(copy)) as database:
+                assert database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+        assert owners(copy / "parcels") == ["Lee"]
+        outcomes.append(owners(copy / "Hits"))
+        if done.returncode == 0:
+            break
+    assert len(outcomes) > 4
+    assert outcomes == sorted(outcomes, key=lambda outcome: outcome != ["Lee"])
+    assert (outcomes[0], outcomes[-1]) == (["Lee"], [None])
+
+
+FULL_DISK_RUN = """
+import resource, signal, sys
+from ner_tools.hosts.command_line import main
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)
+sys.exit(main(["geocode", *sys.argv[2:], "--overwrite-output"]))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
+@CONTAINERS
+@pytest.mark.parametrize("room", [50_000, 330_000])
+def test_a_full_disk_leaves_the_container_as_it_was(container, locator, tmp_path, room):
+    table = write_csv(tmp_path / "in.csv", ["Address"], *[["212 Elm St"]] * 4000)
+    done = run_python("-c", FULL_DISK_RUN, room, table, container / "Hits", locator.out_locator)
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: Cannot write"), done.stderr
+    assert owners(container / "parcels") == owners(container / "Hits") == ["Lee"]
+
+
+AWKWARD = [
+    "Reported_date",
+    "Reported_day",
+    "Crime",
+    "CRIME",
+    "GROUP",
+    "Date/Time",
+    "2nd suspect",
+    "fid",
+    "geom",
+    "OBJECTID",
+    "Größe",
+]
+
+
+@pytest.mark.parametrize("output", ["o.gdb/2024 my-out", "o.gpkg", "o.shp", "o.geojson", "o.csv"])
+def test_awkward_names_and_long_values_survive(tmp_path, locator, log, output):
+    values = [f"value {number}" for number in range(len(AWKWARD))]
+    table = write_csv(
+        tmp_path / "in.csv", ["Address", "Long", *AWKWARD], ["212 Elm St", "é" * 200, *values]
+    )
+    (row,) = read_rows(geocode_entities(table, tmp_path / output, locator, progress=log))
+    assert set(values) < set(row.values())
+    if output.endswith(".shp"):
+        assert row["Long"] == "é" * 125 + "..."
+        assert "1 value of Long did not fit" in log.text("warning")
+        assert "Reported_day is Reported_1" in log.text()
+    else:
+        assert row["Long"] == "é" * 200
+
+
+@given(st.lists(st.text(min_size=1, max_size=80), max_size=20), st.sampled_from(sorted(FORMATS)))
+def test_fitted_names_are_legal_and_unique(names, suffix):
+    form = FORMATS[suffix]
+    fitted = [field.name for field in fit_fields([Field(name) for name in names * 2], form, ())]
+    assert len({name.casefold() for name in fitted} - form.reserved) == 2 * len(names)
+    assert all(len(name.encode()) <= form.longest_name for name in fitted)
+
+
+def test_a_formula_stays_text_in_a_csv(tmp_path, locator):
+    table = write_csv(
+        tmp_path / "in.csv", ["Address", "Note", "Depth"], ["212 Elm St", "=1+1", "-3.5"]
+    )
+    (row,) = read_rows(geocode_entities(table, tmp_path / "o.csv", locator))
+    assert (row["Note"], row["Depth"]) == ("'=1+1", "-3.5")
+
+
+def test_a_point_outside_the_output_system_is_refused(tmp_path, table, locator):
+    far_side = Environment(output_coordinate_system="+proj=ortho +lat_0=-41 +lon_0=80")
+    with pytest.raises(OutputError, match="outside the output coordinate system"):
+        geocode_entities(table, tmp_path / "o.gpkg", locator, env=far_side)
+    assert not (tmp_path / "o.gpkg").exists()

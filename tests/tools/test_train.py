@@ -1,0 +1,214 @@
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+from safetensors.numpy import load
+
+import ner_tools
+from ner_tools.core.errors import OutputError, ParameterError
+from ner_tools.recognizers.cpu import conversion
+from ner_tools.recognizers.transformer.network import TransformerNetwork
+
+from ..helpers import (
+    ONE_ADDRESS,
+    TOWN,
+    TWO_ADDRESSES,
+    make_backbone,
+    values_of,
+    write_jsonl,
+    write_texts,
+)
+
+
+@pytest.fixture
+def train(tmp_path, backbone, monkeypatch):
+    # These tests are not about int8, and an untrained model never finds enough to end its check.
+    monkeypatch.setattr(conversion, "_MOST_WORDS", 1)
+
+    def run(labels=TOWN / "labelled", name="out", **options):
+        env = ner_tools.Environment(parallel_processing_factor=1)
+        options = {"model_backbone": backbone, "max_epochs": 1, "env": env, **options}
+        return ner_tools.train_entity_recognition_model(labels, tmp_path / name, **options)
+
+    return run
+
+
+def weights(result):
+    with zipfile.ZipFile(result.out_model_file) as archive:
+        return load(archive.read("model.safetensors"))
+
+
+def test_the_model_learns_and_opens_in_every_form(model):
+    folder = model.out_model
+    assert sorted(file.name for file in folder.iterdir()) == [
+        "crime.dlpk",
+        "crime.emd",
+        "model_metrics.html",
+    ]
+    assert model.scores.overall.f1 > 0.8
+    for form in (model, folder, folder / "crime.emd"):
+        assert ("Address", "212 Elm St") in values_of(
+            ner_tools.load_model(form).predict([ONE_ADDRESS])[0]
+        )
+    definition = json.loads((folder / "crime.emd").read_text())
+    assert (definition["NERToolsFormat"], definition["AddressTag"]) == (1, "Address")
+
+
+def test_the_range_test_takes_under_a_tenth_of_the_steps_and_is_on_the_page(model):
+    history = model.history
+    assert 0 < len(history.range_test) < len(history.epochs) * 540 / history.batch_size / 10
+    page = (model.out_model / "model_metrics.html").read_text()
+    assert page.count("<svg") == 2
+    assert '<mark title="Address">' in page
+
+
+def test_the_package_holds_no_training_text_and_no_local_path(train, tmp_path):
+    records = [
+        {"text": f"Zebulon Quixley called {n} times", "labels": [[0, 15, "Name"]]}
+        for n in range(12)
+    ]
+    result = train(write_jsonl(tmp_path / "labels.jsonl", records))
+    with zipfile.ZipFile(result.out_model_file) as archive:
+        assert {Path(name).suffix for name in archive.namelist()} == {
+            ".emd",
+            ".json",
+            ".onnx",
+            ".safetensors",
+        }
+        content = b"".join(map(archive.read, archive.namelist())).lower()
+    for secret in ("zebulon", "quixley", tmp_path.parent.name, "site-packages"):
+        assert secret.encode() not in content
+
+
+@pytest.mark.parametrize(
+    ("architecture", "changes"),
+    [
+        ("roberta", {}),
+        ("xlm-roberta", {}),
+        ("albert", {"embedding_size": 32}),
+        ("distilbert", {"hidden_dim": 128}),
+        ("xlnet", {}),
+        ("modernbert", {"local_attention": 16, "cls_token_id": 0, "sep_token_id": 2}),
+    ],
+)
+def test_each_architecture_trains_and_converts(train, tmp_path, architecture, changes):
+    folder = make_backbone(tmp_path / architecture, architecture, **changes)
+    result = train(model_backbone=folder, max_epochs=4)
+    (entities,) = ner_tools.load_model(result).predict([ONE_ADDRESS * 30])
+    assert result.history.epochs[-1].training_loss < result.history.epochs[0].training_loss
+    assert entities[-1].end > 29 * len(ONE_ADDRESS)
+
+
+def test_a_seed_makes_a_run_repeatable(train):
+    one, same, other = (train(name=f"{i}/m", seed=seed) for i, seed in enumerate((1, 1, 2)))
+    assert one.out_model_file.read_bytes() == same.out_model_file.read_bytes()
+    assert one.out_model_file.read_bytes() != other.out_model_file.read_bytes()
+
+
+def test_early_stopping_stops_and_restores_the_best_epoch(train, monkeypatch):
+    from ner_tools.recognizers.training.optimiser import Optimiser
+
+    steps, step = iter(range(10_000)), Optimiser.step
+    # After six epochs, learning turns to unlearning.
+    monkeypatch.setattr(
+        Optimiser,
+        "step",
+        lambda self, batch, _: step(self, batch, 2e-3 if next(steps) < 108 else 0.1),
+    )
+    result = train(max_epochs=50, learning_rate=2e-3, batch_size=3)
+    history = result.history
+    assert history.best.number < len(history.epochs) < 20
+    assert result.scores == history.best.scores != history.epochs[-1].scores
+
+
+def test_a_frozen_backbone_is_unchanged_and_encodes_each_text_once(train, backbone, monkeypatch):
+    seen, word_logits = [], TransformerNetwork.word_logits
+    monkeypatch.setattr(
+        TransformerNetwork,
+        "word_logits",
+        lambda self, windows: seen.extend(windows) or word_logits(self, windows),
+    )
+    result = train(make_trainable="FREEZE_MODEL_BACKBONE", max_epochs=6)
+    original, trained = load((backbone / "model.safetensors").read_bytes()), weights(result)
+    assert all(
+        (value == original[name[5:]]).all()
+        for name, value in trained.items()
+        if name.startswith("bert.")
+    )
+    assert len(seen) == len(set(seen)) < 70
+    assert result.history.epochs[-1].training_loss < result.history.epochs[0].training_loss
+
+
+def test_a_long_label_far_past_the_sequence_length_is_learnt(train, tmp_path):
+    address = "the lot behind the 400 block of North Old Mill Road"
+    texts = ["so it was . " * (25 + n) + "at " + address + " ." for n in range(10)]
+    records = [
+        {"text": text, "labels": [[len(text) - len(address) - 2, len(text) - 2, "A"]]}
+        for text in texts
+    ]
+    result = train(
+        write_jsonl(tmp_path / "a.jsonl", records),
+        max_epochs=15,
+        learning_rate=4e-3,
+        stop_training=False,
+        model_arguments="seq_len 100",
+    )
+    assert result.scores.overall.f1 == 1
+
+
+def test_further_training_adds_a_label_and_keeps_the_old_ones(train, model, tmp_path):
+    texts = [document.text for document in ner_tools.read_labelled(TOWN / "labelled")]
+    records = [
+        {"text": t, "labels": [[t.index("Filed"), t.index("Filed") + 5, "Stamp"]]} for t in texts
+    ]
+    labels = write_jsonl(tmp_path / "a.jsonl", records)
+    result = train(labels, pretrained_model_file=model, model_backbone=None, max_epochs=3)
+    found = values_of(ner_tools.load_model(result).predict([ONE_ADDRESS])[0])
+    assert {("Stamp", "Filed"), ("Address", "212 Elm St")} <= set(found)
+    with pytest.raises(ParameterError, match="has the backbone tiny-bert, not roberta-base"):
+        train(
+            name="other",
+            pretrained_model_file=model.out_model / "crime.emd",
+            model_backbone="roberta-base",
+        )
+
+
+@pytest.mark.parametrize("output", ["out.gdb/rows", "out.csv", "out.shp"])
+def test_an_extract_output_with_two_addresses_trains(train, model, locator, tmp_path, output):
+    reports = write_texts(tmp_path / "reports", two=TWO_ADDRESSES)
+    table = ner_tools.extract_entities_using_deep_learning(
+        reports, tmp_path / output, model, in_locator=locator
+    )
+    (document,) = ner_tools.read_labelled(table)
+    assert [e.text for e in document.entities if e.label == "Address"] == [
+        "305 Main St",
+        "150 Canal Blvd",
+    ]
+    assert ner_tools.load_model(train(table)).labels == ["Address", "Crime", "Filed", "When"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"address_entity": "Adress"}, "Did you mean 'Address'"),
+        ({"model_arguments": "sequence_length 999"}, "more than the 130 tokens"),
+        ({"model_arguments": "sequence_lenght 64"}, "not a known name"),
+        ({"batch_size": 2.5}, "not a whole number"),
+        ({"validation_percentage": 100}, "not between"),
+    ],
+)
+def test_a_bad_parameter_leaves_nothing_behind(train, tmp_path, options, message):
+    with pytest.raises(ParameterError, match=message):
+        train(**options)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_overwriting_needs_leave_and_spares_other_files(train, tmp_path):
+    before = train().out_model_file.read_bytes()
+    (tmp_path / "out/notes.txt").write_text("mine")
+    with pytest.raises(OutputError, match="already exists"):
+        train()
+    after = train(seed=2, env=ner_tools.Environment(None, None, 1, overwrite_output=True))
+    assert after.out_model_file.read_bytes() != before
+    assert (tmp_path / "out/notes.txt").read_text() == "mine"
