@@ -13,7 +13,10 @@ from typing import NamedTuple
 PEERS = Path(__file__).parent / "peers"
 NER_TOOLS = [sys.executable, "-m", "ner_tools"]
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
-MADISON_FIELD_MAP = "street segment_na;left_from l_lo_addr;left_to l_hi_addr;right_from r_lo_addr;right_to r_hi_addr"
+MADISON_FIELD_MAP = (
+    "street segment_na;left_from l_lo_addr;left_to l_hi_addr;"
+    "right_from r_lo_addr;right_to r_hi_addr"
+)
 
 
 class Cost(NamedTuple):

@@ -34,8 +34,8 @@ def throughput(data, _work):
     peer = open_peer()
     sets = {
         "reports": (madison_reports(data), 32),
-        "tweets": (texts_of(data / "harveyner/tweets.dev.bio"), 128),
-        "sentences": (texts_of(data / "conll2003/eng.testb"), 192),
+        "tweets": (texts_of(data / "harveyner/tweets.dev.bio"), 160),
+        "sentences": (texts_of(data / "conll2003/eng.testb"), 320),
     }
     print(f"Ours runs on {ours.runs_on}.")
     for name, (all_texts, size) in sets.items():

@@ -1,4 +1,4 @@
-"""What a transformers user would write to tag one text file. Usage: pipeline_script.py MODEL FILE"""
+"""What a transformers user would write to tag one text file. Takes MODEL and FILE."""
 
 import sys
 from pathlib import Path

@@ -145,7 +145,7 @@ class _Worker:
             )
         except OSError as error:
             raise EngineError(f"Cannot start the engine {python}: {error}.") from error
-        # On Windows a virtual environment's python.exe is a launcher, so the worker reports its own.
+        # On Windows a venv's python.exe is only a launcher, so the worker reports its own.
         self.process_id = self._process.pid
         self.messages: queue.Queue[Any] = queue.Queue()
         self._last_words: deque[str] = deque(maxlen=25)
@@ -179,7 +179,7 @@ class _Worker:
         self.stop()
         status, words = self._process.returncode, "".join(self._last_words).strip()
         if "No module named 'ner_tools" in words:
-            return f"{self._python} lacks ner-toolbox. Run `python bootstrap.py`, or name another Python."
+            return f"{self._python} lacks ner-toolbox. Run `python bootstrap.py` to install it."
         cause = words or "It was killed, perhaps for lack of memory."
         return f"The engine stopped unexpectedly (exit status {status}).\n{cause}"
 

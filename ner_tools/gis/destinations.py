@@ -124,7 +124,7 @@ class Destination:
     def _replace_files(self, folder: Path) -> None:
         files = self.files()
         if len(files) > 1:
-            # Without its .shp a shapefile does not open, so old and new parts are never read as one.
+            # Without its .shp a shapefile does not open, so old and new parts never mix.
             files[-1].unlink(missing_ok=True)
         staged = {file.suffix.lower(): file for file in folder.iterdir()}
         for file in files:

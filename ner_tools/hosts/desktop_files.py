@@ -1,4 +1,4 @@
-"""Write the QGIS plugin and the ArcGIS toolbox: copies of the desktop code that know this engine."""
+"""Write the QGIS plugin and the ArcGIS toolbox: desktop code that knows this engine."""
 
 import sys
 import zipfile

@@ -184,7 +184,7 @@ class Extraction:
     def _unresolved_time(
         self, document: SourceText, values: dict[str, dict[str, None]]
     ) -> list[Any]:
-        """Fill the time fields with the words to read, until the order of day and month is known."""
+        """Hold the words in the time fields, until the order of day and month is known."""
         if not self._options.date_entity:
             return []
         reference = None

@@ -80,7 +80,7 @@ class Lattice:
     def sums(
         self, scores: Logits, bounds: Indices, may_start: NDArray[np.bool_] | None = None
     ) -> Sums:
-        """Run the forward-backward algorithm. `may_start` replaces the rule for each text's start."""
+        """Run the forward-backward algorithm. `may_start` overrides each text's first tags."""
         starts, n_running = _in_step(bounds)
         peaks = scores.max(axis=1, keepdims=True).astype(float)
         weights = np.exp(np.maximum(scores - peaks, _LEAST_LOG_WEIGHT))

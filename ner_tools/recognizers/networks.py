@@ -13,7 +13,7 @@ from .windows import Window
 
 
 class Network(nn.Module):
-    """Maps ids [texts, tokens, ...] and an optional mask [texts, tokens] to [texts, tokens, tags]."""
+    """Maps ids [texts, tokens] and an optional mask of that shape to [texts, tokens, tags]."""
 
     padding_id = 0
     #: The learning rate, and the number of steps, that suit this network on a small data set.

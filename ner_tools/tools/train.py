@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.documents import Document, fingerprint
+from ..core.documents import Document, Entity, fingerprint
 from ..core.history import History
 from ..core.progress import Listener, Reporter
 from ..core.scores import Scores, score
@@ -106,7 +106,7 @@ def train_entity_recognition_model(
         tagger, _ = load_tagger(contents, definition, CPU, env.n_threads, None, None)
         found = tagger.predict([document.text for document in validation])
         del tagger
-        scores = score((each.entities for each in validation), found) if validation else None
+        scores = _scores(training, validation, found)
         definition = replace(definition, address_entity=address, scores=scores)
         page = metrics_page(destination.path.name, definition, history, scores, validation, found)
         with writing(destination.path):
@@ -158,6 +158,15 @@ def _address_entity(
     address = (earlier and earlier.definition.address_entity) or usual_address_label(sorted(labels))
     reporter.message(f"Address entity: {address or 'none; set address_entity to get points'}.")
     return address or None
+
+
+def _scores(
+    training: Sequence[Document], validation: Sequence[Document], found: Sequence[Sequence[Entity]]
+) -> Scores | None:
+    """Score the labels of the data. It cannot judge those kept from an earlier model."""
+    labels = {entity.label for document in training for entity in document.entities}
+    judged = ([entity for entity in entities if entity.label in labels] for entities in found)
+    return score((document.entities for document in validation), judged) if validation else None
 
 
 def _report_scores(scores: Scores | None, reporter: Reporter) -> None:

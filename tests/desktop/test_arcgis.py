@@ -50,7 +50,8 @@ sys.path.append(sys.argv[1])
 import arcpy
 before = list(sys.path)
 tools = arcpy.ImportToolbox(sys.argv[2])
-print(sorted(arcpy.Dialog(tools["BuildLocator"]).edit().values())[-1], sys.path == before, "ner_tools" in sys.modules)
+errors = arcpy.Dialog(tools["BuildLocator"]).edit()
+print(max(errors.values()), sys.path == before, "ner_tools" in sys.modules)
 """
     toolbox = (tmp_path if copied else ROOT) / "NERToolbox.pyt"
     done = run_python("-I", "-S", "-c", script, ROOT / "tests/arcpy_stand_in", toolbox)

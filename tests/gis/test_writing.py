@@ -95,7 +95,9 @@ def step(*_):
         os.kill(os.getpid(), signal.SIGKILL)
 def connect(file, *arguments, real=sqlite3.connect, **options):
     database = real(file, *arguments, **options)
-    database.set_trace_callback(lambda sql: sql.startswith(("DROP", "CREATE VIRTUAL", "COMMIT")) and "gpkg" in str(file) and step())
+    changes = ("DROP", "CREATE VIRTUAL", "COMMIT")
+    if "gpkg" in str(file):
+        database.set_trace_callback(lambda sql: sql.startswith(changes) and step())
     return database
 sqlite3.connect = connect
 sys.addaudithook(lambda event, _: event == "os.rename" and step())

@@ -230,10 +230,14 @@ def test_the_map_shows_reports_as_text_in_a_browser(model, locator, tmp_path, in
     probe = """<script>primary.openPopup(primary.getLayers()[0].getLatLng());
         const popup = primary.getPopup().getContent()(primary.getLayers()[0]);
         document.documentElement.textContent = "RESULT" + encodeURIComponent(JSON.stringify([
-            primary.getLayers().length, map.hasLayer(others), map.hasLayer(basemap), popup.textContent,
-            popup.querySelectorAll("img").length, popup.querySelector("mark").textContent])) + "RESULT"</script>"""
+            primary.getLayers().length, map.hasLayer(others), map.hasLayer(basemap),
+            popup.textContent, popup.querySelectorAll("img").length,
+            popup.querySelector("mark").textContent])) + "RESULT"</script>"""
     page.write_text(page.read_text() + probe)
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split()
+    flags = (
+        "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+        "--disable-component-update --disable-sync --dump-dom"
+    ).split()
     flags += ["--no-sandbox"] * (os.geteuid() == 0)
     command = ["chromium", *flags, f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout

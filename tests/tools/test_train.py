@@ -142,14 +142,14 @@ def test_a_frozen_backbone_is_unchanged_and_encodes_each_text_once(train, backbo
 
 def test_a_long_label_far_past_the_sequence_length_is_learnt(train, tmp_path):
     address = "the lot behind the 400 block of North Old Mill Road"
-    texts = ["so it was . " * (25 + n) + "at " + address + " ." for n in range(10)]
+    texts = [f"{n} " + "so it was . " * (25 + n % 3) + f"at {address} ." for n in range(10, 30)]
     records = [
         {"text": text, "labels": [[len(text) - len(address) - 2, len(text) - 2, "A"]]}
         for text in texts
     ]
     result = train(
         write_jsonl(tmp_path / "a.jsonl", records),
-        max_epochs=15,
+        max_epochs=8,
         learning_rate=4e-3,
         stop_training=False,
         model_arguments="seq_len 100",

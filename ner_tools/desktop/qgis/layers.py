@@ -77,7 +77,7 @@ _post_processors: list[Any] = []
 
 
 def load_on_completion(asked: str, written: str, context: Any) -> None:
-    """If QGIS is to load an output, have it load the layer that was written, with one point a report."""
+    """If QGIS is to load an output, point it at the layer written, with one point a report."""
     layers = context.layersToLoadOnCompletion()
     if asked in layers:
         details = layers.pop(asked)

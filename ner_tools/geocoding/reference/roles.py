@@ -9,7 +9,7 @@ from ..vocabulary import LISTS
 USUAL_NAMES: dict[str, list[str]] = LISTS["field_names"]
 RANGE_PAIRS = (("left_from", "left_to"), ("right_from", "right_to"), ("from", "to"))
 
-#: The columns of each role. Several of `street` are joined into one name; several aliases all count.
+#: The columns of each role. Several of `street` make one name; several aliases all count.
 Roles = dict[str, list[int]]
 
 

@@ -25,6 +25,7 @@ from .sample_texts import sample_texts
 LEAST_AGREEMENT = 0.98
 LEAST_ENTITIES = 500
 _MOST_WORDS = 20_000
+_SAMPLES = 8
 _TEXTS_AT_ONCE = 8
 
 
@@ -42,10 +43,11 @@ def convert_for_cpu(
     int8 is compared with float32 on `own_texts`, and then on built-in ones, until there are enough
     entities to tell.
     """
-    traced, *others = (split_words(text) for text in islice(sample_texts(), 3))
-    export_graph(network, encoder.windows([traced])[0][0], folder)
+    samples = [split_words(text) for text in islice(sample_texts(), _SAMPLES)]
+    windows = [window for each in encoder.windows(samples) for window in each]
+    export_graph(network, windows[0], folder)
     exact = Tagger(encoder, OnnxRunner(folder / FLOAT_GRAPH_FILE, n_threads), lattice)
-    tests = [others[0], split_words(" ".join(words.text for words in others * 2))]
+    tests = [samples[1], split_words(" ".join(words.text for words in samples[2:6]))]
     expected = np.concatenate(score_words(encoder, TorchRunner(network, 1), tests))
     if not np.allclose(
         np.concatenate(score_words(encoder, exact.runner, tests)), expected, atol=0.02
@@ -55,7 +57,7 @@ def convert_for_cpu(
             "such as distilroberta-base."
         )
 
-    quantise_graph(folder)
+    quantise_graph(folder, windows)
     quick = Tagger(encoder, OnnxRunner(folder / INT8_GRAPH_FILE, n_threads), lattice)
     counts = _agreement(exact, quick, dict.fromkeys(own_texts), reporter)
     summary = f"int8 agrees with float32 on {counts.f1:.1%} of {counts.support:,} entities"

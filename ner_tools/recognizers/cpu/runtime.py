@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,22 @@ _BATCH_TOKENS = 256
 _ONLY_FATAL_ERRORS = 4
 
 
+def open_session(graph: Path) -> Any:
+    """Load a graph, to run on the calling thread."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = _ONLY_FATAL_ERRORS
+    options.enable_mem_pattern = False
+    try:
+        return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise ModelError(
+            f"Cannot open {graph}: {first_line(error)}. If that folder is in the cache, delete "
+            "it; otherwise copy the model again."
+        ) from error
+
+
 class OnnxRunner:
     """Batches only windows of equal length: without padding, none can change another's scores.
 
@@ -31,20 +48,7 @@ class OnnxRunner:
     """
 
     def __init__(self, graph: Path, n_threads: int, batch_size: int | None = None) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = _ONLY_FATAL_ERRORS
-        options.enable_mem_pattern = False
-        try:
-            self._session = onnxruntime.InferenceSession(
-                str(graph), options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # ONNX Runtime's errors share no narrower base.
-            raise ModelError(
-                f"Cannot open {graph}: {first_line(error)}. If that folder is in the cache, delete "
-                "it; otherwise copy the model again."
-            ) from error
+        self._session = open_session(graph)
         self._n_threads = n_threads
         self._batch_size = batch_size or _BATCH_TOKENS
 

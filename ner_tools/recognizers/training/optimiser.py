@@ -23,7 +23,7 @@ class Optimiser:
         if device != CPU:
             torch.cuda.set_device(device)
             precision = "bf16" if torch.cuda.is_bf16_supported(False) else "fp16"
-        # accelerate keeps one state for each process, and an earlier run may have used another device.
+        # accelerate keeps one state a process, and an earlier run may have used another device.
         AcceleratorState._reset_state(reset_partial_state=True)
         self._accelerator = Accelerator(
             cpu=device == CPU, mixed_precision=precision, device_placement=False

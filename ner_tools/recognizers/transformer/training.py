@@ -1,7 +1,6 @@
 """Fine-tune a transformer, and write what its package holds."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -17,9 +16,11 @@ from ...parameters.train import DEFAULT_BACKBONE
 from ..cpu.conversion import convert_for_cpu
 from ..devices import CPU, describe_device
 from ..lattice import Lattice
-from ..networks import torch_threads
+from ..networks import TorchRunner, torch_threads
+from ..tagger import Tagger
 from ..training.examples import Corpus
 from ..training.loop import Trainer
+from ..training.rehearsal import with_old_labels
 from ..training.settings import TrainingSettings
 from .foreign import public_name
 from .loading import checked_length
@@ -51,12 +52,15 @@ def train_transformer(
 
         labels = sorted({entity.label for each in training for entity in each.entities})
         old_labels = earlier.definition.labels if earlier else []
-        # New data that never uses an old label says nothing about it, so it is not unlearnt.
-        unused = frozenset(old_labels).difference(labels)
-        training = [replace(each, unknown_labels=each.unknown_labels | unused) for each in training]
+        if earlier and (unused := [label for label in old_labels if label not in labels]):
+            reporter.message(f"Keeping labels that the new data lacks: {', '.join(unused)}.")
+            old_lattice = Lattice(network.tags, opens_inside=earlier.definition.opens_inside)
+            teacher = Tagger(encoder, TorchRunner(network.to(device), 8), old_lattice)
+            training = with_old_labels(training, teacher, unused)
+            validation = with_old_labels(validation, teacher, unused)
         tags = tags_for(dict.fromkeys([*old_labels, *labels]))
         corpus, lattice = Corpus(training, encoder, tags), Lattice(tags)
-        network.set_tags(tags, corpus.tag_frequencies(), keep_known=bool(earlier))
+        network.to(CPU).set_tags(tags, corpus.tag_frequencies(), keep_known=bool(earlier))
         learner = network if settings.train_backbone else FrozenBackbone(network)
         held_out = Corpus(validation, encoder, tags)
         history = Trainer(learner, lattice, corpus, held_out, settings, device, reporter).fit()
