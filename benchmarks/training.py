@@ -43,15 +43,10 @@ def paired_interval(ours, theirs):
     return sorted(gaps)[50], sorted(gaps)[-50]
 
 
-def main():
-    options = parser(__doc__)
-    options.add_argument("--name", default="default", help="a name for a run with Train options")
-    arguments, train_options = options.parse_known_args()
-    work = arguments.work / "madison"
+def madison_folds(data, work):
+    """Yield each fold's number, its training file, its test file and its test reports."""
     work.mkdir(parents=True, exist_ok=True)
-    groups = shuffled_groups(ner_tools.read_labelled(arguments.data / "madison/labelled"), 0)
-    counts = {"baseline": [], arguments.name: []}
-    seconds = dict.fromkeys(counts, 0.0)
+    groups = shuffled_groups(ner_tools.read_labelled(data / "madison/labelled"), 0)
     for fold in range(N_FOLDS):
         train_file, test_file = work / f"train{fold}.jsonl", work / f"test{fold}.jsonl"
         test = [document for group in groups[fold::N_FOLDS] for document in group]
@@ -59,6 +54,18 @@ def main():
         write_labels(
             [d for i, group in enumerate(groups) if i % N_FOLDS != fold for d in group], train_file
         )
+        yield fold, train_file, test_file, test
+
+
+def main():
+    options = parser(__doc__)
+    options.add_argument("--name", default="default", help="a name for a run with Train options")
+    options.add_argument("--only", help="run one side alone: baseline, or the other's name")
+    arguments, train_options = options.parse_known_args()
+    work = arguments.work / "madison"
+    counts = {name: [] for name in ([arguments.only] if arguments.only else ["baseline", arguments.name])}
+    seconds = dict.fromkeys(counts, 0.0)
+    for fold, train_file, test_file, test in madison_folds(arguments.data, work):
         for name in counts:
             file = work / f"{name}{fold}.json"
             if name == "baseline" and not file.exists():
@@ -74,8 +81,9 @@ def main():
             )
     for name in counts:
         print(f"{name}: {sum(counts[name], Counts())}, {seconds[name]:.0f} CPU seconds a fold")
-    low, high = paired_interval(counts[arguments.name], counts["baseline"])
-    print(f"Gap in F1, 95% interval: {low:.1f} to {high:.1f}")
+    if not arguments.only:
+        low, high = paired_interval(counts[arguments.name], counts["baseline"])
+        print(f"Gap in F1, 95% interval: {low:.1f} to {high:.1f}")
 
 
 if __name__ == "__main__":
