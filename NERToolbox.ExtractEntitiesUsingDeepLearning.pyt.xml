@@ -21,7 +21,7 @@
         <dialogReference>A .dlpk, an .emd, a model folder, a Hugging Face id, or the ready-made english-places.</dialogReference>
       </param>
       <param name="model_arguments" displayname="Model Arguments" type="Optional" direction="Input" datatype="GPValueTable" expression="{model_arguments}">
-        <dialogReference>Settings of the model. sequence_length (or seq_len) is the number of tokens that it reads at once; longer texts are read in overlapping windows.</dialogReference>
+        <dialogReference>Settings of the model, such as sequence_length (or seq_len), the number of tokens that it reads at once. Each kind of backbone has its own.</dialogReference>
       </param>
       <param name="batch_size" displayname="Batch Size" type="Optional" direction="Input" datatype="GPDouble" expression="{batch_size}">
         <dialogReference>The most texts that the network reads at once. When empty, it suits the processor. On a CPU it never changes the result.</dialogReference>
@@ -73,6 +73,12 @@
       </param>
       <param name="encoding" displayname="Text Encoding" type="Optional" direction="Input" datatype="GPString" expression="{encoding}">
         <dialogReference>The encoding of text and CSV files, such as cp1251 or shift_jis. When empty, UTF-8, UTF-16 and the Windows code page are told apart.</dialogReference>
+      </param>
+      <param name="out_review" displayname="Output Texts to Review" type="Optional" direction="Output" datatype="DEFile" expression="{out_review}">
+        <dialogReference>The least certain texts with their labels, to correct and train on: .jsonl for doccano, or .json for Label Studio.</dialogReference>
+      </param>
+      <param name="review_count" displayname="Number of Texts to Review" type="Optional" direction="Input" datatype="GPLong" expression="{review_count}">
+        <dialogReference>The number of texts in that file.</dialogReference>
       </param>
     </parameters>
   </tool>

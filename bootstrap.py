@@ -26,16 +26,16 @@ def run(*command: object) -> None:
         sys.exit(status)
 
 
-def install(*, gpu: bool) -> None:
+def install(*, gpu: bool, extras: str) -> None:
     """Make .venv, or bring it up to date. Does nothing when it already is."""
     if not PYTHON.exists():
         print(f"Creating {ENVIRONMENT}", flush=True)
         venv.create(ENVIRONMENT, with_pip=True)
     pip = (PYTHON, "-m", "pip", "install", "--constraint", CONSTRAINTS)
     recipe = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)
-    wanted, stamp = hashlib.sha256(recipe).hexdigest(), ENVIRONMENT / "installed.txt"
+    wanted, stamp = hashlib.sha256(recipe).hexdigest(), ENVIRONMENT / f"installed-{extras}.txt"
     if not stamp.exists() or stamp.read_text() != wanted:
-        run(*pip, "--editable", ".[test]")
+        run(*pip, "--editable", f".[{extras}]")
         stamp.write_text(wanted)
     if gpu:
         # PyPI's torch for Windows has no CUDA, and pip takes both builds for the same version.
@@ -75,7 +75,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if not (3, 11) <= sys.version_info[:2] <= (3, 13):
         sys.exit(f"NER Toolbox needs Python 3.11 to 3.13, and this is {sys.version.split()[0]}.")
-    install(gpu=arguments.gpu)
+    install(gpu=arguments.gpu, extras="test" if arguments.action == "test" else "vectors")
     if arguments.action:
         {"demo": demo, "test": test}[arguments.action]()
     else:

@@ -1,18 +1,25 @@
 """What the benchmarks share."""
 
 import argparse
+import csv
 import json
 import os
+import random
+import re
 import subprocess
 import sys
 import time
 import zipfile
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
+
+import ner_tools
 
 PEERS = Path(__file__).parent / "peers"
 NER_TOOLS = [sys.executable, "-m", "ner_tools"]
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+ONE_CORE = ner_tools.Environment("CPU", None, 1, overwrite_output=True)
 MADISON_FIELD_MAP = (
     "street segment_na;left_from l_lo_addr;left_to l_hi_addr;"
     "right_from r_lo_addr;right_to r_hi_addr"
@@ -32,6 +39,23 @@ def parser(description):
     return result
 
 
+def run_parts(description, *parts):
+    """Run a benchmark's parts in order, or the one that --only names."""
+    by_name = {part.__name__: part for part in parts}
+    options = parser(description)
+    options.add_argument("--only", choices=by_name)
+    arguments = options.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    for name in [arguments.only] if arguments.only else by_name:
+        by_name[name](arguments.data.absolute(), arguments.work.absolute())
+
+
+def cpu_seconds(function, *arguments, **options):
+    started = time.process_time()
+    function(*arguments, **options)
+    return time.process_time() - started
+
+
 def measure(*command):
     """Run a process on one thread, and return what it cost. Needs Linux."""
     started = time.perf_counter()
@@ -49,6 +73,37 @@ def write_labels(documents, file):
         for each in documents
     )
     file.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def write_table(texts, file):
+    with file.open("w", encoding="utf-8", newline="") as out:
+        csv.writer(out).writerows([text] for text in chain(["Text"], texts))
+    return file
+
+
+def madison_locator(data, work):
+    locator = work / "madison.locator"
+    if not locator.exists():
+        ner_tools.build_locator(data / "madison/streets.zip", locator, MADISON_FIELD_MAP)
+    return locator
+
+
+def varied_reports(data, count):
+    """Yield Madison's reports with other numbers, other addresses and shuffled sentences."""
+    chance, reports = random.Random(0), madison_reports(data)
+    with (data / "madison/typed_addresses.csv").open(encoding="utf-8-sig", newline="") as lines:
+        addresses = [row[0].title() for row in csv.reader(lines)][1:]
+
+    def other_number(match):
+        return str(chance.randrange(1, 2 * int(match[0]) + 2))
+
+    for _ in range(count):
+        first, *rest = re.split(r"(?<=[a-z]\.)\s+(?=[A-Z])", chance.choice(reports))
+        middle = [*rest[:-1], f"Officers also went to {chance.choice(addresses)}."]
+        chance.shuffle(middle)
+        yield re.sub(
+            r"\b[1-9]\d{0,3}(?=\d\b)", other_number, " ".join([first, *middle, *rest[-1:]])
+        )
 
 
 def madison_reports(data):

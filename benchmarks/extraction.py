@@ -3,12 +3,11 @@
 import random
 import statistics
 import sys
-import time
 
 import ner_tools
 from ner_tools.core.scores import score
 
-from .common import NER_TOOLS, PEERS, madison_reports, measure, parser
+from .common import NER_TOOLS, ONE_CORE, PEERS, cpu_seconds, madison_reports, measure, run_parts
 
 MODEL = "dslim/bert-base-NER"
 BATCH_SIZES = (1, 4, 16)
@@ -23,14 +22,8 @@ def open_peer():
     return pipeline("ner", MODEL, aggregation_strategy="first", stride=100, device="cpu")
 
 
-def cpu_seconds(function, *arguments, **options):
-    started = time.process_time()
-    function(*arguments, **options)
-    return time.process_time() - started
-
-
 def throughput(data, _work):
-    ours = ner_tools.load_model(MODEL, env=ner_tools.Environment("CPU", None, 1))
+    ours = ner_tools.load_model(MODEL, env=ONE_CORE)
     peer = open_peer()
     sets = {
         "reports": (madison_reports(data), 32),
@@ -58,7 +51,7 @@ def texts_of(file):
 def accuracy(data, _work):
     documents = ner_tools.read_labelled(data / "conll2003/eng.testb")
     texts, truth = [each.text for each in documents], [each.entities for each in documents]
-    ours = ner_tools.load_model(MODEL, env=ner_tools.Environment("CPU", None, 1))
+    ours = ner_tools.load_model(MODEL, env=ONE_CORE)
     print(
         f"CoNLL test F1, ours: {100 * score(truth, ours.predict(texts)).overall.f1:.2f}", flush=True
     )
@@ -86,16 +79,6 @@ def start_up(_data, work):
         print(f"One text, whole process, {name}: {seconds:.2f} s, {megabytes:.0f} MB", flush=True)
 
 
-def main():
-    # A child's peak memory starts from its parent's, so start-up goes before any model is loaded.
-    parts = {part.__name__: part for part in (start_up, throughput, accuracy)}
-    options = parser(__doc__)
-    options.add_argument("--only", choices=parts)
-    arguments = options.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    for name in [arguments.only] if arguments.only else parts:
-        parts[name](arguments.data, arguments.work)
-
-
 if __name__ == "__main__":
-    main()
+    # A child's peak memory starts from its parent's, so start-up goes before any model is loaded.
+    run_parts(__doc__, start_up, throughput, accuracy)

@@ -63,7 +63,9 @@ def main():
     options.add_argument("--only", help="run one side alone: baseline, or the other's name")
     arguments, train_options = options.parse_known_args()
     work = arguments.work / "madison"
-    counts = {name: [] for name in ([arguments.only] if arguments.only else ["baseline", arguments.name])}
+    counts = {
+        name: [] for name in ([arguments.only] if arguments.only else ["baseline", arguments.name])
+    }
     seconds = dict.fromkeys(counts, 0.0)
     for fold, train_file, test_file, test in madison_folds(arguments.data, work):
         for name in counts:

@@ -9,16 +9,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .core.documents import Document as Document
     from .core.documents import Entity as Entity
+    from .core.documents import Failed as Failed
     from .core.errors import NerToolsError as NerToolsError
     from .core.progress import Event as Event
     from .parameters.environment import Environment as Environment
     from .tools.build_locator import build_locator as build_locator
+    from .tools.distill import distill_entity_recognition_model as distill_entity_recognition_model
+    from .tools.evaluate import (
+        evaluate_entity_recognition_model as evaluate_entity_recognition_model,
+    )
     from .tools.extract import (
         extract_entities_using_deep_learning as extract_entities_using_deep_learning,
     )
     from .tools.geocode import geocode_entities as geocode_entities
     from .tools.notebook import load_model as load_model
     from .tools.notebook import read_labelled as read_labelled
+    from .tools.pretrain import pretrain_entity_backbone as pretrain_entity_backbone
     from .tools.train import train_entity_recognition_model as train_entity_recognition_model
 
 __version__ = "0.1.0"
@@ -28,11 +34,15 @@ _MODULES = {
     "Entity": "core.documents",
     "Environment": "parameters.environment",
     "Event": "core.progress",
+    "Failed": "core.documents",
     "NerToolsError": "core.errors",
     "build_locator": "tools.build_locator",
+    "distill_entity_recognition_model": "tools.distill",
+    "evaluate_entity_recognition_model": "tools.evaluate",
     "extract_entities_using_deep_learning": "tools.extract",
     "geocode_entities": "tools.geocode",
     "load_model": "tools.notebook",
+    "pretrain_entity_backbone": "tools.pretrain",
     "read_labelled": "tools.notebook",
     "train_entity_recognition_model": "tools.train",
 }

@@ -1,8 +1,10 @@
 """The user's cache of unpacked and converted models, the gazetteer and service answers."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -32,6 +34,20 @@ def cached(section: str, key: str, fill: Callable[[Path], None]) -> Path:
                 if not entry.exists():
                     raise
     return entry
+
+
+def state_of(path: Path) -> str:
+    """Hash the names, sizes and times of a file or a folder's files, to tell when they change."""
+    digest = hashlib.sha256()
+    files = [path] if path.is_file() else []
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        files += [Path(folder, name) for name in sorted(names) if not name.endswith(".lock")]
+    for file in files:
+        with suppress(OSError):
+            status = file.stat()
+            digest.update(ascii((file.name, status.st_size, status.st_mtime_ns)).encode())
+    return digest.hexdigest()
 
 
 def keep_recent(entry: Path, n_entries: int) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -14,6 +15,18 @@ class Entity:
     label: str
     text: str
     confidence: float = 1.0
+
+    def overlaps(self, other: "Entity") -> bool:
+        """Tell whether two spans of one text share a character."""
+        return self.start < other.end and other.start < self.end
+
+
+class Failed(list[Entity]):
+    """The answer for a text that a model could not read: no entities, and the `reason`."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__()
+        self.reason = reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,5 +50,22 @@ class Document:
 def fingerprint(text: str) -> str:
     """Hash a text so that copies which differ in white space, case or punctuation are equal."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    letters = "".join(char for char in folded if unicodedata.category(char)[0] in "LMN")
-    return hashlib.blake2b(letters.encode(), digest_size=8).hexdigest()
+    dropped = {
+        ord(char): None for char in set(folded) if unicodedata.category(char)[0] not in "LMN"
+    }
+    return hashlib.blake2b(folded.translate(dropped).encode(), digest_size=8).hexdigest()
+
+
+def without_overlaps(entities: Iterable[Entity], n_characters: int) -> list[Entity]:
+    """Keep each entity that overlaps none kept before it, and return those in the text's order."""
+    taken, kept = bytearray(n_characters), []
+    for entity in entities:
+        if taken.find(1, entity.start, entity.end) < 0:
+            taken[entity.start : entity.end] = b"\1" * (entity.end - entity.start)
+            kept.append(entity)
+    return sorted(kept, key=lambda entity: entity.start)
+
+
+def longest_first(entities: Iterable[Entity]) -> list[Entity]:
+    """Order rival spans by length and then by start. Equal spans keep their order."""
+    return sorted(entities, key=lambda entity: (entity.start - entity.end, entity.start))

@@ -64,6 +64,10 @@ class Reporter:
         return advance
 
 
+#: For work whose messages another part of the run has already given.
+SILENT = Reporter(lambda _event: None)
+
+
 def duration(seconds: float) -> str:
     """Word a length of time in the unit that suits it."""
     if seconds < 90:

@@ -1,10 +1,13 @@
-"""Exact-span scores, kept as counts so that they add up."""
+"""Scores, kept as counts so that they add up."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .documents import Entity
+
+_Z = 1.96
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +45,33 @@ class Counts:
         """The harmonic mean of precision and recall."""
         return 2 * self.hits / max(2 * self.hits + self.false_alarms + self.misses, 1)
 
+    @property
+    def precision_interval(self) -> tuple[float, float]:
+        """The 95% interval of the precision."""
+        return _wilson(self.hits, self.hits + self.false_alarms)
+
+    @property
+    def recall_interval(self) -> tuple[float, float]:
+        """The 95% interval of the recall."""
+        return _wilson(self.hits, self.support)
+
+    @property
+    def f1_interval(self) -> tuple[float, float]:
+        """The 95% interval of F1, which follows from the hits' share of all three counts."""
+        low, high = _wilson(self.hits, self.support + self.false_alarms)
+        return 2 * low / (1 + low), 2 * high / (1 + high)
+
+
+def _wilson(n_right: int, n_all: int) -> tuple[float, float]:
+    """Wilson's interval stays wide for a few cases that were all right."""
+    middle = n_right + _Z**2 / 2
+    reach = _Z * math.sqrt(n_right * (n_all - n_right) / max(n_all, 1) + _Z**2 / 4)
+    return max(middle - reach, 0.0) / (n_all + _Z**2), min((middle + reach) / (n_all + _Z**2), 1.0)
+
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """Counts for each label. An entity is a hit when its start, end and label are all right."""
+    """Counts for each label."""
 
     by_label: dict[str, Counts]
 
@@ -56,7 +82,7 @@ class Scores:
 
 
 def score(truth: Iterable[Sequence[Entity]], predicted: Iterable[Sequence[Entity]]) -> Scores:
-    """Compare the true and the predicted entities of the same texts."""
+    """Compare the entities of the same texts. A hit has the right start, end and label."""
     hits: Counter[str] = Counter()
     false_alarms: Counter[str] = Counter()
     misses: Counter[str] = Counter()

@@ -17,15 +17,20 @@ def nearest_folder(destination: Path) -> Path:
     return next(parent for parent in destination.absolute().parents if parent.exists())
 
 
+def make_private_folder(folder: Path) -> None:
+    """Make a folder for this user alone, unless it exists. On Windows it is like its parent."""
+    # Windows would let files keep stricter permissions once they are moved out.
+    folder.mkdir(mode=0o777 if os.name == "nt" else 0o700, exist_ok=True)
+
+
 @contextmanager
 def staging_folder(destination: Path) -> Iterator[Path]:
     """Yield a private folder on the destination's disk. Making it proves that we may write."""
     with writing(destination):
-        # mkdtemp would give the folder permissions that its files keep, on Windows, once moved out.
         folder = (
             nearest_folder(destination) / f"{_STAGING_PREFIX}{os.getpid()}-{uuid.uuid4().hex[:8]}"
         )
-        folder.mkdir(mode=0o777 if os.name == "nt" else 0o700)
+        make_private_folder(folder)
     try:
         yield folder
     finally:
@@ -59,6 +64,21 @@ def move_into_place(staged: Path, destination: Path) -> None:
             with staged.open("r+b") as file:
                 os.fsync(file.fileno())
         staged.replace(destination)
+
+
+def check_file(destination: Path, *, overwrite: bool) -> None:
+    """Prove, before the long work, that a file may be written."""
+    refuse_existing(destination, exists=destination.exists(), overwrite=overwrite)
+    with staging_folder(destination):
+        pass
+
+
+@contextmanager
+def whole_file(destination: Path) -> Iterator[Path]:
+    """Yield a private path to write, and move it to the destination if the block succeeds."""
+    with staging_folder(destination) as folder, writing(destination):
+        yield folder / destination.name
+        move_into_place(folder / destination.name, destination)
 
 
 def refuse_existing(destination: object, *, exists: bool, overwrite: bool) -> None:

@@ -5,7 +5,9 @@ character of a script that is written without spaces.
 """
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,11 +40,37 @@ class Words:
         """Return the range of the words that a character span touches, end exclusive."""
         return int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))
 
+    def occurrences(self, value: str) -> list[tuple[int, int]]:
+        """Find a value as whole words, whatever its spacing: as written, or else in any case."""
+        strings, wanted = self.strings(), split_words(value).strings()
+        firsts = _positions(strings, wanted) or _positions(
+            [word.casefold() for word in strings], [word.casefold() for word in wanted]
+        )
+        return [(int(self.starts[i]), int(self.ends[i + len(wanted) - 1])) for i in firsts]
+
+
+def _positions(words: list[str], wanted: list[str]) -> list[int]:
+    firsts = (i for i, word in enumerate(words) if wanted and word == wanted[0])
+    return [i for i in firsts if words[i : i + len(wanted)] == wanted]
+
+
+def split_texts(texts: Sequence[str]) -> list[Words]:
+    """Find the words of many texts in one pass."""
+    together = split_words(" ".join(texts))
+    offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    bounds = together.starts.searchsorted(offsets)
+    shift = offsets[:-1].repeat(np.diff(bounds))
+    starts, ends = together.starts - shift, together.ends - shift
+    return [
+        Words(text, starts[first:last], ends[first:last])
+        for text, (first, last) in zip(texts, pairwise(bounds.tolist()), strict=True)
+    ]
+
 
 def split_words(text: str) -> Words:
     """Find the words of a text, in time proportional to its length."""
     codes = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
-    kinds = _kinds[codes]
+    kinds = _kinds.take(codes)
     if not kinds.all():
         for code in set(codes[kinds == _UNSEEN].tolist()):
             _kinds[code] = _classify(chr(code))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..core.errors import InputError
+from ..core.limits import MOST_JSON_DEPTH
 from ..core.progress import counted
 from .spans import LabelAudit, Record, Span
 from .tagged_words import tagged_record
@@ -19,7 +20,7 @@ def read_json_labels(content: str, name: str, audit: LabelAudit) -> list[Record]
     """Read a file's records. Those that their labeller rejected or never reached are left out."""
     records: list[Record] = []
     n_left_out = 0
-    for number, item in enumerate(_items(content, name), start=1):
+    for number, item in enumerate(json_items(content, name), start=1):
         origin = f"{name} record {number}"
         try:
             found = list(_records(item, origin))
@@ -36,9 +37,13 @@ def read_json_labels(content: str, name: str, audit: LabelAudit) -> list[Record]
     return records
 
 
-def _items(content: str, name: str) -> Iterator[Any]:
+def json_items(content: str, name: str) -> Iterator[Any]:
     """Yield the records of an array, of JSON Lines, or of objects that simply follow each other."""
     decoder, position = json.JSONDecoder(strict=False), 0
+    too_deep = InputError(
+        f"{name} is nested too deeply to be labels: the limit is {MOST_JSON_DEPTH} levels. Export "
+        "it again."
+    )
     while (position := _GAP.match(content, position).end()) < len(content):  # type: ignore[union-attr]
         try:
             value, position = decoder.raw_decode(content, position)
@@ -48,13 +53,23 @@ def _items(content: str, name: str) -> Iterator[Any]:
                 "export the labels again."
             ) from error
         except (RecursionError, ValueError) as error:
-            raise InputError(
-                f"{name} is nested too deeply to be labels. Export it again."
-            ) from error
+            raise too_deep from error
+        if _depth(value) > MOST_JSON_DEPTH:
+            raise too_deep
         if isinstance(value, dict) and "classes" in value and "annotations" in value:
             value = list(filter(None, value["annotations"]))
         is_array = isinstance(value, list) and not (value and isinstance(value[0], str))
         yield from value if is_array else [value]
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        depth += 1
+        level = [
+            inner for each in level for inner in (each.values() if isinstance(each, dict) else each)
+        ]
+    return depth
 
 
 def _records(item: Any, origin: str) -> Iterator[Record]:

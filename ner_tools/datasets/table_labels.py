@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..core.fields import CARRIED_PREFIX, OWN_FIELDS, SOURCE_ID, VALUE_SEPARATOR
-from ..core.words import Words, split_words
+from ..core.words import split_words
 from ..gis.tables import Table
 from .spans import LabelAudit, Record, Span
 
@@ -85,28 +85,14 @@ def _values(cell: Any) -> Iterator[str]:
 
 def _record(text: str, cells: _Cells, names: Sequence[str], origin: str) -> Record:
     words = split_words(text)
-    strings = words.strings()
-    folded = [word.casefold() for word in strings]
     spans, missing = [], []
     for column, values in cells.items():
         for value in values:
-            wanted = split_words(value).strings()
-            found = _occurrences(words, strings, wanted)
-            found = found or _occurrences(words, folded, [word.casefold() for word in wanted])
+            found = words.occurrences(value)
             spans += [Span(start, end, names[column]) for start, end in found]
             if not found:
                 missing.append((names[column], value))
     return Record(text, spans, origin, missing)
-
-
-def _occurrences(words: Words, strings: list[str], wanted: list[str]) -> list[tuple[int, int]]:
-    n = len(wanted)
-    firsts = (i for i, word in enumerate(strings) if wanted and word == wanted[0])
-    return [
-        (int(words.starts[i]), int(words.ends[i + n - 1]))
-        for i in firsts
-        if strings[i : i + n] == wanted
-    ]
 
 
 def _mostly_found(label: str, records: Sequence[Record]) -> bool:

@@ -149,6 +149,7 @@ class _Worker:
         self.process_id = self._process.pid
         self.messages: queue.Queue[Any] = queue.Queue()
         self._last_words: deque[str] = deque(maxlen=25)
+        self._fatal_error = ""
         self._readers = [
             threading.Thread(target=each, daemon=True)
             for each in (self._read_messages, self._read_errors)
@@ -180,7 +181,7 @@ class _Worker:
         status, words = self._process.returncode, "".join(self._last_words).strip()
         if "No module named 'ner_tools" in words:
             return f"{self._python} lacks ner-toolbox. Run `python bootstrap.py` to install it."
-        cause = words or "It was killed, perhaps for lack of memory."
+        cause = self._fatal_error + words or "It was killed, perhaps for lack of memory."
         return f"The engine stopped unexpectedly (exit status {status}).\n{cause}"
 
     def _read_messages(self) -> None:
@@ -197,4 +198,7 @@ class _Worker:
         assert self._process.stderr
         with self._process.stderr as lines:
             for line in lines:
-                self._last_words.append(line)
+                if line.startswith("Fatal Python error"):
+                    # The stacks of all threads follow, and would push the cause out.
+                    self._fatal_error = line
+                self._last_words.append(line[:300].rstrip("\n") + "\n")

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..core.errors import LocatorError, ParameterError
 from ..core.progress import Reporter
 from ..parameters.shared import MATCH_LEVELS
+from ..parameters.values import from_environment
 from .coordinates import find_coordinates
 from .gazetteer import Gazetteer
 from .local import LocalLocator
@@ -29,6 +30,8 @@ class Geocoder:
         self._level = min_match_level or locator.usual_level
         self._limits_size = not min_match_level and self._level == "street"
         self._store = locator.store if isinstance(locator, LocalLocator) else None
+        #: Whether it needs no service, so that any number of processes may open their own.
+        self.is_local = self._store is not None
 
     def locate(self, documents: Sequence[Sequence[str]]) -> list[list[Match]]:
         """Place the addresses of each document."""
@@ -97,19 +100,10 @@ def open_geocoder(
         with closing(store):
             yield Geocoder(LocalLocator(store, zone, reporter), min_match_level)
         return
-    locator = _open_service(
-        reference, zone, {name: _argument(value) for name, value in arguments or ()}, reporter
-    )
+    settings = {name: from_environment("locator_arguments", v) for name, v in arguments or ()}
+    locator = _open_service(reference, zone, settings, reporter)
     with closing(locator):
         yield Geocoder(locator, min_match_level)
-
-
-def _argument(value: str) -> str:
-    if not value.startswith("env:"):
-        return value
-    if value[4:] not in os.environ:
-        raise ParameterError("locator_arguments", f"set the environment variable {value[4:]}.")
-    return os.environ[value[4:]]
 
 
 def _open_service(

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -77,8 +76,8 @@ class LocalLocator:
         for match in self._attempts(address, town):
             if match and match.status == "M":
                 if address.is_near and match.score:
-                    return replace(
-                        match, score=match.score - _NEAR_LOSS, message="Near this point."
+                    return match._replace(
+                        score=match.score - _NEAR_LOSS, message="Near this point."
                     )
                 return match
             refusal = refusal or match

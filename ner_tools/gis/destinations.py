@@ -13,7 +13,7 @@ from typing import Any
 from ..core.errors import InputError, OutputError
 from ..core.exchange import EXCHANGE_SUFFIX, ExchangeRow, Header, write_exchange
 from ..core.fields import LATITUDE, LONGITUDE, OWN_FIELDS, Field
-from ..core.progress import Reporter, counted
+from ..core.progress import SILENT, Reporter, counted
 from ..core.staging import move_into_place, nearest_folder, refuse_existing, staging_folder, writing
 from ..parameters.paths import CONTAINERS, TablePath
 from . import geodatabase, geopackage
@@ -156,9 +156,7 @@ class Destination:
                 continue
             try:
                 kept = replace(contents, crs=contents.crs and WGS84)
-                _create(
-                    TablePath(folder / "results.gpkg", "results"), kept, Reporter(lambda _: None)
-                )
+                _create(TablePath(folder / "results.gpkg", "results"), kept, SILENT)
             except (OSError, OutputError):
                 shutil.rmtree(folder, ignore_errors=True)
                 continue

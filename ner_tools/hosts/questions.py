@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.tags import labels_of
 from ..packages.layout import CONFIG_FILE
-from ..packages.references import Package, find_model
+from ..packages.references import ForeignModel, find_model
 
 
 def data_labels(source: str, text_field: str | None) -> list[str]:
@@ -21,7 +21,7 @@ def data_labels(source: str, text_field: str | None) -> list[str]:
 def model_labels(reference: str) -> list[str]:
     """List the labels of a model, if it is on this machine."""
     model = find_model(reference)
-    if isinstance(model, Package):
+    if not isinstance(model, ForeignModel):
         return model.definition.labels
     config: Any = Path(model.source) / CONFIG_FILE
     if not config.is_file():
@@ -36,7 +36,7 @@ def model_labels(reference: str) -> list[str]:
 def model_arguments(reference: str) -> list[tuple[str, str]]:
     """List a model's arguments with their values."""
     model = find_model(reference)
-    if not isinstance(model, Package):
+    if isinstance(model, ForeignModel):
         return []
     return [("sequence_length", str(model.definition.sequence_length))]
 

@@ -11,6 +11,7 @@ from ..desktop.arcgis.datatypes import datatypes
 from ..parameters.catalogue import TOOLBOX_ALIAS, TOOLBOX_LABEL, TOOLS
 from ..parameters.declaration import OUTPUTS, Kind, Parameter, Tool
 from ..parameters.environment import ENVIRONMENT_PARAMETERS
+from ..parameters.model_arguments import ARGUMENTS
 
 TOOLBOX_FILE = "NERToolbox.pyt"
 
@@ -38,7 +39,7 @@ def generated_files() -> dict[str, str]:
         f"and `arcpy.env` in ArcGIS.\n\n{_table(ENVIRONMENT_PARAMETERS)}"
     )
     return {
-        "docs/parameters.md": "\n".join([_INTRODUCTION, *sections, environment]),
+        "docs/parameters.md": "\n".join([_INTRODUCTION, *sections, _arguments(), environment]),
         **help_files(),
     }
 
@@ -52,6 +53,14 @@ def help_files() -> dict[str, str]:
     for page in pages.values():
         indent(page)
     return {f"{name}.xml": tostring(page, "unicode") + "\n" for name, page in pages.items()}
+
+
+def _arguments() -> str:
+    rows = ["## Model arguments\n", "| Name | Type | Taken by | Meaning |", "|---|---|---|---|"]
+    for name, (declared, families) in ARGUMENTS.items():
+        takers = f"a {families[0].value}" if len(families) == 1 else "any model"
+        rows.append(f"| `{name}` | {declared.kind.value} | {takers} | {declared.help} |")
+    return "\n".join(rows) + "\n"
 
 
 def _table(parameters: Iterable[Parameter]) -> str:

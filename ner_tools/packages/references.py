@@ -1,13 +1,19 @@
 """From whatever a user calls a model to its definition and files."""
 
+import json
 import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
+from ..core.documents import fingerprint
 from ..core.errors import ModelError
-from .archive import read_packed_definition, unpack
+from ..parameters.backbones import Family
+from .archive import copy_member, read_packed_definition, refuse_oversized, unpack
 from .definition import Definition, parse_definition
-from .layout import CONFIG_FILE, WEIGHTS_FILE
+from .layout import CONFIG_FILE, SEEN_TEXTS_FILE
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _PACKAGE = Path(__file__).parents[1]
@@ -17,7 +23,7 @@ _READY_MADE_FOLDERS = (_PACKAGE / "models", _PACKAGE.parent / "models")
 
 @dataclass(frozen=True)
 class Package:
-    """A model of ours: a .dlpk, or a folder of its files."""
+    """A model that runs as it is: our .dlpk or a folder of its files, or Esri's prompt."""
 
     definition: Definition
     location: Path
@@ -25,6 +31,13 @@ class Package:
     def folder(self) -> Path:
         """Return a folder that holds the model's files."""
         return self.location if self.location.is_dir() else unpack(self.location)
+
+    def seen_texts(self) -> set[str]:
+        """Return the fingerprints of the texts that it is known to have learnt from."""
+        if self.definition.is_esris:
+            return {fingerprint(text) for text, _ in self.definition.examples}
+        file = self.folder() / SEEN_TEXTS_FILE
+        return set(json.loads(file.read_bytes())) if file.is_file() else set()
 
 
 @dataclass(frozen=True)
@@ -35,14 +48,50 @@ class ForeignModel:
     address_entity: str | None = None
 
 
-def find_model(reference: str) -> Package | ForeignModel:
+@dataclass(frozen=True)
+class EsriModel:
+    """A transformer from Esri's tool. `source` is its .dlpk or its .pth."""
+
+    source: str
+    definition: Definition
+
+    @property
+    def address_entity(self) -> str | None:
+        """The label whose values are places. Esri's tool names one even if the model lacks it."""
+        named = self.definition.address_entity
+        return named if named in self.definition.labels else None
+
+    @contextmanager
+    def weights_file(self, scratch: Path) -> Iterator[Path]:
+        """Yield the .pth, taking it out of a package into `scratch` for the while."""
+        file, copy = Path(self.source), scratch / "weights.pth"
+        try:
+            if file.suffix.lower() == ".dlpk":
+                copy_member(file, ".pth", copy)
+                file = copy
+            # A .pth is itself a zip, or else is never compressed.
+            with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
+                refuse_oversized(archive)
+            yield file
+        finally:
+            copy.unlink(missing_ok=True)
+
+
+AnyModel = Package | ForeignModel | EsriModel
+
+
+def find_model(reference: str) -> AnyModel:
     """Tell what a .dlpk, an .emd, a folder, a ready-made name or a hub id stands for."""
     path = Path(reference)
     if path.is_dir():
         return _from_folder(path)
     if path.is_file():
         return _from_file(path)
-    if _HUB_ID.fullmatch(reference) and path.suffix.lower() not in (".dlpk", ".emd"):
+    if _HUB_ID.fullmatch(reference) and path.suffix.lower() not in (
+        ".dlpk",
+        ".emd",
+        ".dlpk_remote",
+    ):
         for folder in _READY_MADE_FOLDERS:
             if (ready_made := folder / f"{reference}.emd").is_file():
                 return _from_file(ready_made)
@@ -54,7 +103,7 @@ def find_model(reference: str) -> Package | ForeignModel:
     )
 
 
-def _from_folder(folder: Path) -> Package | ForeignModel:
+def _from_folder(folder: Path) -> AnyModel:
     for pattern in ("*.emd", "*.dlpk"):
         files = sorted(folder.glob(pattern))
         if len(files) > 1:
@@ -66,19 +115,32 @@ def _from_folder(folder: Path) -> Package | ForeignModel:
     raise ModelError(f"{folder} holds no .dlpk, .emd or {CONFIG_FILE}. Give the folder of a model.")
 
 
-def _from_file(file: Path) -> Package | ForeignModel:
-    if file.suffix.lower() == ".dlpk":
-        return Package(read_packed_definition(file), file)
-    if file.suffix.lower() != ".emd":
+def _from_file(file: Path) -> AnyModel:
+    suffix = file.suffix.lower()
+    if suffix == ".dlpk_remote":
+        raise ModelError(
+            f"{file} only points at a model in ArcGIS Living Atlas. Download that model's .dlpk, "
+            "and give it instead."
+        )
+    if suffix not in (".dlpk", ".emd"):
         raise ModelError(f"{file} is not a model. Give a .dlpk or an .emd file.")
-    definition = parse_definition(file.read_bytes(), file)
+    is_packed = suffix == ".dlpk"
+    definition = (
+        read_packed_definition(file) if is_packed else parse_definition(file.read_bytes(), file)
+    )
+    if definition.is_esris and definition.family is Family.LANGUAGE_MODEL:
+        return Package(definition, file)
+    if is_packed:
+        return (
+            EsriModel(str(file), definition) if definition.is_esris else Package(definition, file)
+        )
     if not definition.model_file:
         return ForeignModel(definition.backbone, definition.address_entity)
-    weights = file.with_name(Path(definition.model_file).name)
-    if not weights.is_file():
-        raise ModelError(
-            f"{file} needs {weights.name} beside it. Put that back, or name the .dlpk."
-        )
-    if weights.name == WEIGHTS_FILE:
-        return Package(definition, file.parent)
-    return Package(read_packed_definition(weights), weights)
+    beside = file.with_name(PureWindowsPath(definition.model_file).name)
+    if not beside.is_file():
+        raise ModelError(f"{file} needs {beside.name} beside it. Put that back, or name the .dlpk.")
+    if definition.is_esris:
+        return EsriModel(str(beside), definition)
+    if beside.suffix.lower() == ".dlpk":
+        return Package(read_packed_definition(beside), beside)
+    return Package(definition, file.parent)

@@ -10,7 +10,7 @@ from ..core.staging import move_into_place, refuse_existing
 from ..parameters.paths import package_in
 from .archive import pack
 from .definition import Definition, write_definition
-from .layout import SEEN_TEXTS_FILE, WEIGHTS_FILE
+from .layout import SEEN_TEXTS_FILE
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,19 @@ class ModelFolder:
         for file in (self.package, self.definition, self.metrics_page):
             refuse_existing(file, exists=file.exists(), overwrite=overwrite)
 
-    def publish(self, contents: Path, definition: Definition, page: str) -> None:
-        """Pack a staged folder and move it here. The model itself changes in a single step."""
+    def publish(
+        self, contents: Path, definition: Definition, seen: Iterable[str], page: str
+    ) -> None:
+        """Pack a staged folder and move it here. The model itself changes in a single step.
+
+        `seen` are the fingerprints of the texts that the model has learnt from.
+        """
+        (contents / SEEN_TEXTS_FILE).write_text(json.dumps(sorted(seen)), encoding="ascii")
         staged = ModelFolder(contents.parent / "finished" / self.path.name)
         staged.path.mkdir(parents=True)
+        largest = max(contents.iterdir(), key=lambda file: file.stat().st_size)
         write_definition(
-            replace(definition, model_file=WEIGHTS_FILE), contents / self.definition.name
+            replace(definition, model_file=largest.name), contents / self.definition.name
         )
         pack(contents, staged.package)
         write_definition(replace(definition, model_file=self.package.name), staged.definition)
@@ -56,11 +63,3 @@ class ModelFolder:
             return
         for file in (self.package, self.definition, self.metrics_page):
             move_into_place(staged.path / file.name, file)
-
-
-def write_seen_texts(folder: Path, fingerprints: Iterable[str], earlier: Path | None) -> None:
-    """Record the hashes of the texts that a model, or the one that it grew from, has learnt."""
-    seen = set(fingerprints)
-    if earlier and (earlier / SEEN_TEXTS_FILE).is_file():
-        seen.update(json.loads((earlier / SEEN_TEXTS_FILE).read_bytes()))
-    (folder / SEEN_TEXTS_FILE).write_text(json.dumps(sorted(seen)), encoding="ascii")

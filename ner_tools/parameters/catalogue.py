@@ -1,9 +1,10 @@
 """The tools. One that is listed here appears in every interface."""
 
 from .extract import EXTRACT
+from .improving import DISTILL, EVALUATE, PRETRAIN
 from .locating import BUILD_LOCATOR, GEOCODE
 from .train import TRAIN
 
 TOOLBOX_LABEL = "NER Toolbox"
 TOOLBOX_ALIAS = "ner"
-TOOLS = (TRAIN, EXTRACT, BUILD_LOCATOR, GEOCODE)
+TOOLS = (TRAIN, EXTRACT, EVALUATE, DISTILL, PRETRAIN, BUILD_LOCATOR, GEOCODE)

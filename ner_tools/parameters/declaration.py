@@ -58,7 +58,7 @@ class Parameter:
         open_choices: Whether other values may be typed too.
         limits: The least and greatest value of a number.
         keywords: A Boolean's words for true and false in ArcGIS scripts.
-        suffixes: The file types that a dialog shows. An output file must have the first.
+        suffixes: The file types that a dialog shows. An output file must have one of them.
         fields_of: The table parameter whose fields this one names.
         columns: A value table's column titles.
         applies: Tells from the other values whether the parameter has any effect.

@@ -7,14 +7,15 @@ from ..core.errors import ParameterError
 from ..core.fields import MENTION_FIELDS, SOURCE_ID, Field, document_fields, result_fields
 from . import shared
 from .declaration import Kind, Parameter, Suggestions, Tool, Values
+from .model_arguments import argument_problems
 from .shared import ADVANCED
 
 _MODEL_LABELS = Suggestions("model_labels", ("in_model_definition_file",))
-_TIME = "Time"
+_TIME, _REVIEW = "Time", "Review"
 
 
 def _check(values: Values) -> Iterator[ParameterError]:
-    yield from shared.model_argument_problems(values)
+    yield from argument_problems(values)
     if values["out_map"] and not values["in_locator"]:
         yield ParameterError("out_map", "a map needs points. Give in_locator too.")
     if values["reference_date"] and not values["date_entity"]:
@@ -53,21 +54,8 @@ EXTRACT = Tool(
             suggestions=_MODEL_LABELS,
             output_fields=_output_fields,
         ),
-        Parameter(
-            "in_model_definition_file",
-            "Input Model Definition File",
-            Kind.MODEL,
-            "A .dlpk, an .emd, a model folder, a Hugging Face id, or the ready-made "
-            "english-places.",
-            required=True,
-            choices=("english-places",),
-            open_choices=True,
-            suffixes=("dlpk", "emd"),
-        ),
-        replace(
-            shared.MODEL_ARGUMENTS,
-            suggestions=Suggestions("model_arguments", ("in_model_definition_file",)),
-        ),
+        shared.IN_MODEL,
+        shared.RUN_ARGUMENTS,
         Parameter(
             "batch_size",
             "Batch Size",
@@ -157,6 +145,25 @@ EXTRACT = Tool(
         ),
         shared.OUT_MAP,
         shared.ENCODING,
+        Parameter(
+            "out_review",
+            "Output Texts to Review",
+            Kind.OUT_FILE,
+            "The least certain texts with their labels, to correct and train on: .jsonl for "
+            "doccano, or .json for Label Studio.",
+            category=_REVIEW,
+            suffixes=("jsonl", "json"),
+        ),
+        Parameter(
+            "review_count",
+            "Number of Texts to Review",
+            Kind.INTEGER,
+            "The number of texts in that file.",
+            default=100,
+            category=_REVIEW,
+            limits=(1, 100_000),
+            applies=lambda values: bool(values["out_review"]),
+        ),
     ),
     check=_check,
 )

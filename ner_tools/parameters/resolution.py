@@ -55,9 +55,10 @@ def _locate(parameter: Parameter, value: Any, workspace: PathLike | None) -> Any
         return beside if os.path.isdir(beside) else path
     if kind is Kind.OUT_TABLE:
         _check_table_name(parameter, TablePath.parse(path))
-    if kind is Kind.OUT_FILE and not path.lower().endswith(f".{parameter.suffixes[0]}"):
+    if kind is Kind.OUT_FILE and Path(path).suffix.lower()[1:] not in parameter.suffixes:
         if Path(path).suffix:
-            raise ParameterError(parameter.name, f"{value} must end in .{parameter.suffixes[0]}.")
+            endings = " or .".join(parameter.suffixes)
+            raise ParameterError(parameter.name, f"{value} must end in .{endings}.")
         return f"{path}.{parameter.suffixes[0]}"
     return path
 

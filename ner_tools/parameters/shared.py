@@ -3,12 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.errors import ParameterError
-from .declaration import Kind, Parameter, Values
-from .values import convert
+from .declaration import Kind, Parameter, Suggestions, Values
+from .model_arguments import MODEL_ARGUMENTS
+from .paths import package_in
 
 ADVANCED = "Advanced"
 GEOCODING = "Geocoding"
+MODEL_PARAMETERS = "Model Parameters"
 
 #: From the most exact to the coarsest.
 MATCH_LEVELS = (
@@ -29,7 +30,7 @@ def may_be_table(values: Values) -> bool:
     source = values["in_folder"]
     if not source or not Path(source).is_dir():
         return True
-    return "out_model" in values or Path(source).suffix.lower() == ".gdb"
+    return "out_table" not in values or Path(source).suffix.lower() == ".gdb"
 
 
 def has_locator(values: Values) -> bool:
@@ -54,13 +55,51 @@ ENCODING = Parameter(
     "and the Windows code page are told apart.",
     category=ADVANCED,
 )
-MODEL_ARGUMENTS = Parameter(
-    "model_arguments",
-    "Model Arguments",
-    Kind.PAIRS,
-    "Settings of the model. sequence_length (or seq_len) is the number of tokens that it reads at "
-    "once; longer texts are read in overlapping windows.",
-    choices=("sequence_length", "seq_len"),
+LABEL_FIELDS = Parameter(
+    "label_fields",
+    "Label Fields",
+    Kind.FIELDS,
+    "The fields of a table that are labels. When empty, those whose values occur in the text, "
+    "except ids.",
+    fields_of="in_folder",
+    applies=may_be_table,
+)
+SEED = Parameter(
+    "seed",
+    "Seed",
+    Kind.INTEGER,
+    "The same seed, data and machine give the same model.",
+    default=42,
+    category=ADVANCED,
+    limits=(0, 2**31 - 1),
+)
+IN_MODEL = Parameter(
+    "in_model_definition_file",
+    "Input Model Definition File",
+    Kind.MODEL,
+    "A .dlpk, an .emd, a model folder, a Hugging Face id, or the ready-made english-places.",
+    required=True,
+    choices=("english-places",),
+    open_choices=True,
+    suffixes=("dlpk", "emd"),
+)
+RUN_ARGUMENTS = replace(
+    MODEL_ARGUMENTS, suggestions=Suggestions("model_arguments", ("in_model_definition_file",))
+)
+OUT_MODEL = Parameter(
+    "out_model",
+    "Output Model",
+    Kind.OUT_FOLDER,
+    "The folder X that gets X.dlpk, X.emd and model_metrics.html.",
+    required=True,
+)
+OUT_MODEL_FILE = Parameter(
+    "out_model_file",
+    "Output Model Package",
+    Kind.OUT_FILE,
+    "The .dlpk, for the next tool in a chain.",
+    suffixes=("dlpk",),
+    derive=lambda values: values["out_model"] and str(package_in(Path(values["out_model"]))),
 )
 IN_LOCATOR = Parameter(
     "in_locator",
@@ -119,25 +158,3 @@ OUT_MAP = Parameter(
     suffixes=("html",),
     applies=has_locator,
 )
-
-_SEQUENCE_LENGTH = replace(MODEL_ARGUMENTS, kind=Kind.INTEGER, limits=(16, 100_000))
-
-
-def sequence_length(values: Values) -> int | None:
-    """Return the sequence length among a tool's model arguments, if it is there."""
-    arguments = dict(values["model_arguments"] or ())
-    try:
-        given = arguments.get("sequence_length", arguments.get("seq_len"))
-        length: int | None = convert(_SEQUENCE_LENGTH, given)
-    except ParameterError as error:
-        raise ParameterError(error.parameter, f"sequence_length {error.problem}") from error
-    return length
-
-
-def model_argument_problems(values: Values) -> list[ParameterError]:
-    """Check the values of a tool's model arguments."""
-    try:
-        sequence_length(values)
-    except ParameterError as problem:
-        return [problem]
-    return []

@@ -2,31 +2,47 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from ..core.errors import ParameterError
+from . import shared
+from .backbones import BACKBONES, DEFAULT_BACKBONE, Family, named_family
 from .declaration import Kind, Parameter, Suggestions, Tool, Values
-from .paths import package_in
-from .shared import (
-    ADVANCED,
-    ENCODING,
-    MODEL_ARGUMENTS,
-    TEXT_FIELD,
-    may_be_table,
-    model_argument_problems,
-)
+from .model_arguments import MODEL_ARGUMENTS, argument_problems
+from .shared import ADVANCED, MODEL_PARAMETERS
 
-DEFAULT_BACKBONE = "distilroberta-base"
-_MODEL = "Model Parameters"
+_USUAL_VALIDATION, _LANGUAGE_MODEL_VALIDATION = 10, 50
+
+
+def validation_percentage_for(asked: float | None, family: Family | None) -> float:
+    """Return the share of the texts to keep back. A prompt holds few, so the rest can judge it."""
+    if family is not Family.LANGUAGE_MODEL:
+        return _USUAL_VALIDATION if asked is None else asked
+    if asked is not None and asked < _LANGUAGE_MODEL_VALIDATION:
+        raise ParameterError(
+            "validation_percentage",
+            f"a language model needs at least {_LANGUAGE_MODEL_VALIDATION}. Raise it, or leave it "
+            "empty.",
+        )
+    return asked or _LANGUAGE_MODEL_VALIDATION
+
+
+def _family(values: Values) -> Family | None:
+    return named_family(
+        values["model_backbone"], dict(values["model_arguments"] or ()).get("server")
+    )
+
+
+def _may_take_prompt(values: Values) -> bool:
+    is_named = values["model_backbone"] or values["pretrained_model_file"]
+    return bool(is_named) and _family(values) in (None, Family.LANGUAGE_MODEL)
 
 
 def _check(values: Values) -> Iterator[ParameterError]:
-    yield from model_argument_problems(values)
-    if (backbone := str(values["model_backbone"]).lower()) in ("mistral", "spacy"):
-        yield ParameterError(
-            "model_backbone",
-            f"{backbone} is not available. Choose a text encoder such as {DEFAULT_BACKBONE}.",
-        )
+    yield from argument_problems(values)
+    try:
+        validation_percentage_for(values["validation_percentage"], _family(values))
+    except ParameterError as problem:
+        yield problem
 
 
 TRAIN = Tool(
@@ -41,21 +57,17 @@ TRAIN = Tool(
             "Input Folder or Table",
             Kind.SOURCE,
             "The labelled texts: JSON or JSON Lines, tokens.csv with tags.csv, CoNLL column files, "
-            "or a table with a text field and a field for each label.",
+            "or a table with a text field and a field for each label. For the rules backbone, also "
+            "a file of terms or patterns.",
             required=True,
         ),
-        Parameter(
-            "out_model",
-            "Output Model",
-            Kind.OUT_FOLDER,
-            "The folder X that gets X.dlpk, X.emd and model_metrics.html.",
-            required=True,
-        ),
+        shared.OUT_MODEL,
         Parameter(
             "pretrained_model_file",
             "Pretrained Model File",
             Kind.MODEL,
-            "A model to train further. It keeps its backbone.",
+            "A model to train further. It keeps its backbone. With the rules backbone, it only "
+            "gains the rules.",
             suffixes=("dlpk", "emd"),
         ),
         Parameter(
@@ -69,39 +81,31 @@ TRAIN = Tool(
             "max_epochs",
             "Max Epochs",
             Kind.INTEGER,
-            "The most passes over the data. When empty, 4 to 20: the less data, the more passes.",
+            "The most passes over the data. When empty, it suits the backbone: the less data, the "
+            "more passes.",
             limits=(1, 10_000),
         ),
         Parameter(
             "model_backbone",
             "Model Backbone",
             Kind.TEXT,
-            "The pretrained text encoder: one of the list, any Hugging Face id, or a folder. When "
-            f"empty, {DEFAULT_BACKBONE}.",
-            category=_MODEL,
-            choices=(
-                DEFAULT_BACKBONE,
-                "bert-base-cased",
-                "roberta-base",
-                "albert-base-v1",
-                "xlnet-base-cased",
-                "xlm-roberta-base",
-                "distilbert-base-cased",
-                "answerdotai/ModernBERT-base",
-            ),
+            "A pretrained text encoder (from the list, any Hugging Face id, or a folder); cnn, "
+            "bilstm or spacy, which are fast and need no download; mistral or another chat model; "
+            f"or rules. When empty, {DEFAULT_BACKBONE}, or the pretrained model's own.",
+            category=MODEL_PARAMETERS,
+            choices=BACKBONES,
             open_choices=True,
-            applies=lambda values: not values["pretrained_model_file"],
         ),
         Parameter(
             "batch_size",
             "Batch Size",
             Kind.INTEGER,
             "The number of texts in each training step. When empty, it follows from their length.",
-            category=_MODEL,
+            category=MODEL_PARAMETERS,
             limits=(1, 4096),
             arcgis_type="GPDouble",
         ),
-        replace(MODEL_ARGUMENTS, category=_MODEL),
+        replace(MODEL_ARGUMENTS, category=MODEL_PARAMETERS),
         Parameter(
             "learning_rate",
             "Learning Rate",
@@ -114,8 +118,8 @@ TRAIN = Tool(
             "validation_percentage",
             "Validation Percentage",
             Kind.NUMBER,
-            "The share of the texts that is kept back to score the model.",
-            default=10,
+            "The share of the texts that is kept back to score the model. When empty, 10; for a "
+            "language model 50, which is also its least.",
             category=ADVANCED,
             limits=(0, 90),
         ),
@@ -138,46 +142,27 @@ TRAIN = Tool(
             category=ADVANCED,
             keywords=("TRAIN_MODEL_BACKBONE", "FREEZE_MODEL_BACKBONE"),
         ),
-        TEXT_FIELD,
+        shared.TEXT_FIELD,
         Parameter(
             "prompt",
             "Prompt",
             Kind.TEXT,
-            "An instruction for a language model backbone. Text encoders take none, and ignore it.",
-            category=_MODEL,
-            applies=lambda values: values["model_backbone"] == "mistral",
+            "An instruction for a language model backbone. The others take none, and ignore it.",
+            category=MODEL_PARAMETERS,
+            applies=_may_take_prompt,
         ),
+        shared.LABEL_FIELDS,
+        shared.SEED,
+        shared.ENCODING,
         Parameter(
-            "label_fields",
-            "Label Fields",
-            Kind.FIELDS,
-            "The fields of a table that are labels. When empty, those whose values occur in the "
-            "text, except ids.",
-            fields_of="in_folder",
-            applies=may_be_table,
-        ),
-        Parameter(
-            "seed",
-            "Seed",
-            Kind.INTEGER,
-            "The same seed, data and machine give the same model.",
-            default=42,
-            category=ADVANCED,
-            limits=(0, 2**31 - 1),
-        ),
-        ENCODING,
-    ),
-    derived=(
-        Parameter(
-            "out_model_file",
-            "Output Model Package",
-            Kind.OUT_FILE,
-            "The .dlpk, for the next tool in a chain.",
-            suffixes=("dlpk",),
-            derive=lambda values: (
-                values["out_model"] and str(package_in(Path(values["out_model"])))
-            ),
+            "patterns",
+            "Terms and Patterns",
+            Kind.TABLES,
+            "Tables of terms, or JSON Lines files of spaCy patterns and regular expressions, to "
+            "run beside the model and travel in its package.",
+            category=MODEL_PARAMETERS,
         ),
     ),
+    derived=(shared.OUT_MODEL_FILE,),
     check=_check,
 )

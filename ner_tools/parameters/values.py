@@ -65,6 +65,15 @@ def choose(parameter_name: str, wanted: str, choices: Iterable[str], what: str =
     )
 
 
+def from_environment(parameter_name: str, value: str) -> str:
+    """Resolve `env:NAME`, which keeps a key out of tool histories."""
+    if not value.startswith("env:"):
+        return value
+    if value[4:] not in os.environ:
+        raise ParameterError(parameter_name, f"set the environment variable {value[4:]}.")
+    return os.environ[value[4:]]
+
+
 def _is_closed(parameter: Parameter) -> bool:
     return bool(parameter.choices) and not parameter.open_choices
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from ..core.errors import ParameterError
 from ..core.fields import Field
-from ..core.progress import Reporter
-from ..core.staging import move_into_place, refuse_existing, staging_folder, writing
+from ..core.progress import Reporter, counted
+from ..core.staging import check_file, whole_file
 from ..geocoding.geocoder import Geocoder
 from ..geocoding.matches import STATUS_WORDS
 from ..gis.destinations import Contents, Destination
@@ -17,11 +17,15 @@ from ..gis.projection import output_system
 from ..parameters.environment import Environment
 from ..parameters.paths import TablePath
 from .placing import Placed, Tally
+from .review import Review
 from .spool import Spool
+from .working_folder import working_folder
+
+_PLAIN_FILES = ("out_map", "out_review")
 
 
 class Outputs:
-    """The output table, and the mentions table and the map if they were asked for."""
+    """The output table and, if asked for, the mentions, the map and the texts to review."""
 
     def __init__(
         self, values: Mapping[str, Any], source: str, env: Environment, reporter: Reporter
@@ -45,14 +49,14 @@ class Outputs:
                         name, "it is the input, which would be lost. Name another."
                     )
                 destination.check()
-        if self.map:
-            if self.map.resolve() == Path(source).resolve():
-                raise ParameterError(
-                    "out_map", "it is the input, which would be lost. Name another."
-                )
-            refuse_existing(self.map, exists=self.map.exists(), overwrite=overwrite)
-            with staging_folder(self.map):
-                pass
+        self.review = None
+        if values.get("out_review"):
+            self.review = Review(Path(values["out_review"]), values["review_count"])
+        self._plain_files = [Path(values[name]) for name in _PLAIN_FILES if values.get(name)]
+        for name in filter(values.get, _PLAIN_FILES):
+            if Path(values[name]).resolve() == Path(source).resolve():
+                raise ParameterError(name, "it is the input, which would be lost. Name another.")
+            check_file(Path(values[name]), overwrite=overwrite)
         self._stack = ExitStack()
         self._folder = Path()
         self._map_spool: Spool | None = None
@@ -60,13 +64,19 @@ class Outputs:
     def files(self) -> list[Path]:
         """List the files that this run may write."""
         tables = [file for each in (self.table, self.mentions) if each for file in each.files()]
-        return [*tables, *filter(None, [self.map])]
+        return [*tables, *self._plain_files]
 
     @contextmanager
-    def working(self) -> Iterator[None]:
-        """Hold the private folder of the spools, beside the output, and remove it afterwards."""
+    def working(self, job: str) -> Iterator[None]:
+        """Hold the private folder beside the output, and go on from an interrupted run of `job`."""
         with self._stack:
-            self._folder = self._stack.enter_context(staging_folder(self.table.path.file))
+            self._folder, self.memory = self._stack.enter_context(
+                working_folder(self.table.path, job)
+            )
+            if n_resumed := self.memory.n_resumed:
+                self._reporter.message(
+                    f"Continuing an interrupted run: {counted(n_resumed, 'distinct text')} done."
+                )
             if self.map:
                 self._map_spool = self.spool("map", [Field("document")])
             yield
@@ -114,6 +124,5 @@ class Outputs:
 
             documents = (row[0] for row in self._map_spool.rows([Field("document")]))
             rates = {words: tally.documents[status] for status, words in STATUS_WORDS.items()}
-            with staging_folder(self.map) as folder, writing(self.map):
-                write_map(folder / self.map.name, documents, rates, geocoder.backdrop())
-                move_into_place(folder / self.map.name, self.map)
+            with whole_file(self.map) as staged:
+                write_map(staged, documents, rates, geocoder.backdrop())

@@ -1,11 +1,13 @@
 """Geocode Entities' work: give each row of a table a point, or a fresh one."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any
 
+from ..core.chunks import in_chunks
 from ..core.fields import (
     LOCATION_FIELDS,
     MESSAGE,
@@ -20,17 +22,25 @@ from ..geocoding.geocoder import Geocoder
 from ..geocoding.matches import Match
 from ..gis.tables import Table
 from ..reports.highlights import segments
-from .chunks import in_chunks
 from .outputs import Outputs
 from .placing import NO_ADDRESS, Placed, Tally, place_document
+from .remembering import Answer, Answering
 from .schema import carried_fields
 
 _RESULTS = (*OUTCOME_FIELDS, *LOCATION_FIELDS)
 # Geocoding costs about as much as recognising this much text.
-_CHARACTERS_PER_ROW = 100
+_CHARACTERS_PER_ROW = 200
 
 #: A document's id, then the values of one of its rows.
 _Row = Sequence[Any]
+
+
+def locate(geocoder: Geocoder, questions: Sequence[str]) -> list[Answer]:
+    """Answer for each document's addresses. It runs in any process."""
+    return [
+        Answer(json.dumps(matches), all(match.status != "E" for match in matches))
+        for matches in geocoder.locate(list(map(json.loads, questions)))
+    ]
 
 
 class Rematching:
@@ -65,15 +75,19 @@ class Rematching:
         kept = carried_fields([table.fields[c] for c in self._kept], [*first, *_RESULTS], reporter)
         self._rows = outputs.spool("rows", [*first, *kept, *_RESULTS])
 
-    def run(self) -> None:
+    def run(self, answering: Answering) -> None:
         """Work through the table, publish the outputs, and give the closing summary."""
         advance = self._reporter.steps("Geocoding", self._table.count())
-        for chunk in in_chunks(self._documents(), lambda rows: len(rows) * _CHARACTERS_PER_ROW):
-            documents = [[each for row in rows for each in self._split(row)] for rows in chunk]
-            addresses = [[address for address, _ in each if address] for each in documents]
-            located = zip(documents, self._geocoder.locate(addresses), strict=True)
-            self._rows.add([row for pair in located for row in self._document_rows(*pair)])
-            advance(sum(map(len, chunk)))
+        chunks = in_chunks(self._documents(), lambda rows: len(rows) * _CHARACTERS_PER_ROW)
+        for chunk in self._outputs.memory.answered(chunks, self._question, answering):
+            self._rows.add(
+                row
+                for rows, content in chunk
+                for row in self._document_rows(
+                    self._pairs(rows), [Match(*each) for each in json.loads(content)]
+                )
+            )
+            advance(sum(len(rows) for rows, _ in chunk))
         fields = self._rows.fields()
         self._outputs.publish_table(fields, lambda: self._rows.rows(fields))
         self._outputs.publish_map(self.tally, self._geocoder)
@@ -89,6 +103,12 @@ class Rematching:
         )
         grouped = groupby(spool.rows_grouped_by_first_field(), lambda row: row[0])
         return (list(rows) for _, rows in grouped)
+
+    def _pairs(self, rows: Sequence[_Row]) -> list[tuple[str, _Row]]:
+        return [pair for row in rows for pair in self._split(row)]
+
+    def _question(self, rows: Sequence[_Row]) -> str:
+        return json.dumps([address for address, _ in self._pairs(rows) if address])
 
     def _split(self, row: _Row) -> list[tuple[str, _Row]]:
         """Pair each address with its row. An output without points has several in a cell."""

@@ -22,7 +22,7 @@ class Spool:
         self._columns = [f"c{number}" for number in range(len(fields))]
         self._inserting = f"INSERT INTO rows VALUES ({','.join('?' * len(fields))})"
         self._database = sqlite3.connect(file)
-        with self._working():
+        with working_on(self._database, self._file):
             self._database.executescript(
                 "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                 f"CREATE TABLE rows ({','.join(self._columns)})"
@@ -30,18 +30,21 @@ class Spool:
 
     def add(self, rows: Iterable[Sequence[Any]]) -> None:
         """Append rows."""
-        with self._working():
-            self._database.executemany(self._inserting, (list(map(_storable, row)) for row in rows))
+        with working_on(self._database, self._file):
+            self._database.executemany(self._inserting, (list(map(storable, row)) for row in rows))
 
     def fields(self) -> list[Field]:
         """Return the fields with the widths of their data. Wide whole numbers become text."""
         fitted = []
-        for field, column in zip(self._fields, self._columns, strict=True):
-            query = (
-                f"SELECT max(length(CAST({column} AS BLOB))), max(abs({column} + 0.0)) FROM rows"
-            )
-            width, largest = self._database.execute(query).fetchone()
-            is_wide = field.type == "integer" and (largest or 0) > _LARGEST_INTEGER
+        sizes = (f"max(length(CAST({each} AS BLOB)))" for each in self._columns)
+        widths = self._database.execute(f"SELECT {','.join(sizes)} FROM rows").fetchone()
+        for field, column, width in zip(self._fields, self._columns, widths, strict=True):
+            largest = 0
+            if field.type == "integer" and (width or 0) >= len(str(_LARGEST_INTEGER)):
+                (largest,) = self._database.execute(
+                    f"SELECT max(abs({column} + 0.0)) FROM rows"
+                ).fetchone()
+            is_wide = largest > _LARGEST_INTEGER
             fitted.append(replace(field, type="text" if is_wide else field.type, width=width or 0))
         return fitted
 
@@ -55,7 +58,7 @@ class Spool:
 
     def rows_grouped_by_first_field(self) -> Iterator[Sequence[Any]]:
         """Yield the rows so that those with the same first value follow its first row."""
-        with self._working():
+        with working_on(self._database, self._file):
             self._database.execute("CREATE INDEX by_first ON rows (c0)")
             firsts = self._database.execute(
                 "SELECT c0 FROM rows AS row WHERE rowid = (SELECT min(rowid) FROM rows WHERE "
@@ -69,19 +72,20 @@ class Spool:
         """Release the file, so that its folder can be removed."""
         self._database.close()
 
-    @contextmanager
-    def _working(self) -> Iterator[None]:
-        try:
-            with self._database:
-                yield
-        except sqlite3.OperationalError as error:
-            raise OutputError(
-                f"Cannot write working files in {self._file.parents[1]}: {error}. Check "
-                "the free space."
-            ) from error
+
+@contextmanager
+def working_on(database: sqlite3.Connection, file: Path) -> Iterator[None]:
+    """Hold a transaction on one of a run's working files."""
+    try:
+        with database:
+            yield
+    except sqlite3.OperationalError as error:
+        raise OutputError(
+            f"Cannot write working files in {file.parent}: {error}. Check the free space."
+        ) from error
 
 
-def _storable(value: Any) -> Any:
+def storable(value: Any) -> Any:
     """GDAL cuts text at a NUL, and UTF-8 has no form for the lone surrogates of odd file names."""
     if isinstance(value, str) and not (value.isascii() and "\0" not in value):
         return value.replace("\0", " ").encode(errors="replace").decode()

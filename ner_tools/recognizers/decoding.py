@@ -11,6 +11,10 @@ from ..core.tags import OUTSIDE, parse_tag
 from ..core.words import Words
 from .lattice import Floats, Indices, Lattice, Logits
 
+# Enough texts to spread the cost of a step, and few enough to stay in the processor's cache.
+_MOST_TEXTS = 256
+_MOST_TRANSITIONS = 4_000_000
+
 
 def decode(
     lattice: Lattice, texts: Sequence[Words], logits: Sequence[Logits]
@@ -20,10 +24,22 @@ def decode(
     An entity's confidence is the model's probability of exactly that start, end and label.
     """
     entities: list[list[Entity]] = [[] for _ in texts]
-    offsets = np.cumsum([0, *map(len, texts)])
-    if not offsets[-1]:
-        return entities
-    scores, bounds = np.concatenate(logits), np.unique(offsets)
+    worded = [index for index, words in enumerate(texts) if len(words)]
+    by_length = sorted(zip(worded, logits, strict=True), key=lambda pair: len(pair[1]))
+    n_at_once = min(max(_MOST_TRANSITIONS // lattice.legal.size, 1), _MOST_TEXTS)
+    for start in range(0, len(by_length), n_at_once):
+        indices, scores = zip(*by_length[start : start + n_at_once], strict=True)
+        found = _decode_together(lattice, [texts[i] for i in indices], np.concatenate(scores))
+        for index, own in zip(indices, found, strict=True):
+            entities[index] = own
+    return entities
+
+
+def _decode_together(
+    lattice: Lattice, texts: Sequence[Words], scores: Logits
+) -> list[list[Entity]]:
+    entities: list[list[Entity]] = [[] for _ in texts]
+    bounds = np.cumsum([0, *map(len, texts)])
     path = lattice.best_path(scores, bounds)
     joined = np.zeros(len(path) + 1, dtype=bool)
     joined[1:-1] = lattice.joins[path[:-1], path[1:]]
@@ -36,7 +52,7 @@ def decode(
     first_words, last_words = inside[opens], inside[~joined[inside + 1]]
     chances = _word_chances(lattice, scores, bounds, path, inside, joined)
     for owner, start, end, tag, confidence in zip(
-        (offsets.searchsorted(first_words, "right") - 1).tolist(),
+        (bounds.searchsorted(first_words, "right") - 1).tolist(),
         np.concatenate([words.starts for words in texts])[first_words].tolist(),
         np.concatenate([words.ends for words in texts])[last_words].tolist(),
         path[first_words].tolist(),
@@ -57,21 +73,26 @@ def _word_chances(
     joined: NDArray[np.bool_],
 ) -> Floats:
     """Return a factor for each word of an entity; their product is the entity's probability."""
-    sums = lattice.sums(scores, bounds)
+    sums, weights = lattice.sums(scores, bounds), lattice.weights
     tags, following = path[inside], np.minimum(inside + 1, len(path) - 1)
     ends_text = np.isin(inside + 1, bounds)
-    next_tags = sums.ahead[following] * lattice.legal[tags]
+    next_tags = sums.ahead(following) * weights[tags]
     next_tags[ends_text] = 1.0
     next_tags /= next_tags.sum(axis=1, keepdims=True)
     goes_on = next_tags[np.arange(len(inside)), path[following]]
     stops = np.where(ends_text, 1.0, (next_tags * ~lattice.joins[tags]).sum(axis=1))
     # Where tags do not mark a start, the same tag could also continue an earlier word's entity.
-    here = sums.ahead[inside]
-    follows = here[np.arange(len(inside)), tags][:, None] / (here @ lattice.legal.T)
-    continues = (sums.marginals[inside - 1] * follows * lattice.joins.T[tags]).sum(axis=1)
-    opens = sums.marginals[inside, tags] - np.where(np.isin(inside, bounds), 0.0, continues)
-    opening = np.where(joined[inside], 1.0, opens)
-    return opening * np.where(joined[inside + 1], goes_on, stops)
+    opens = ~joined[inside]
+    firsts, first_tags, rows = inside[opens], tags[opens], np.arange(opens.sum())
+    here = sums.ahead(firsts)
+    follows = here[rows, first_tags][:, None] / np.maximum(here @ weights.T, 1e-300)
+    continues = (
+        sums.marginals(firsts - 1) * follows * (weights * lattice.joins).T[first_tags]
+    ).sum(1)
+    continues[np.isin(firsts, bounds)] = 0.0
+    chances: Floats = np.where(joined[inside + 1], goes_on, stops)
+    chances[opens] *= sums.marginals(firsts)[rows, first_tags] - continues
+    return chances
 
 
 def mostly_opens_inside(tags: Sequence[str], logits: Sequence[Logits]) -> bool:

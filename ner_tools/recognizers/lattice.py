@@ -5,10 +5,12 @@ and steps through all the texts together.
 """
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..core.tags import OUTSIDE, parse_tag
 
@@ -17,8 +19,38 @@ Logits = NDArray[np.float32]
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
-_ILLEGAL = -1e9
 _LEAST_LOG_WEIGHT = -200.0
+_NEVER = np.float32("-inf")
+
+
+class _Steps:
+    """Lays words out as columns: every text's first word, then every second word, and so on.
+
+    With the longest text first, each step works on one slice, and along whole rows of it.
+
+    Attributes:
+        columns: Each word's column.
+        pairs: For each step, the columns of the texts that go on, and those of their next words.
+    """
+
+    def __init__(self, bounds: Indices) -> None:
+        lengths = np.diff(bounds)
+        order = np.argsort(-lengths, kind="stable")
+        n_running = np.searchsorted(-lengths[order], -np.arange(lengths.max()))
+        edges = np.append(0, n_running.cumsum())
+        places = np.arange(bounds[-1]) - bounds[:-1].repeat(lengths)
+        self.columns: Indices = edges[places] + order.argsort().repeat(lengths)
+        self.firsts, self.lasts = self.columns[bounds[:-1]], self.columns[bounds[1:] - 1]
+        self.pairs = [
+            (slice(before, before + stop - start), slice(start, stop))
+            for (before, start), (_, stop) in pairwise(pairwise(edges.tolist()))
+        ]
+
+    def lay_out(self, scores: Logits) -> Logits:
+        """Return the scores as [tags, columns]."""
+        ordered = np.empty_like(scores)
+        ordered[self.columns] = scores
+        return np.ascontiguousarray(ordered.T)
 
 
 @dataclass(frozen=True)
@@ -26,14 +58,34 @@ class Sums:
     """The forward and backward sums over all legal sequences.
 
     Attributes:
-        marginals: The chance of each tag at each word.
-        ahead: The weight of each tag at each word together with all that can follow it.
         log_total: The log of the summed weight of the sequences, added up over the texts.
     """
 
-    marginals: Floats
-    ahead: Floats
     log_total: float
+    _steps: _Steps
+    _weights: Floats
+    _both_ways: Floats
+    _ahead: Floats
+
+    def marginals(self, words: Indices | slice = slice(None)) -> Floats:
+        """Return the chance of each tag at these words, as [words, tags]."""
+        weights = self._both_ways[:, self._steps.columns[words]]
+        chances: Floats = weights / weights.sum(axis=0)
+        return chances.T
+
+    def ahead(self, words: Indices) -> Floats:
+        """Return the weight of each tag at these words together with all that can follow it."""
+        return self._ahead[:, self._steps.columns[words]].T
+
+    def transition_counts(self) -> Floats:
+        """Return how often one tag (row) is expected to be followed by another (column)."""
+        later = np.delete(np.arange(len(self._steps.columns)), self._first_words())
+        ahead = self.ahead(later)
+        shares = self.marginals(later - 1) / np.maximum(ahead @ self._weights.T, 1e-300)
+        return self._weights * (shares.T @ ahead)
+
+    def _first_words(self) -> Indices:
+        return np.flatnonzero(self._steps.columns < len(self._steps.firsts))
 
 
 class Lattice:
@@ -57,55 +109,61 @@ class Lattice:
         self.may_start = ~(continuing & has_begin) | opens_inside
         self.may_end = ~(unfinished & has_last)
         self.legal = self.joins | np.outer(self.may_end, self.may_start)
+        #: The score of one tag followed by another.
+        self.transitions = np.where(self.legal, np.float32(0), _NEVER)
+
+    @property
+    def weights(self) -> Floats:
+        """The factor of one tag followed by another."""
+        return np.exp(self.transitions, dtype=float)
+
+    def with_transitions(self, scores: ArrayLike) -> "Lattice":
+        """Return the same rules with learnt scores [tags, tags] for the legal transitions."""
+        scored = copy(self)
+        scored.transitions = np.where(self.legal, np.asarray(scores, dtype=np.float32), _NEVER)
+        return scored
 
     def best_path(self, scores: Logits, bounds: Indices) -> Indices:
         """Return the tags of each text's best legal sequence (Viterbi)."""
-        starts, n_running = _in_step(bounds)
-        transitions = np.where(self.legal, 0.0, _ILLEGAL).T
-        best = scores[starts] + np.where(self.may_start, 0.0, _ILLEGAL)
-        came_from = np.zeros(scores.shape, dtype=np.int16)
-        for step, n in enumerate(n_running[1:], start=1):
-            rows, options = starts[:n] + step, best[:n, None, :] + transitions
-            came_from[rows] = options.argmax(axis=2)
-            best[:n] = options.max(axis=2) + scores[rows]
-        tags = (best + np.where(self.may_end, 0.0, _ILLEGAL)).argmax(axis=1)
+        steps = _Steps(bounds)
+        best = steps.lay_out(scores)
+        # This keeps the sums near zero, where float32 is exact enough for the longest text.
+        best -= best.max(axis=0)
+        best[np.ix_(~self.may_start, steps.firsts)] = _NEVER
+        best[np.ix_(~self.may_end, steps.lasts)] = _NEVER
+        transitions = self.transitions[:, :, None]
+        for before, after in steps.pairs:
+            best[:, after] += (best[:, None, before] + transitions).max(axis=0)
         path = np.empty(len(scores), dtype=np.intp)
-        for step in reversed(range(len(n_running))):
-            n = n_running[step]
-            rows = starts[:n] + step
-            path[rows] = tags[:n]
-            tags[:n] = came_from[rows, tags[:n]]
-        return path
+        path[steps.lasts] = best[:, steps.lasts].argmax(axis=0)
+        for before, after in reversed(steps.pairs):
+            path[before] = (best[:, before] + self.transitions.take(path[after], axis=1)).argmax(0)
+        return path[steps.columns]
 
     def sums(
         self, scores: Logits, bounds: Indices, may_start: NDArray[np.bool_] | None = None
     ) -> Sums:
         """Run the forward-backward algorithm. `may_start` overrides each text's first tags."""
-        starts, n_running = _in_step(bounds)
-        peaks = scores.max(axis=1, keepdims=True).astype(float)
-        weights = np.exp(np.maximum(scores - peaks, _LEAST_LOG_WEIGHT))
-        weights[bounds[:-1]] *= self.may_start if may_start is None else may_start
-        weights[bounds[1:] - 1] *= self.may_end
-        legal = self.legal.astype(float)
+        steps, weights = _Steps(bounds), self.weights
+        laid_out = steps.lay_out(scores)
+        peaks = laid_out.max(axis=0)
+        laid_out -= peaks
+        ahead = np.exp(laid_out.clip(_LEAST_LOG_WEIGHT, None, out=laid_out), dtype=float)
+        ahead[:, steps.firsts] *= np.atleast_2d(
+            self.may_start if may_start is None else may_start
+        ).T
+        ahead[:, steps.lasts] *= self.may_end[:, None]
 
-        behind, ahead, scales = weights.copy(), weights.copy(), np.empty_like(peaks)
-        for step, n in enumerate(n_running):
-            rows = starts[:n] + step
-            here = (behind[rows - 1] @ legal) * weights[rows] if step else weights[rows]
-            scales[rows] = scale = here.sum(axis=1, keepdims=True)
-            behind[rows] = here / scale
-        for step in reversed(range(1, len(n_running))):
-            rows = starts[: n_running[step]] + step
-            following = ahead[rows] @ legal.T
-            following /= following.max(axis=1, keepdims=True)
-            ahead[rows - 1] *= following
-            behind[rows - 1] *= following
-        marginals = behind / behind.sum(axis=1, keepdims=True)
-        return Sums(marginals, ahead, float(np.log(scales).sum() + peaks.sum()))
-
-
-def _in_step(bounds: Indices) -> tuple[Indices, list[int]]:
-    """Return the texts' starts, longest text first, and how many still run at each step."""
-    lengths = np.diff(bounds)
-    order = np.argsort(-lengths)
-    return bounds[order], np.searchsorted(-lengths[order], -np.arange(lengths.max())).tolist()
+        behind, scales, firsts = ahead.copy(), np.empty(len(scores)), slice(len(bounds) - 1)
+        behind[:, firsts] /= behind[:, firsts].sum(axis=0, out=scales[firsts])
+        for before, after in steps.pairs:
+            here = behind[:, after]
+            here *= weights.T @ behind[:, before]
+            here /= here.sum(axis=0, out=scales[after])
+        for before, after in reversed(steps.pairs):
+            following = weights @ ahead[:, after]
+            following /= following.max(axis=0)
+            ahead[:, before] *= following
+            behind[:, before] *= following
+        log_total = float(np.log(scales).sum() + peaks.sum(dtype=float))
+        return Sums(log_total, steps, weights, behind, ahead)

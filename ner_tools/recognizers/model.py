@@ -1,21 +1,23 @@
 """Open any model for prediction."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..core.cache import cached
-from ..core.documents import Entity
-from ..core.progress import Reporter
+from ..core.cache import cached, state_of
+from ..core.documents import Entity, Failed
+from ..core.progress import Reporter, counted, first_few
 from ..packages.definition import FORMAT_VERSION
-from ..packages.references import ForeignModel, Package, find_model
-from ..parameters.environment import Environment
-from .devices import choose_device, describe_device
-from .tagger import Tagger
-from .transformer.loading import load_tagger
+from ..packages.references import Package, find_model
+from ..parameters.backbones import Family
+from . import families
+from .calibration import calibrate
+from .recognizer import Recognizer, RunSettings
+from .rules.loading import Rules, open_rules
 
 _USUAL_ADDRESS_LABELS = ("address", "loc", "location", "gpe")
+_CHARACTERS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -23,57 +25,118 @@ class Model:
     """A model that is ready to find entities.
 
     Attributes:
-        labels: The labels that it finds.
-        address_entity: The label whose values are places, if it has one.
         runs_on: Its processor and precision, in words.
+        rules: Terms and patterns that run beside a trained backbone.
     """
 
-    labels: list[str]
-    address_entity: str | None
+    package: Package
     runs_on: str
-    _tagger: Tagger
+    recognizer: Recognizer
+    rules: Rules | None
+    _reporter: Reporter
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels that it finds."""
+        return self.package.definition.labels
+
+    @property
+    def address_entity(self) -> str | None:
+        """The label whose values are places, if it has one."""
+        return self.package.definition.address_entity
 
     def predict(self, texts: Iterable[str]) -> list[list[Entity]]:
-        """Return each text's entities, in order. Every text is read to its end."""
+        """Return each text's entities, in order. Every text is read to its end.
+
+        A text that a language model fails on gets a warning and an empty `Failed` list.
+        """
         if isinstance(texts, str):
             raise TypeError("predict takes a list of texts. Put a single text in a list.")
-        return self._tagger.predict(list(texts))
+        found = self.find(texts)
+        self.warn_of_failures(found)
+        return found
+
+    def find(self, texts: Iterable[str]) -> list[list[Entity]]:
+        """Predict, and leave it to the caller to account for failures."""
+        return [
+            entities
+            for batch in _batches(texts)
+            for entities in self.finished(batch, self.recognizer.predict(batch))
+        ]
+
+    def finished(self, texts: Sequence[str], found: list[list[Entity]]) -> list[list[Entity]]:
+        """Calibrate the recognizer's own answers in place, and add those of the rules."""
+        calibrate(self.package.definition.calibration, found)
+        return self.rules.over(texts, found) if self.rules else found
+
+    def warn_of_failures(self, found: Sequence[Sequence[Entity]]) -> None:
+        """Say which texts got no answer."""
+        failures = [
+            f"text {n}: {e.reason}" for n, e in enumerate(found, 1) if isinstance(e, Failed)
+        ]
+        if failures:
+            self._reporter.warning(
+                f"{counted(len(failures), 'text')} failed: {first_few(failures)}"
+            )
+
+    def report_rejections(self) -> None:
+        """Say how many of a language model's values were not in their text."""
+        if n_rejected := getattr(self.recognizer, "n_rejected", 0):
+            self._reporter.message(
+                f"Rejected {counted(n_rejected, 'value')} that the language model gave and the "
+                "text does not hold."
+            )
 
 
-def open_model(
-    reference: str,
-    env: Environment,
-    reporter: Reporter,
-    *,
-    sequence_length: int | None = None,
-    batch_size: int | None = None,
-) -> Model:
-    """Load a model on the environment's processor."""
-    device = choose_device(env)
-    package = open_package(reference, env.n_threads, reporter)
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text) + 1
+        if size >= _CHARACTERS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def open_model(reference: str, settings: RunSettings) -> Model:
+    """Find a model, and load it."""
+    return load_package(open_package(reference, settings.n_threads, settings.reporter), settings)
+
+
+def load_package(package: Package, settings: RunSettings) -> Model:
+    """Load a model whose files are at hand."""
     definition = package.definition
-    tagger, precision = load_tagger(
-        package.folder(), definition, device, env.n_threads, sequence_length, batch_size
-    )
-    runs_on = f"{describe_device(device, env.n_threads)} in {precision}"
-    return Model(definition.labels, definition.address_entity, runs_on, tagger)
+    settings.arguments.check(definition.family, is_training=False)
+    recognizer, runs_on = families.load(package, settings)
+    has_added_rules = definition.rule_labels and definition.family is not Family.RULES
+    rules = open_rules(package, settings) if has_added_rules else None
+    return Model(package, runs_on, recognizer, rules, settings.reporter)
 
 
 def open_package(reference: str, n_threads: int, reporter: Reporter) -> Package:
-    """Find a model's files. One in the transformers format is converted once, into the cache."""
+    """Find a model's files. A transformer in another format is converted once, into the cache."""
     found = find_model(reference)
     if isinstance(found, Package):
-        return found
-    source = found.source
+        package, address = found, found.definition.address_entity
+        if not package.definition.is_esris:
+            return package
+    else:
+        foreign, address = found, found.address_entity
 
-    def convert(folder: Path) -> None:
-        from .transformer.foreign import convert_foreign
+        def convert(folder: Path) -> None:
+            from .transformer.foreign import convert_foreign
 
-        convert_foreign(source, folder, n_threads, reporter)
+            convert_foreign(foreign, folder, n_threads, reporter)
 
-    package = find_model(str(cached("converted", _cache_key(found), convert)))
-    assert isinstance(package, Package)
-    address = found.address_entity or usual_address_label(package.definition.labels)
+        identity = repr((FORMAT_VERSION, foreign, state_of(Path(foreign.source))))
+        key = hashlib.sha256(identity.encode()).hexdigest()[:24]
+        converted = find_model(str(cached("converted", key, convert)))
+        assert isinstance(converted, Package)
+        package = converted
+    labels = package.definition.labels
+    address = address if address in labels else usual_address_label(labels)
     return replace(package, definition=replace(package.definition, address_entity=address))
 
 
@@ -81,10 +144,3 @@ def usual_address_label(labels: Iterable[str]) -> str | None:
     """Return the label whose name says that it marks places."""
     by_name = {label.casefold(): label for label in labels}
     return next((by_name[name] for name in _USUAL_ADDRESS_LABELS if name in by_name), None)
-
-
-def _cache_key(model: ForeignModel) -> str:
-    folder = Path(model.source)
-    files = sorted(file for file in folder.iterdir() if file.is_file()) if folder.is_dir() else []
-    state = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return hashlib.sha256(repr((FORMAT_VERSION, model.source, state)).encode()).hexdigest()[:24]

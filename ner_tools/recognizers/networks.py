@@ -8,7 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .lattice import Logits
+from ..core.errors import ModelError
+from ..core.tags import parse_tag
+from .lattice import Lattice, Logits
 from .windows import Window
 
 
@@ -19,6 +21,22 @@ class Network(nn.Module):
     #: The learning rate, and the number of steps, that suit this network on a small data set.
     usual_rate = 1e-3
     usual_steps = 240
+    #: The fewest and the most epochs that it gets when the user names no number.
+    usual_epochs = (4, 20)
+    tokens_per_batch = 320
+    #: Whether it learns whole sequences of tags (a CRF), or each word's tag by itself.
+    learns_sequences = True
+
+    def transition_scores(self) -> Tensor | None:
+        """Return the learnt score of one tag (row) followed by another, if it learns one."""
+        return None
+
+    def scored(self, lattice: Lattice) -> Lattice:
+        """Return the lattice with this network's transition scores."""
+        scores = self.transition_scores()
+        return (
+            lattice if scores is None else lattice.with_transitions(scores.detach().cpu().numpy())
+        )
 
     def rate_groups(self) -> list[tuple[list[nn.Parameter], float]]:
         """Group the weights that train, each group with its multiple of the learning rate."""
@@ -40,9 +58,28 @@ class Network(nn.Module):
         return logits.flatten(0, 1)[torch.from_numpy(rows).to(device)].float()
 
 
-@dataclass(frozen=True)
+def head_for(
+    tags: Sequence[str], frequencies: Tensor, old_head: nn.Linear, old_tags: Sequence[str]
+) -> nn.Linear:
+    """Make a last layer that keeps what it knew of the old tags, and guesses the frequencies."""
+    head = nn.Linear(old_head.in_features, len(tags))
+    with torch.no_grad():
+        head.weight.normal_(std=0.02)
+        head.bias.copy_(frequencies.log())
+        for row, tag in enumerate(tags):
+            # Esri's models have bare labels, which serve as both the B tag and the I tag.
+            for known in {tag, parse_tag(tag)[1]}.intersection(old_tags):
+                head.weight[row] = old_head.weight[old_tags.index(known)]
+                head.bias[row] = old_head.bias[old_tags.index(known)]
+    return head
+
+
+@dataclass
 class TorchRunner:
-    """Runs a network on its own device, in batches sorted by length to keep padding small."""
+    """Runs a network on its own device, in batches sorted by length to keep padding small.
+
+    When a GPU runs out of memory, the batches are halved from then on.
+    """
 
     network: Network
     batch_size: int
@@ -53,12 +90,35 @@ class TorchRunner:
         ordered = sorted(windows, key=lambda window: -len(window.ids))
         logits: dict[Window, Logits] = {}
         with torch.no_grad():
-            for start in range(0, len(ordered), self.batch_size):
-                batch = ordered[start : start + self.batch_size]
-                scores = self.network.word_logits(batch).cpu()
+            start = 0
+            while batch := ordered[start : start + self.batch_size]:
+                try:
+                    scores = self.network.word_logits(batch).cpu()
+                except torch.OutOfMemoryError:
+                    self.batch_size = halved(len(batch))
+                    continue
+                start += len(batch)
                 parts = scores.split([len(window.word_rows) for window in batch])
                 logits.update(zip(batch, (part.numpy() for part in parts), strict=True))
         return [logits[window] for window in windows]
+
+
+def halved(batch_size: int) -> int:
+    """Return the size to try after a batch did not fit in the GPU's memory."""
+    if batch_size == 1:
+        raise ModelError(
+            "The GPU has too little memory for even one text. Lower sequence_length in the model "
+            "arguments, close other programs that use it, or set the processor type to CPU."
+        )
+    return batch_size // 2
+
+
+@contextmanager
+def seeded_torch(seed: int, n_threads: int) -> Iterator[None]:
+    """Make the block repeatable, and leave the caller's random state as it was."""
+    with torch_threads(n_threads), torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
 
 
 @contextmanager

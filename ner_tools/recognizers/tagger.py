@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from ..core.documents import Entity
-from ..core.words import Words, split_words
+from ..core.words import Words, split_texts
 from .decoding import decode
 from .lattice import Lattice, Logits
 from .windows import Encoder, Window
@@ -30,7 +30,7 @@ class Tagger:
 
     def predict(self, texts: Sequence[str]) -> list[list[Entity]]:
         """Return each text's entities, in order."""
-        words = [split_words(text) for text in texts]
+        words = split_texts(texts)
         return decode(self.lattice, words, score_words(self.encoder, self.runner, words))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ class Window:
         kept: The part of the window's words that it sees with more context than its neighbours.
     """
 
-    ids: NDArray[np.int64]
+    ids: NDArray[Any]
     word_rows: NDArray[np.intp]
     words: slice
     kept: slice
@@ -37,6 +37,11 @@ class Encoder(Protocol):
         """Return each text's windows. Their kept parts cover every word once."""
 
 
+def word_windows(words: Words, capacity: int) -> Iterator[tuple[slice, slice]]:
+    """Plan the windows of a reader that counts each word as one token."""
+    return plan_windows(np.arange(len(words) + 1), capacity)
+
+
 def plan_windows(offsets: NDArray[np.intp], capacity: int) -> Iterator[tuple[slice, slice]]:
     """Yield each window's `words` and `kept`.
 
@@ -45,6 +50,9 @@ def plan_windows(offsets: NDArray[np.intp], capacity: int) -> Iterator[tuple[sli
         capacity: The most tokens in a window. It is at least as long as any word.
     """
     n_words = len(offsets) - 1
+    if n_words and offsets[-1] <= capacity:
+        yield slice(0, n_words), slice(0, n_words)
+        return
     overlap = int(capacity * _OVERLAP)
     spans: list[tuple[int, int]] = []
     start = stop = 0

@@ -1,21 +1,29 @@
 """Extract Entities Using Deep Learning."""
 
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
+from functools import partial
 from typing import Any
 
-from ..core.errors import ParameterError
-from ..core.progress import Listener
+from ..core.progress import SILENT, Listener
 from ..datasets.texts import open_texts
+from ..packages.references import Package
+from ..parameters.backbones import Family
 from ..parameters.environment import Environment
 from ..parameters.extract import EXTRACT
-from ..parameters.shared import sequence_length
-from ..parameters.values import Pairs, PathLike, choose
-from ..pipeline.extraction import Extraction, ExtractOptions
+from ..parameters.values import Pairs, PathLike
+from ..pipeline.extraction import Extraction
 from ..pipeline.outputs import Outputs
-from ..recognizers.model import Model, open_model
+from ..pipeline.rows import RowMaker
+from ..pipeline.workers import Work, spread
+from ..pipeline.working_folder import job_identity
+from ..recognizers.model import open_package
 from .calls import begin
-from .locators import geocoder_for
+from .finding import open_finder, row_options
+from .models import run_settings
 from .results import TableResult
+
+# The others spend their time outside Python's lock, and are too large to load once for each core.
+_BOUND_BY_PYTHON = (Family.COMPACT, Family.SPACY, Family.RULES)
 
 
 def extract_entities_using_deep_learning(
@@ -40,6 +48,8 @@ def extract_entities_using_deep_learning(
     date_order: str | None = None,
     out_map: PathLike | None = None,
     encoding: str | None = None,
+    out_review: PathLike | None = None,
+    review_count: int | None = 100,
     *,
     env: Environment | None = None,
     progress: Listener | None = None,
@@ -62,42 +72,25 @@ def extract_entities_using_deep_learning(
                 excluded=outputs.files(),
             )
         )
-        geocoder = (
-            stack.enter_context(geocoder_for(values, reporter)) if values["in_locator"] else None
-        )
-        model = open_model(
-            values["in_model_definition_file"],
-            env,
-            reporter,
-            sequence_length=sequence_length(values),
-            batch_size=values["batch_size"],
-        )
-        options = _options(values, model)
-        reporter.message(f"The model runs on {model.runs_on}.")
-        stack.enter_context(outputs.working())
-        extraction = Extraction(source, model, geocoder, options, outputs, reporter)
-        extraction.run()
+        running = run_settings(values, env, reporter)
+        package = open_package(values["in_model_definition_file"], env.n_threads, reporter)
+        finder = stack.enter_context(open_finder(values, package, running))
+        reporter.message(f"The model runs on {finder.model.runs_on}.")
+        options = row_options(values, package.definition)
+        maker = RowMaker(options, source.id_field, source.carried_fields, reporter)
+        opener = None
+        if package.definition.family in _BOUND_BY_PYTHON and (
+            not finder.geocoder or finder.geocoder.is_local
+        ):
+            opener = partial(_open_in_worker, values, package)
+        job = job_identity(values, values["in_folder"], package.location, values["in_locator"])
+        stack.enter_context(outputs.working(job))
+        extraction = Extraction(source, finder, maker, outputs, reporter)
+        extraction.run(partial(spread, finder, opener, env.n_threads))
     reporter.message(f"Saved {outputs.table.path}.")
     return TableResult.of(outputs, extraction.tally, source.count)
 
 
-def _options(values: dict[str, Any], model: Model) -> ExtractOptions:
-    address, date = (
-        values[name] and choose(name, values[name], model.labels, "a label of the model")
-        for name in ("address_entity", "date_entity")
-    )
-    if values["in_locator"] and not (address or model.address_entity):
-        raise ParameterError(
-            "address_entity",
-            "the model does not say which label to geocode. Choose from: "
-            f"{', '.join(model.labels)}. Or leave out the locator, for a table.",
-        )
-    return ExtractOptions(
-        address_entity=address or model.address_entity,
-        include_text=values["include_text"],
-        primary_only=values["primary_only"],
-        min_confidence=values["min_confidence"],
-        date_entity=date,
-        reference_date=values["reference_date"],
-        date_order=values["date_order"],
-    )
+def _open_in_worker(values: dict[str, Any], package: Package) -> AbstractContextManager[Work]:
+    one_thread = Environment(processor_type="CPU", parallel_processing_factor=1)
+    return open_finder(values, package, run_settings(values, one_thread, SILENT))

@@ -1,12 +1,19 @@
 """Geocode Entities."""
 
-from ..core.progress import Listener
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from ..core.progress import SILENT, Listener
 from ..gis.reading import open_table
 from ..parameters.environment import Environment
 from ..parameters.locating import GEOCODE
 from ..parameters.values import Pairs, PathLike
 from ..pipeline.outputs import Outputs
-from ..pipeline.rematching import Rematching
+from ..pipeline.rematching import Rematching, locate
+from ..pipeline.workers import Work, spread
+from ..pipeline.working_folder import job_identity
 from .calls import begin
 from .locators import geocoder_for
 from .results import TableResult
@@ -39,10 +46,18 @@ def geocode_entities(
     expected = [values["address_field"]] if values["address_field"] else _USUAL_ADDRESS_FIELDS
     table = open_table(values["in_table"], expected=expected, encoding=values["encoding"])
     column = table.column("address_field", values["address_field"], _USUAL_ADDRESS_FIELDS)
-    with geocoder_for(values, reporter) as geocoder, outputs.working():
+    job = job_identity(values, values["in_table"], values["in_locator"])
+    with geocoder_for(values, reporter) as geocoder, outputs.working(job):
         run = Rematching(
             table, column, geocoder, outputs, reporter, primary_only=values["primary_only"]
         )
-        run.run()
+        opener = partial(_locating, values) if geocoder.is_local else None
+        run.run(partial(spread, partial(locate, geocoder), opener, env.n_threads))
     reporter.message(f"Saved {outputs.table.path}.")
     return TableResult.of(outputs, run.tally, run.tally.documents.total())
+
+
+@contextmanager
+def _locating(values: dict[str, Any]) -> Iterator[Work]:
+    with geocoder_for(values, SILENT) as geocoder:
+        yield partial(locate, geocoder)

@@ -7,18 +7,25 @@ from pathlib import Path
 from ..core.documents import Document
 from ..core.progress import Listener, Reporter
 from ..parameters.environment import Environment
-from ..parameters.values import PathLike
+from ..parameters.model_arguments import MODEL_ARGUMENTS
+from ..parameters.values import Pairs, PathLike, convert
 from ..recognizers.model import Model, open_model
+from .models import labelled_texts, run_settings
 
 
 def load_model(
-    model: PathLike, *, env: Environment | None = None, progress: Listener | None = None
+    model: PathLike,
+    *,
+    model_arguments: Pairs | None = None,
+    env: Environment | None = None,
+    progress: Listener | None = None,
 ) -> Model:
     """Open a .dlpk, an .emd, a model folder, a Hugging Face id or a ready-made model's name."""
     env = env or Environment()
     in_workspace = Path(env.workspace or "") / model
     reference = in_workspace if in_workspace.exists() else model
-    return open_model(os.fspath(reference), env, Reporter(progress))
+    values = {"model_arguments": convert(MODEL_ARGUMENTS, model_arguments)}
+    return open_model(os.fspath(reference), run_settings(values, env, Reporter(progress)))
 
 
 def read_labelled(
@@ -30,10 +37,5 @@ def read_labelled(
     progress: Listener | None = None,
 ) -> list[Document]:
     """Read labelled texts in any format that Train takes, with the same repairs."""
-    from ..datasets.labelled import load_labelled
-
-    documents, audit = load_labelled(
-        Path(path).absolute(), text_field=text_field, label_fields=label_fields, encoding=encoding
-    )
-    audit.report(len(documents), Reporter(progress))
-    return documents
+    options = {"text_field": text_field, "label_fields": label_fields, "encoding": encoding}
+    return labelled_texts(os.path.abspath(path), options, Reporter(progress))

@@ -20,6 +20,7 @@ class TableResult:
     out_table: Path
     out_mentions: Path | None
     out_map: Path | None
+    out_review: Path | None
     n_documents: int
     statuses: dict[str, int]
 
@@ -28,7 +29,10 @@ class TableResult:
         """Describe a finished run."""
         mentions = Path(str(outputs.mentions.path)) if outputs.mentions else None
         statuses: dict[str, int] = {status: n for status, n in tally.documents.items() if n}
-        return cls(Path(str(outputs.table.path)), mentions, outputs.map, n_documents, statuses)
+        review = outputs.review.file if outputs.review else None
+        return cls(
+            Path(str(outputs.table.path)), mentions, outputs.map, review, n_documents, statuses
+        )
 
     def __fspath__(self) -> str:
         return str(self.out_table)

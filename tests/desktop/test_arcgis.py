@@ -98,12 +98,13 @@ def test_the_train_dialog_follows_its_values(tools, tmp_path, model):
     assert "bert-base-cased" in dialog["model_backbone"].filter.list
     assert dialog["out_model_file"].value == str(tmp_path / "m/m.dlpk")
     assert dialog["text_field"].parameterDependencies == ["in_folder"]
+    assert dialog["prompt"].enabled
+    dialog.edit(model_backbone="cnn")
     assert not dialog["prompt"].enabled
     errors = dialog.edit(
         pretrained_model_file=model.out_model_file, model_arguments="sequence_length many"
     )
     assert list(errors) == ["model_arguments"]
-    assert not dialog["model_backbone"].enabled
     arcpy.env.overwriteOutput = True
     assert "output folder" in dialog.edit(out_model=model.out_model)["pretrained_model_file"]
 

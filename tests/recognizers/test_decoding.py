@@ -10,8 +10,9 @@ from ner_tools.core.tags import tags_to_spans
 from ner_tools.core.words import split_words
 from ner_tools.recognizers.decoding import decode, mostly_opens_inside
 from ner_tools.recognizers.lattice import Lattice
+from ner_tools.recognizers.networks import Network
 from ner_tools.recognizers.training.examples import Example
-from ner_tools.recognizers.training.loss import sequence_loss
+from ner_tools.recognizers.training.loss import tagging_loss
 from ner_tools.recognizers.windows import plan_windows
 
 IOB2 = ["O", "B-A", "I-A", "B-X", "I-X"]
@@ -28,17 +29,23 @@ def legal_paths(lattice, length):
     ]
 
 
+def total(scores, transitions, path):
+    return scores[range(len(path)), path].sum() + transitions[path[:-1], path[1:]].sum()
+
+
 @pytest.mark.parametrize("tags", [IOB2, ["O", "B-A", "I-A", "L-A", "U-A"], ["A", "O", "X"]])
 @pytest.mark.parametrize("seed", range(5))
 def test_decoding_equals_trying_every_legal_sequence(tags, seed):
     lattice, chance = Lattice(tags), np.random.default_rng(seed)
+    if seed % 2:
+        lattice = lattice.with_transitions(chance.normal(0, 1, (len(tags), len(tags))))
     lengths = [3, 5, 2, 4]
     logits = [chance.normal(0, 2, (n, len(tags))).astype(np.float32) for n in lengths]
     empty, *found = decode(lattice, [split_words("w " * n) for n in [0, *lengths]], logits)
     assert empty == []
     for scores, entities in zip(logits, found, strict=True):
         paths = legal_paths(lattice, len(scores))
-        weights = np.exp([scores[range(len(path)), path].sum() for path in paths])
+        weights = np.exp([total(scores, lattice.transitions, path) for path in paths])
         spans = [tags_to_spans(tags[tag] for tag in path) for path in paths]
         best = spans[weights.argmax()]
         chances = [weights[[span in each for each in spans]].sum() / weights.sum() for span in best]
@@ -54,9 +61,31 @@ def test_the_loss_and_its_gradient_equal_a_sum_over_sequences():
     totals = torch.stack([logits[range(3), path].sum() for path in paths])
     fitting = [bool(allowed[range(3), path].all()) for path in paths]
     expected = (totals.logsumexp(0) - totals[fitting].logsumexp(0)) / 3
-    loss = sequence_loss(lattice, logits, [Example(None, allowed)])
+    loss = tagging_loss(Network(), lattice, logits, [Example(None, allowed.numpy())])
     torch.testing.assert_close(loss, expected)
     torch.testing.assert_close(*(torch.autograd.grad(each, logits) for each in (loss, expected)))
+
+
+def test_a_student_learns_the_teachers_chances_of_whole_sequences():
+    lattice, network, chance = Lattice(IOB2), Network(), torch.Generator().manual_seed(0)
+    logits, transitions = (torch.randn(n, 5, generator=chance, requires_grad=True) for n in (5, 5))
+    taught = torch.randn(5, 5, generator=chance)
+    network.transition_scores = lambda: transitions
+    expected, examples = 0, []
+    for words in (slice(0, 2), slice(2, 5)):
+        paths = legal_paths(lattice, words.stop - words.start)
+        student, teacher = (
+            torch.stack([total(scores[words], steps, path) for path in paths]).log_softmax(0)
+            for scores, steps in ((logits, transitions), (taught, torch.zeros(5, 5)))
+        )
+        expected += (teacher.exp() * (teacher - student)).sum() / 5
+        outside = np.eye(5, dtype=bool)[[0] * (words.stop - words.start)]
+        examples.append(Example(None, outside, taught[words].numpy()))
+    loss = tagging_loss(network, lattice, logits, examples)
+    torch.testing.assert_close(loss, expected)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each, [logits, transitions]) for each in (loss, expected))
+    )
 
 
 def test_a_model_that_learnt_iob1_keeps_its_entities():

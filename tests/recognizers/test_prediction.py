@@ -8,13 +8,11 @@ from tokenizers import Tokenizer
 
 import ner_tools
 from ner_tools.core.errors import ModelError
-from ner_tools.core.progress import Reporter
 from ner_tools.core.words import split_words
 from ner_tools.packages.references import find_model
 from ner_tools.recognizers.cpu import conversion, quantise
 from ner_tools.recognizers.devices import choose_device
 from ner_tools.recognizers.lattice import Lattice
-from ner_tools.recognizers.model import open_model
 from ner_tools.recognizers.tagger import Tagger
 from ner_tools.recognizers.transformer.loading import half_precision_runner
 from ner_tools.recognizers.transformer.subwords import SubwordEncoder
@@ -56,7 +54,7 @@ def test_training_and_prediction_tokenise_like_the_backbone(backbone):
 
 
 def test_the_ready_made_model_reads_long_texts_in_whole_words(places):
-    text = "Nothing happened here today. " * 500 + "The fire was near Oconomowoc, costing 1,250.75."
+    text = "Nothing happened here today. " * 500 + "The fire was in the town of Oconomowoc, costing 1,250.75."
     (entities,) = places.predict([text])
     assert "int8" in places.runs_on
     assert places.address_entity == "LOC"
@@ -65,7 +63,7 @@ def test_the_ready_made_model_reads_long_texts_in_whole_words(places):
 
 
 def test_an_entity_on_a_window_edge_is_one_span(places):
-    small = open_model("english-places", ner_tools.Environment(), Reporter(), sequence_length=48)
+    small = ner_tools.load_model("english-places", model_arguments="sequence_length 48")
     texts = [
         "so " * n + "They flew to New York City on Monday. " + "It rained. " * 5
         for n in range(30, 46)

@@ -59,8 +59,8 @@ def test_the_range_test_takes_under_a_tenth_of_the_steps_and_is_on_the_page(mode
     history = model.history
     assert 0 < len(history.range_test) < len(history.epochs) * 540 / history.batch_size / 10
     page = (model.out_model / "model_metrics.html").read_text()
-    assert page.count("<svg") == 2
-    assert '<mark title="Address">' in page
+    assert page.count("<svg") == 3
+    assert '<mark class="right" title="Address">' in page
 
 
 def test_the_package_holds_no_training_text_and_no_local_path(train, tmp_path):

@@ -55,8 +55,10 @@ class Algorithm(core.QgsProcessingAlgorithm):
 
     def initAlgorithm(self, _configuration: Any = None) -> None:
         """Add the parameters, with each field under its table."""
-        first, *others = self._tool.parameters
-        for declared in (first, *sorted(others, key=lambda each: not each.fields_of), *_SETTINGS):
+        own = self._tool.parameters
+        tables = (each for each in own if not each.fields_of)
+        ordered = [p for table in tables for p in own if p is table or p.fields_of == table.name]
+        for declared in (*ordered, *_SETTINGS):
             for box in make_parameters(self._tool, declared):
                 self.addParameter(box)
         for derived in self._tool.derived:
@@ -143,6 +145,6 @@ class Algorithm(core.QgsProcessingAlgorithm):
         if source is None:
             return path
         if path:
-            raise NerToolsError("Give either an input folder or an input layer, not both.")
+            raise NerToolsError(f"{declared.label}: give either a folder or a layer, not both.")
         layer = self.parameterAsVectorLayer(parameters, name, context)
         return layers.engine_input(source, layer, job, geometry=False)

@@ -31,9 +31,9 @@ def _boxes(tool: Tool, declared: Parameter) -> list[Any]:
         case Kind.SOURCE:
             folder = core.QgsProcessingParameterFile.Folder
             return [
-                core.QgsProcessingParameterFile(name, "Input Folder or File", folder),
+                core.QgsProcessingParameterFile(name, f"{label}: a folder or file", folder),
                 core.QgsProcessingParameterFeatureSource(
-                    name + LAYER_SUFFIX, "Or an Input Layer", any_table
+                    name + LAYER_SUFFIX, f"{label}: or a layer", any_table
                 ),
             ]
         case Kind.TABLE:
@@ -42,7 +42,7 @@ def _boxes(tool: Tool, declared: Parameter) -> list[Any]:
             return [
                 core.QgsProcessingParameterMultipleLayers(name, label, any_table[0]),
                 core.QgsProcessingParameterFile(
-                    name + FILE_SUFFIX, "And a File (.pbf, GeoNames, .xlsx)"
+                    name + FILE_SUFFIX, f"{label}: and a file that is no layer"
                 ),
             ]
         case Kind.FIELD | Kind.FIELDS:
@@ -65,7 +65,7 @@ def _boxes(tool: Tool, declared: Parameter) -> list[Any]:
         case Kind.OUT_FOLDER:
             return [core.QgsProcessingParameterFolderDestination(name, label)]
         case Kind.OUT_FILE:
-            only = f"{declared.suffixes[0].upper()} files (*.{declared.suffixes[0]})"
+            only = ";;".join(f"{each.upper()} files (*.{each})" for each in declared.suffixes)
             return [
                 core.QgsProcessingParameterFileDestination(
                     name, label, only, createByDefault=declared.required

@@ -7,7 +7,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
 from typing import Protocol
 
 from geopy import exc
@@ -82,11 +81,7 @@ class ServiceLocator:
         for start in range(0, len(pending), self._service.batch_size):
             keys = pending[start : start + self._service.batch_size]
             answers.update(zip(keys, self._send([distinct[key] for key in keys]), strict=True))
-            rows = [
-                (key, json.dumps(astuple(answers[key])))
-                for key in keys
-                if answers[key].status != "E"
-            ]
+            rows = [(key, json.dumps(answers[key])) for key in keys if answers[key].status != "E"]
             with self._cache:
                 self._cache.executemany("REPLACE INTO answers VALUES (?, julianday(), ?)", rows)
         return [[self._in_area(answers[self._key(queries[a])]) for a in each] for each in documents]

@@ -45,7 +45,7 @@ def convert_for_cpu(
     """
     samples = [split_words(text) for text in islice(sample_texts(), _SAMPLES)]
     windows = [window for each in encoder.windows(samples) for window in each]
-    export_graph(network, windows[0], folder)
+    export_graph(network, windows[0].ids, folder / FLOAT_GRAPH_FILE)
     exact = Tagger(encoder, OnnxRunner(folder / FLOAT_GRAPH_FILE, n_threads), lattice)
     tests = [samples[1], split_words(" ".join(words.text for words in samples[2:6]))]
     expected = np.concatenate(score_words(encoder, TorchRunner(network, 1), tests))

@@ -84,12 +84,13 @@ def quantise_graph(folder: Path, samples: Sequence[Window]) -> None:
 
 
 def _load(tensor: TensorProto, folder: Path) -> Floats:
-    """Read a linear layer's weights as [inputs, outputs], leaving the graph's reference as it is."""
+    """Read a linear layer's weights as [inputs, outputs], leaving the graph's reference."""
     return numpy_helper.to_array(TensorProto.FromString(tensor.SerializeToString()), str(folder)).T
 
 
 def _root_mean_square(rows: Floats) -> Floats:
-    return np.sqrt(np.square(rows).mean(axis=0))
+    means: Floats = np.square(rows).mean(axis=0)
+    return np.sqrt(means)
 
 
 def _channel_sizes(

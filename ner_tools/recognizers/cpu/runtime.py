@@ -47,16 +47,24 @@ class OnnxRunner:
     Each thread runs whole batches, which scales better than splitting one batch's matrices.
     """
 
-    def __init__(self, graph: Path, n_threads: int, batch_size: int | None = None) -> None:
+    def __init__(
+        self,
+        graph: Path,
+        n_threads: int,
+        batch_size: int | None = None,
+        batch_tokens: int = _BATCH_TOKENS,
+    ) -> None:
         self._session = open_session(graph)
         self._n_threads = n_threads
-        self._batch_size = batch_size or _BATCH_TOKENS
+        self._batch_size = batch_size or batch_tokens
+        self._batch_tokens = batch_tokens
 
     def __call__(self, windows: Sequence[Window]) -> list[Logits]:
         """Return the scores of each window's words."""
         logits: dict[Window, Logits] = {}
         with ThreadPoolExecutor(self._n_threads) as pool:
-            for scored in pool.map(self._run, self._batches(windows)):
+            spread = pool.map if self._n_threads > 1 else map
+            for scored in spread(self._run, self._batches(windows)):
                 logits.update(scored)
         return [logits[window] for window in windows]
 
@@ -65,11 +73,14 @@ class OnnxRunner:
         for window in windows:
             by_length[len(window.ids)].append(window)
         for length, alike in sorted(by_length.items(), reverse=True):
-            size = min(max(_BATCH_TOKENS // length, 1), self._batch_size)
+            size = min(max(self._batch_tokens // length, 1), self._batch_size)
             for start in range(0, len(alike), size):
                 yield alike[start : start + size]
 
     def _run(self, batch: list[Window]) -> dict[Window, Logits]:
-        ids = np.stack([window.ids for window in batch])
+        ids = np.array([window.ids for window in batch])
         (scores,) = self._session.run([GRAPH_OUTPUT], {GRAPH_INPUT: ids})
-        return {window: each[window.word_rows] for window, each in zip(batch, scores, strict=True)}
+        return {
+            window: each.take(window.word_rows, axis=0)
+            for window, each in zip(batch, scores, strict=True)
+        }

@@ -1,51 +1,75 @@
 """Labelled documents as batches of windows."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ...core.documents import Document
 from ...core.tags import OUTSIDE, parse_tag, spans_to_tags
-from ...core.words import split_words
+from ...core.words import split_texts
+from ..lattice import Logits
 from ..windows import Encoder, Window
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A window, and which tags are right for each of its words, as Booleans [words, tags]."""
+    """A window and what to learn from it.
+
+    Attributes:
+        allowed: Which tags are right for each of its words, as Booleans [words, tags].
+        taught: A teacher's scores for the tags, to learn instead.
+    """
 
     window: Window
-    allowed: Tensor
+    allowed: NDArray[np.bool_]
+    taught: Logits | None = None
 
 
 class Corpus:
-    """Documents prepared for a network. Every word of each is in some example."""
+    """Documents prepared for a network. Every word of each is in some example.
+
+    Args:
+        lessons: A teacher's scores for the words of some of the texts.
+    """
 
     def __init__(
-        self, documents: Sequence[Document], encoder: Encoder, tags: Sequence[str]
+        self,
+        documents: Sequence[Document],
+        encoder: Encoder,
+        tags: Sequence[str],
+        lessons: Mapping[str, Logits] | None = None,
     ) -> None:
         self.documents = documents
-        self.words = [split_words(document.text) for document in documents]
+        self.words = split_texts([document.text for document in documents])
         self.windows = encoder.windows(self.words)
         self.examples: list[Example] = []
         rows = {tag: row for row, tag in enumerate(tags)}
+        labels = [parse_tag(tag)[1] for tag in tags]
         for document, words, windows in zip(documents, self.words, self.windows, strict=True):
             spans = [(*words.covering(e.start, e.end), e.label) for e in document.entities]
             # Any word outside the known entities may belong to a label of unknown position.
-            choices = torch.eye(len(tags), dtype=torch.bool)
-            choices[rows[OUTSIDE]] |= torch.tensor(
-                [parse_tag(tag)[1] in document.unknown_labels for tag in tags]
-            )
+            choices = np.eye(len(tags), dtype=bool)
+            choices[rows[OUTSIDE]] |= [label in document.unknown_labels for label in labels]
             allowed = choices[[rows[tag] for tag in spans_to_tags(spans, len(words))]]
-            self.examples += [Example(window, allowed[window.words]) for window in windows]
+            lesson = lessons.get(document.text) if lessons else None
+            if lesson is not None:
+                # The teacher has no scores for a label that only its rules give.
+                gap = ((0, 0), (0, len(tags) - lesson.shape[1]))
+                lesson = np.pad(lesson, gap, constant_values=-np.inf)
+            self.examples += [
+                Example(each, allowed[each.words], None if lesson is None else lesson[each.words])
+                for each in windows
+            ]
 
     def tag_frequencies(self) -> Tensor:
         """Return each tag's share of the words, none of them zero."""
-        counts = torch.cat([example.allowed for example in self.examples]).sum(dim=0) + 1
-        return counts / counts.sum()
+        counts = np.concatenate([example.allowed for example in self.examples]).sum(axis=0) + 1
+        return torch.from_numpy(counts / counts.sum())
 
     def batches(self, batch_size: int, chance: random.Random) -> list[list[Example]]:
         """Make one epoch's batches: of similar lengths to save padding, in a random order."""

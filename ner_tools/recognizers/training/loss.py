@@ -1,7 +1,7 @@
-"""The loss: that of a conditional random field whose transitions are the legal ones.
+"""The loss: how far a network's tags are from those that the labels, or a teacher, give.
 
-Training on whole sequences, as they are decoded, gives fewer broken entities than a loss on each
-word by itself.
+A conditional random field learns whole sequences, as they are decoded. That gives fewer broken
+entities than a loss on each word by itself.
 """
 
 from collections.abc import Sequence
@@ -11,18 +11,36 @@ import torch
 from torch import Tensor
 
 from ..lattice import Lattice
+from ..networks import Network
 from .examples import Example
 
 
-def sequence_loss(lattice: Lattice, logits: Tensor, examples: Sequence[Example]) -> Tensor:
-    """Return, for each word, the negative log chance of the sequences that the labels allow."""
-    allowed = torch.cat([example.allowed for example in examples]).numpy()
+def tagging_loss(
+    network: Network, lattice: Lattice, logits: Tensor, examples: Sequence[Example]
+) -> Tensor:
+    """Return the loss for each word. With plain labels it is their negative log chance."""
     scores = logits.detach().cpu().numpy()
     bounds = np.cumsum([0, *(len(example.allowed) for example in examples)])
+    allowed = np.concatenate([example.allowed for example in examples])
+    wanted = np.where(allowed, scores, np.float32("-inf"))
+    for example, start in zip(examples, bounds, strict=False):
+        if example.taught is not None:
+            wanted[start : start + len(example.taught)] = example.taught
     # A window may open in the middle of an entity.
     may_start = lattice.may_start | allowed[bounds[:-1]]
-    free = lattice.sums(scores, bounds, may_start)
-    labelled = lattice.sums(np.where(allowed, scores, np.float32("-inf")), bounds, may_start)
+    target = lattice.sums(wanted, bounds, may_start)
+    chances = target.marginals()
+    if not network.learns_sequences:
+        return torch.nn.functional.cross_entropy(logits, torch.from_numpy(chances).to(logits))
+
+    free = network.scored(lattice).sums(scores, bounds, may_start)
+    gaps = np.where(np.isfinite(wanted), wanted - scores, 0.0)
+    divergence = free.log_total - target.log_total + float((chances * gaps).sum())
     # The gradient is the gap between the two marginals, so autograd need not trace the sums.
-    slope = (logits * torch.from_numpy(free.marginals - labelled.marginals).to(logits)).sum()
-    return (slope - slope.detach() + (free.log_total - labelled.log_total)) / len(scores)
+    slope = (logits * torch.from_numpy(free.marginals() - chances).to(logits)).sum()
+    if (transitions := network.transition_scores()) is not None:
+        counts = torch.from_numpy(target.transition_counts()).to(transitions)
+        expected = torch.from_numpy(free.transition_counts()).to(transitions)
+        slope = slope + (transitions * (expected - counts)).sum()
+        divergence -= float((transitions.detach() * counts).sum())
+    return (slope - slope.detach() + divergence) / len(scores)

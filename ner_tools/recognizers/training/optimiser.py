@@ -1,6 +1,8 @@
 """One weight update at a time, on any device."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, TypeVar
 
 import torch
 from accelerate import Accelerator
@@ -8,17 +10,20 @@ from accelerate.state import AcceleratorState
 from torch import Tensor
 
 from ..devices import CPU
-from ..lattice import Lattice
-from ..networks import Network
-from .examples import Example
-from .loss import sequence_loss
+from ..networks import Network, halved
+
+_Example = TypeVar("_Example")
+
+_WARM_UP = 0.1
 
 
-class Optimiser:
+class Optimiser(Generic[_Example]):
     """AdamW through accelerate, with mixed precision on a GPU."""
 
-    def __init__(self, network: Network, lattice: Lattice, device: str) -> None:
-        self._lattice = lattice
+    def __init__(
+        self, network: Network, loss: Callable[[Sequence[_Example]], Tensor], device: str
+    ) -> None:
+        self._loss = loss
         precision = "no"
         if device != CPU:
             torch.cuda.set_device(device)
@@ -29,6 +34,7 @@ class Optimiser:
             cpu=device == CPU, mixed_precision=precision, device_placement=False
         )
         self._network = network.to(device)
+        self._most_at_once: int | None = None
         groups = network.rate_groups()
         self._weights = [weight for weights, _ in groups for weight in weights]
         self._adam = self._accelerator.prepare_optimizer(
@@ -38,18 +44,33 @@ class Optimiser:
             )
         )
 
-    def step(self, batch: Sequence[Example], rate: float) -> float:
-        """Learn from one batch, and return its loss before the update."""
+    def step(self, batch: Sequence[_Example], rate: float) -> float:
+        """Learn from one batch, and return its loss before the update.
+
+        A batch that does not fit in a GPU's memory is taken in parts, whose gradients add up.
+        """
         self._network.train()
         for group in self._adam.param_groups:
             group["lr"] = rate * group["multiple"]
-        with self._accelerator.autocast():
-            logits = self._network.word_logits([example.window for example in batch])
-        loss = sequence_loss(self._lattice, logits, batch)
-        self._accelerator.backward(loss)
+        loss = None
+        while loss is None:
+            size = min(self._most_at_once or len(batch), len(batch))
+            self._adam.zero_grad()
+            try:
+                loss = sum(
+                    self._add_gradient(batch[start : start + size], len(batch))
+                    for start in range(0, len(batch), size)
+                )
+            except torch.OutOfMemoryError:
+                self._most_at_once = halved(size)
         self._accelerator.clip_grad_norm_(self._weights, 1.0)
         self._adam.step()
-        self._adam.zero_grad()
+        return loss
+
+    def _add_gradient(self, part: Sequence[_Example], batch_size: int) -> float:
+        with self._accelerator.autocast():
+            loss = self._loss(part) * (len(part) / batch_size)
+        self._accelerator.backward(loss)
         return loss.item()
 
     def snapshot(self) -> list[Tensor]:
@@ -62,3 +83,10 @@ class Optimiser:
             for weight, saved in zip(self._weights, snapshot, strict=True):
                 weight.copy_(saved)
         self._adam.state.clear()
+
+
+def rate_shares(n_steps: int) -> Iterator[float]:
+    """Yield each step's share of the peak learning rate: a short rise, then a straight fall."""
+    n_warm = math.ceil(n_steps * _WARM_UP)
+    for step in range(1, n_steps + 1):
+        yield min(step / n_warm, (n_steps - step + 1) / (n_steps - n_warm + 1))

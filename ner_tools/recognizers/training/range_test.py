@@ -17,7 +17,7 @@ _SMOOTHING = 0.7
 
 
 def run_range_test(
-    optimiser: Optimiser,
+    optimiser: Optimiser[Example],
     batches: Iterable[list[Example]],
     n_training_steps: int,
     usual_rate: float,

@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ...core.documents import Document
-from ..tagger import Tagger
+from ..recognizer import Recognizer
 
 
 def with_old_labels(
-    documents: Sequence[Document], earlier: Tagger, labels: Collection[str]
+    documents: Sequence[Document], earlier: Recognizer, labels: Collection[str]
 ) -> list[Document]:
     """Add the earlier model's own entities of those labels, where the user labelled nothing."""
     predictions = earlier.predict([document.text for document in documents])
@@ -17,8 +17,7 @@ def with_old_labels(
         added = [
             new
             for new in found
-            if new.label in labels
-            and not any(new.start < own.end and own.start < new.end for own in document.entities)
+            if new.label in labels and not any(map(new.overlaps, document.entities))
         ]
         entities = sorted([*document.entities, *added], key=lambda entity: entity.start)
         rehearsed.append(replace(document, entities=tuple(entities)))

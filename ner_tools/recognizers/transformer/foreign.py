@@ -1,4 +1,4 @@
-"""Convert a token classifier from the hub, or from a folder, into one of our models."""
+"""Convert a token classifier from the hub, a folder or an Esri package into one of our models."""
 
 from itertools import islice
 from pathlib import Path
@@ -7,21 +7,31 @@ from ...core.progress import Reporter
 from ...core.words import split_words
 from ...packages.definition import Definition, write_definition
 from ...packages.layout import WEIGHTS_FILE
+from ...packages.references import EsriModel, ForeignModel
+from ...parameters.backbones import public_name
 from ..cpu.conversion import convert_for_cpu
 from ..cpu.sample_texts import sample_texts
 from ..decoding import mostly_opens_inside
 from ..lattice import Lattice
 from ..networks import TorchRunner, torch_threads
 from ..tagger import score_words
+from .esri import load_esri_network
 from .network import load_network
 from .subwords import SubwordEncoder
 
 
-def convert_foreign(source: str, folder: Path, n_threads: int, reporter: Reporter) -> None:
+def convert_foreign(
+    model: ForeignModel | EsriModel, folder: Path, n_threads: int, reporter: Reporter
+) -> None:
     """Fill a folder with what an unpacked package holds."""
-    reporter.message(f"Preparing {source}. This happens once, and may download it.")
-    network = load_network(source, trained=True)
-    encoder = SubwordEncoder(network.tokenizer, network.usual_sequence)
+    reporter.message(f"Preparing {model.source}. This happens once, and may download files.")
+    if isinstance(model, EsriModel):
+        network, backbone = load_esri_network(model, folder), model.definition.backbone
+        length = min(model.definition.sequence_length, network.longest_sequence)
+    else:
+        network, backbone = load_network(model.source, trained=True), model.source
+        length = network.usual_sequence
+    encoder = SubwordEncoder(network.tokenizer, length)
     network.save(folder)
     with torch_threads(n_threads):
         samples = [split_words(text) for text in islice(sample_texts(), 8)]
@@ -30,17 +40,12 @@ def convert_foreign(source: str, folder: Path, n_threads: int, reporter: Reporte
         lattice = Lattice(network.tags, opens_inside=opens_inside)
         int8 = convert_for_cpu(network, encoder, lattice, folder, (), n_threads, reporter)
     definition = Definition(
-        backbone=public_name(source),
+        backbone=public_name(backbone),
         tags=network.tags,
-        sequence_length=network.usual_sequence,
+        sequence_length=length,
         longest_sequence=network.longest_sequence,
         opens_inside=opens_inside,
         int8=int8,
         model_file=WEIGHTS_FILE,
     )
     write_definition(definition, folder / "model.emd")
-
-
-def public_name(source: str) -> str:
-    """Name a backbone without the path to it, which may hold the user's name."""
-    return Path(source).resolve().name if Path(source).is_dir() else source

@@ -5,26 +5,22 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 from ...core.errors import ModelError, ParameterError, first_line
-from ...packages.definition import Definition
 from ...packages.layout import TOKENIZER_FILE
+from ...packages.references import Package
 from ..cpu.probe import open_runner
-from ..devices import CPU
+from ..devices import CPU, describe_device
 from ..lattice import Lattice
+from ..recognizer import RunSettings
 from ..tagger import Runner, Tagger
 from .subwords import SubwordEncoder
 
 _GPU_BATCH_SIZE = 64
 
 
-def load_tagger(
-    folder: Path,
-    definition: Definition,
-    device: str,
-    n_threads: int,
-    sequence_length: int | None,
-    batch_size: int | None,
-) -> tuple[Tagger, str]:
-    """Return the tagger, and its precision in words."""
+def load(package: Package, settings: RunSettings) -> tuple[Tagger, str]:
+    """Return the tagger, and its processor and precision in words."""
+    folder, definition = package.folder(), package.definition
+    device, n_threads, batch_size = settings.device, settings.n_threads, settings.batch_size
     try:
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
     except Exception as error:  # The tokenizers library raises plain exceptions.
@@ -32,7 +28,7 @@ def load_tagger(
             f"Cannot read {folder / TOKENIZER_FILE}: {first_line(error)}. Copy the model again."
         ) from error
     length = checked_length(
-        sequence_length, definition.sequence_length, definition.longest_sequence
+        settings.arguments.sequence_length, definition.sequence_length, definition.longest_sequence
     )
     runner: Runner
     if device == CPU:
@@ -43,7 +39,8 @@ def load_tagger(
     else:
         runner, precision = half_precision_runner(folder, device, batch_size), "float16"
     lattice = Lattice(definition.tags, opens_inside=definition.opens_inside)
-    return Tagger(SubwordEncoder(tokenizer, length), runner, lattice), precision
+    runs_on = f"{describe_device(device, n_threads)} in {precision}"
+    return Tagger(SubwordEncoder(tokenizer, length), runner, lattice), runs_on
 
 
 def half_precision_runner(folder: Path, device: str, batch_size: int | None) -> Runner:

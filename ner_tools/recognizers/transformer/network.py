@@ -1,23 +1,24 @@
 """Load, adapt and save a transformers token classifier."""
 
 import json
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from safetensors import SafetensorError
 from safetensors.torch import save_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from ...core.errors import ModelError, first_line
+from ...core.errors import ModelError
 from ...packages.layout import TOKENIZER_CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE
-from ..networks import Network
+from ..networks import Network, head_for
 from ..windows import Window
+from .hub import fetch, fetch_tokenizer
+
+#: The options that load a model in the form that can be traced into a graph.
+TRACEABLE: dict[str, Any] = {"dtype": torch.float32, "attn_implementation": "eager"}
 
 _HEAD_RATE_MULTIPLE = 20.0
 _MASKED_SHARE = 0.1
@@ -94,30 +95,23 @@ class TransformerNetwork(Network):
 
     def set_tags(self, tags: Sequence[str], frequencies: Tensor, *, keep_known: bool) -> None:
         """Give the model a head for these tags, which starts by guessing their frequencies."""
-        old_head, old_tags = self.model.classifier, self.tags
-        head = nn.Linear(old_head.in_features, len(tags))
-        with torch.no_grad():
-            head.weight.normal_(std=0.02)
-            head.bias.copy_(frequencies.log())
-            for row, tag in enumerate(tags):
-                if keep_known and tag in old_tags:
-                    head.weight[row] = old_head.weight[old_tags.index(tag)]
-                    head.bias[row] = old_head.bias[old_tags.index(tag)]
-        self.model.classifier = head
+        known = self.tags if keep_known else []
+        self.model.classifier = head_for(tags, frequencies, self.model.classifier, known)
         self.model.num_labels = len(tags)
         self.model.config.id2label = dict(enumerate(tags))
         self.model.config.label2id = {tag: row for row, tag in enumerate(tags)}
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, *, head: bool = True) -> None:
         """Write the configuration, tokenizer and weights, as data only."""
-        self.model.config.architectures = [type(self.model).__name__]
+        saved = self.model if head else self.model.base_model
+        self.model.config.architectures = [type(saved).__name__]
         self.model.config.save_pretrained(folder)
         self.tokenizer.save(str(folder / TOKENIZER_FILE))
         # Named as the plain class, it is read back as saved, not rebuilt from the architecture.
         roles = {k: v for k, v in self._tokenizer.special_tokens_map.items() if isinstance(v, str)}
         config = {"tokenizer_class": "PreTrainedTokenizerFast", **roles}
         (folder / TOKENIZER_CONFIG_FILE).write_text(json.dumps(config), encoding="ascii")
-        weights = {name: each.contiguous() for name, each in self.model.state_dict().items()}
+        weights = {name: each.contiguous() for name, each in saved.state_dict().items()}
         save_file(weights, folder / WEIGHTS_FILE, metadata={"format": "pt"})
 
 
@@ -126,6 +120,7 @@ class FrozenBackbone(Network):
 
     usual_rate = 1e-2
     usual_steps = 1000
+    usual_epochs = (4, 60)
 
     def __init__(self, network: TransformerNetwork) -> None:
         super().__init__()
@@ -151,25 +146,19 @@ class FrozenBackbone(Network):
 
 
 def load_network(source: str | Path, *, trained: bool) -> TransformerNetwork:
-    """Load from a folder or a hub id. The network is asked only for what is not on this machine.
+    """Load from a folder or a hub id.
 
     Args:
         source: The folder or id.
         trained: Whether the model must already have a tagging head.
     """
-    with _quietly():
-        try:
-            try:
-                model, missing, tokenizer = _load(source, local_files_only=True)
-            except OSError:
-                if Path(source).exists():
-                    raise
-                model, missing, tokenizer = _load(source, local_files_only=False)
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            raise ModelError(
-                f"Cannot load {source}: {first_line(error)}. Give the folder or the Hugging Face "
-                "id of a text encoder; an id needs the internet the first time."
-            ) from error
+    model, loading = fetch(
+        source,
+        transformers.AutoModelForTokenClassification.from_pretrained,
+        output_loading_info=True,
+        **TRACEABLE,
+    )
+    missing = loading["missing_keys"]
     encoder = f"{model.base_model_prefix}."
     if lacking := sorted(name for name in missing if name.startswith(encoder)):
         raise ModelError(f"{source} lacks weights such as {lacking[0]}. Get a complete copy.")
@@ -180,36 +169,4 @@ def load_network(source: str | Path, *, trained: bool) -> TransformerNetwork:
             f"{source} was not trained to find entities. Use it as the backbone of Train Entity "
             "Recognition Model, or choose a token-classification model."
         )
-    return TransformerNetwork(model, tokenizer)
-
-
-def _load(source: str | Path, *, local_files_only: bool) -> tuple[Any, Any, Any]:
-    options: dict[str, Any] = {"local_files_only": local_files_only, "trust_remote_code": False}
-    model, loading = transformers.AutoModelForTokenClassification.from_pretrained(
-        source,
-        dtype=torch.float32,
-        attn_implementation="eager",
-        output_loading_info=True,
-        **options,
-    )
-    tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
-    # Without its files, transformers makes a tokenizer that knows only its special tokens.
-    if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise OSError("it has no usable tokenizer")
-    return model, loading["missing_keys"], tokenizer
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Hold back the library's load report: an untrained head is expected, and we check the rest."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    logging: Any = transformers.utils.logging
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()
+    return TransformerNetwork(model, fetch_tokenizer(source))

@@ -1,0 +1,202 @@
+"""Compact networks and students beside spaCy's network, on one thread each."""
+
+import random
+
+import ner_tools
+from ner_tools.core.documents import fingerprint
+from ner_tools.core.scores import Counts
+
+from .common import (
+    NER_TOOLS,
+    ONE_CORE,
+    cpu_seconds,
+    madison_locator,
+    madison_reports,
+    measure,
+    run_parts,
+    varied_reports,
+    write_labels,
+    write_table,
+)
+from .training import N_FOLDS, madison_folds
+
+ABLATION_SENTENCES = 3000
+
+
+def train(labels, model, backbone, **options):
+    """Train unless the work folder has the model, and say what that cost."""
+    if not model.exists():
+        seconds = cpu_seconds(
+            ner_tools.train_entity_recognition_model,
+            labels,
+            model,
+            model_backbone=backbone,
+            env=ONE_CORE,
+            **options,
+        )
+        print(f"Training {model.name}: {seconds:.0f} CPU seconds")
+    return model
+
+
+def distill(teacher, texts, model, **options):
+    if not model.exists():
+        seconds = cpu_seconds(
+            ner_tools.distill_entity_recognition_model,
+            teacher,
+            texts,
+            model,
+            env=ONE_CORE,
+            **options,
+        )
+        print(f"Distilling {model.name}: {seconds:.0f} CPU seconds")
+    return model
+
+
+def evaluate(labels, model):
+    return ner_tools.evaluate_entity_recognition_model(labels, model, env=ONE_CORE)
+
+
+def show(name, labels, model):
+    scores = evaluate(labels, model)
+    print(
+        f"{name}: F1 {100 * scores.exact.overall.f1:.1f}, token accuracy "
+        f"{scores.token_accuracy:.1%}"
+    )
+
+
+def spacy_alone(model):
+    """Return spaCy's pipeline as its users run it: the English tokenizer and the entity network."""
+    import spacy
+
+    ours = ner_tools.load_model(model).recognizer
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ner").from_bytes(ours.network.to_bytes(exclude=["vocab"]), exclude=["vocab"])
+    return nlp
+
+
+def run_spacy(nlp, texts, batch_size):
+    for doc in nlp.pipe(texts, batch_size=batch_size):
+        doc.ents  # noqa: B018
+
+
+def best_batch_size(nlp, texts):
+    run_spacy(nlp, texts, 16)
+    return min((4, 16, 64, 256), key=lambda size: cpu_seconds(run_spacy, nlp, texts, size))
+
+
+def madison_models(data, work, n_folds=N_FOLDS):
+    """Yield each fold's test file and models. The teachers are those of benchmarks.training."""
+    work = work / "madison"
+    for fold, train_file, test_file, test in list(madison_folds(data, work))[:n_folds]:
+        held_out = {fingerprint(document.text) for document in test}
+        texts = [text for text in madison_reports(data) if fingerprint(text) not in held_out]
+        teacher = train(train_file, work / f"default{fold}", None)
+        unlabelled = write_table(texts, work / f"unlabelled{fold}.csv")
+        yield (
+            test_file,
+            {
+                "teacher": teacher,
+                "spacy": train(train_file, work / f"spacy{fold}", "spacy"),
+                "cnn": train(train_file, work / f"cnn{fold}", "cnn"),
+                "student": distill(
+                    teacher, unlabelled, work / f"student{fold}", in_labels=train_file
+                ),
+            },
+        )
+
+
+def madison(data, work):
+    totals = {}
+    for test_file, models in madison_models(data, work):
+        for name, model in models.items():
+            totals[name] = totals.get(name, Counts()) + evaluate(test_file, model).exact.overall
+        print({name: round(100 * counts.f1, 1) for name, counts in totals.items()})
+    print(f"Package: {next(models['student'].glob('*.dlpk')).stat().st_size / 1e6:.1f} MB")
+
+
+def speed(data, work):
+    _, models = next(madison_models(data, work, 1))
+    texts = madison_reports(data)
+    n_words, nlp = sum(len(text.split()) for text in texts), spacy_alone(models["spacy"])
+    size = best_batch_size(nlp, texts[:256])
+    theirs = n_words / cpu_seconds(run_spacy, nlp, texts, size)
+    student = ner_tools.load_model(models["student"], env=ONE_CORE)
+    ours = n_words / cpu_seconds(student.predict, texts)
+    print(
+        f"Words a CPU second: student {ours:,.0f}, spaCy {theirs:,.0f} at batch size {size}; "
+        f"{ours / theirs:.1f}x"
+    )
+
+
+def whole_tool(data, work):
+    _, models = next(madison_models(data, work, 1))
+    table = write_table(varied_reports(data, 50_000), work / "rows50000.csv")
+    options = [
+        "--in-locator",
+        madison_locator(data, work),
+        "--overwrite-output",
+        "--parallel-processing-factor",
+        1,
+    ]
+    ours = measure(*NER_TOOLS, "extract", table, work / "out.gpkg", models["student"], *options)
+    texts, nlp = list(varied_reports(data, 50_000)), spacy_alone(models["spacy"])
+    theirs = cpu_seconds(run_spacy, nlp, texts, best_batch_size(nlp, texts[:256]))
+    print(
+        f"50,000 rows, CPU seconds: Extract {ours.cpu_seconds:.0f}, nlp.pipe {theirs:.0f}; "
+        f"{theirs / ours.cpu_seconds:.1f}x"
+    )
+
+
+def conll(data, work):
+    folder = data / "conll2003"
+    for backbone, epochs in (("cnn", None), ("bilstm", None), ("spacy", 6)):
+        model = train(folder / "eng.train", work / f"conll-{backbone}", backbone, max_epochs=epochs)
+        show(backbone, folder / "eng.testb", model)
+
+
+def conll_student(data, work):
+    """The student gets the training and development sentences as plain text."""
+    folder = data / "conll2003"
+    texts = [
+        d.text
+        for name in ("eng.train", "eng.testa")
+        for d in ner_tools.read_labelled(folder / name)
+    ]
+    table = write_table(texts, work / "conll-texts.csv")
+    show(
+        "student",
+        folder / "eng.testb",
+        distill("dslim/bert-base-NER", table, work / "conll-student"),
+    )
+
+
+def parts(data, work):
+    documents = ner_tools.read_labelled(data / "conll2003/eng.train")
+    write_labels(random.Random(0).sample(documents, ABLATION_SENTENCES), work / "conll-part.jsonl")
+    for backbone in ("cnn", "bilstm"):
+        for output in ("crf", "softmax"):
+            for characters in (True, False):
+                name = f"{backbone}-{output}-{'characters' if characters else 'plain'}"
+                arguments = {"output": output, "characters": characters}
+                model = train(
+                    work / "conll-part.jsonl",
+                    work / name,
+                    backbone,
+                    model_arguments=arguments,
+                    max_epochs=12,
+                )
+                show(name, data / "conll2003/eng.testa", model)
+
+
+def languages(data, work):
+    for name, train_file, test_file in (
+        ("germeval2014", "NER-de-dev.tsv", "NER-de-test.tsv"),
+        ("chinese_resume", "train.char.bmes", "test.char.bmes"),
+    ):
+        for backbone in ("cnn", "bilstm"):
+            model = train(data / name / train_file, work / f"{name}-{backbone}", backbone)
+            show(f"{name}, {backbone}", data / name / test_file, model)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, madison, speed, whole_tool, conll, conll_student, parts, languages)

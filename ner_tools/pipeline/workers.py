@@ -1,0 +1,87 @@
+"""Use every core: work that holds Python's lock runs in processes once it proves long enough."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import AbstractContextManager, ExitStack
+
+from ..core.errors import NerToolsError
+from .remembering import Answer
+
+Work = Callable[[Sequence[str]], list[Answer]]
+#: Opens the same work in another process. It must pickle.
+Opener = Callable[[], AbstractContextManager[Work]]
+
+# About what it costs to start the processes.
+_SECONDS_ALONE = 1.0
+_BATCHES_AHEAD = 2
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+_opened = ExitStack()
+_work: Work | None = None
+
+
+def spread(
+    work: Work, opener: Opener | None, n_processes: int, batches: Iterator[list[str]]
+) -> Generator[list[Answer], None, None]:
+    """Answer batches in order: here at first, then in worker processes if there is an opener."""
+    spent = 0.0
+    for batch in batches:
+        started = time.monotonic()
+        answers = work(batch)
+        spent += time.monotonic() - started
+        yield answers
+        if opener and n_processes > 1 and spent > _SECONDS_ALONE:
+            yield from _in_processes(opener, n_processes, batches)
+
+
+def _in_processes(
+    opener: Opener, n_processes: int, batches: Iterator[list[str]]
+) -> Iterator[list[Answer]]:
+    # Unlike multiprocessing on Windows, loky does not run the user's script again in each worker.
+    import loky
+
+    pool = loky.ProcessPoolExecutor(
+        n_processes, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+    running: deque[Future[list[Answer]]] = deque()
+    try:
+        for batch in batches:
+            running.append(pool.submit(_answer, opener, batch))
+            while len(running) >= n_processes * _BATCHES_AHEAD or (running and running[0].done()):
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    except BrokenExecutor as error:
+        raise NerToolsError(
+            "A worker process died, most likely for lack of memory. Run the tool again, which "
+            "continues where it stopped, with a lower parallel processing factor."
+        ) from error
+    finally:
+        pool.shutdown(kill_workers=bool(running))
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl+C to the parent, and end when it ends, even if it is killed."""
+    import psutil
+
+    def watch() -> None:
+        try:
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
+        finally:
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _answer(opener: Opener, batch: list[str]) -> list[Answer]:
+    global _work
+    _work = _work or _opened.enter_context(opener())
+    return _work(batch)

@@ -1,0 +1,1 @@
+"""Small networks that need no download: hashed words, read by convolutions or an LSTM."""

@@ -1,0 +1,67 @@
+"""From words to a compact network's input. Each distinct word is described once."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import chain, count, islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.words import Words
+from ..windows import Window, plan_windows
+
+_MOST_REMEMBERED = 60_000
+
+
+class WordEncoder:
+    """Gives each word one row of input.
+
+    Args:
+        describe: Returns the rows of some words: features in training, vectors in prediction.
+    """
+
+    def __init__(self, describe: Callable[[list[str]], NDArray[Any]], sequence_length: int) -> None:
+        self._describe, self._capacity = describe, sequence_length
+        self._lock = threading.Lock()
+        self._numbers: dict[str, int] = {}
+        self._table: NDArray[Any] = np.empty((0, 0))
+        self._n_described = 0
+        self._forget()
+
+    def windows(self, texts: Sequence[Words]) -> list[list[Window]]:
+        """Return each text's windows."""
+        with self._lock:
+            rows = self._rows(list(chain.from_iterable(map(Words.strings, texts))))
+        counting = np.arange(max(map(len, texts), default=0) + 1)
+        windows, start = [], 0
+        for words in texts:
+            own = rows[start : start + len(words)]
+            start += len(own)
+            windows.append(
+                [
+                    Window(own[span], counting[: span.stop - span.start], span, kept)
+                    for span, kept in plan_windows(counting[: len(own) + 1], self._capacity)
+                ]
+            )
+        return windows
+
+    def _rows(self, words: list[str]) -> NDArray[Any]:
+        # An interrupted call may have numbered words that it never described.
+        if len(self._numbers) > _MOST_REMEMBERED or len(self._numbers) != self._n_described:
+            self._forget()
+        numbers = np.fromiter(map(self._numbers.__getitem__, words), np.intp, len(words))
+        n_known, n_words = self._n_described, len(self._numbers)
+        if n_words > n_known:
+            new = self._describe(list(islice(reversed(self._numbers), n_words - n_known)))[::-1]
+            if n_words > len(self._table):
+                table = np.empty((max(n_words, _MOST_REMEMBERED), new.shape[1]), new.dtype)
+                if n_known:
+                    table[:n_known] = self._table[:n_known]
+                self._table = table
+            self._table[n_known:n_words], self._n_described = new, n_words
+        return self._table.take(numbers, axis=0)
+
+    def _forget(self) -> None:
+        self._numbers, self._n_described = defaultdict(count().__next__), 0

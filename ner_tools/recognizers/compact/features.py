@@ -1,0 +1,75 @@
+"""What a compact network knows of a word: hashes, so it has no vocabulary and no unknown word."""
+
+import re
+from collections.abc import Sequence
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+N_ROWS = 16_381
+N_CHARACTER_ROWS = 1021
+#: The columns of `word_features`. Only the shape tells the letter case.
+FORM, PREFIX, SUFFIX, SHAPE, SHAPE_IN_CAPITALS, SHAPE_IN_LOWER_CASE = (
+    slice(column, column + 2) for column in range(0, 12, 2)
+)
+VECTOR_ROW = 12
+CHARACTERS = slice(13, 25)
+
+_END_CHARACTERS = 6
+_MOST_CHARACTERS = 40
+_LONG_RUN = re.compile(r"(.)\1{4,}")
+# Two rows for each feature: two words seldom share both (a Bloom embedding).
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], dtype=np.uint64)
+
+
+class _Shapes(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        letter = "X" if char.isupper() else "x" if char.islower() else "c"
+        self[code] = shape = letter if char.isalpha() else "d" if char.isdigit() else char
+        return shape
+
+
+_SHAPES = _Shapes()
+
+
+def form_hash(word: str) -> int:
+    """Hash a word, whatever its letter case."""
+    return crc32(word[:_MOST_CHARACTERS].casefold().encode(errors="replace"))
+
+
+def word_features(words: Sequence[str], vector_hashes: NDArray[np.int64]) -> NDArray[np.int32]:
+    """Describe words as rows of embedding tables.
+
+    Args:
+        vector_hashes: The sorted hashes of the words that have pretrained vectors.
+    """
+    hashes, spellings = [], []
+    for whole in words:
+        word = whole[:_MOST_CHARACTERS]
+        folded = word.casefold()
+        shape = _LONG_RUN.sub(r"\1\1\1\1", word.translate(_SHAPES))
+        shapes = (shape, shape.replace("x", "X"), shape.replace("X", "x"))
+        hashes.append(
+            [
+                form_hash(word),
+                crc32(folded[:2].encode(), 1),
+                crc32(folded[-3:].encode(), 2),
+                *(crc32(each.encode(), 3) for each in shapes),
+            ]
+        )
+        is_long = len(folded) > 2 * _END_CHARACTERS
+        spellings.append(
+            folded[:_END_CHARACTERS] + folded[-_END_CHARACTERS:] if is_long else folded
+        )
+
+    codes = np.array(hashes, dtype=np.uint64)
+    rows = ((codes[:, :, None] * _MIXERS) >> np.uint64(32)) % np.uint64(N_ROWS)
+    forms = codes[:, 0].astype(np.int64)
+    places = vector_hashes.searchsorted(forms)
+    has_vector = vector_hashes.searchsorted(forms, "right") > places
+    characters = np.array(spellings, dtype=f"<U{2 * _END_CHARACTERS}").view(np.int32)
+    characters = np.where(characters, characters % (N_CHARACTER_ROWS - 1) + 1, 0)
+    columns = (rows, np.where(has_vector, places + 1, 0), characters)
+    return np.hstack([each.reshape(len(words), -1).astype(np.int32) for each in columns])

@@ -1,0 +1,58 @@
+"""Open a compact network for prediction. It runs on the CPU, which a GPU would not speed up."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from ...core.errors import ModelError, first_line
+from ...packages.layout import FLOAT_GRAPH_FILE, WEIGHTS_FILE, WORDS_GRAPH_FILE
+from ...packages.references import Package
+from ..cpu.runtime import GRAPH_INPUT, GRAPH_OUTPUT, OnnxRunner, open_session
+from ..lattice import Lattice
+from ..recognizer import RunSettings
+from ..tagger import Tagger
+from .encoder import WordEncoder
+from .features import word_features
+
+VECTOR_HASHES = "vector_hashes"
+
+_BATCH_TOKENS = 512
+_WORDS_AT_ONCE = 256
+
+
+def load(package: Package, settings: RunSettings) -> tuple[Tagger, str]:
+    """Return the tagger, and its processor in words."""
+    folder, definition = package.folder(), package.definition
+    session = open_session(folder / WORDS_GRAPH_FILE)
+    hashes, transitions = _stored(folder / WEIGHTS_FILE, VECTOR_HASHES, "transitions")
+
+    def embed(words: list[str]) -> NDArray[np.float32]:
+        # A lone row takes another path through the matrix product, which rounds differently.
+        parts = (
+            word_features(["a", *words[start : start + _WORDS_AT_ONCE]], hashes)[None]
+            for start in range(0, len(words), _WORDS_AT_ONCE)
+        )
+        return np.vstack(
+            [session.run([GRAPH_OUTPUT], {GRAPH_INPUT: each})[0][0, 1:] for each in parts]
+        )
+
+    encoder = WordEncoder(embed, settings.arguments.sequence_length or definition.sequence_length)
+    runner = OnnxRunner(
+        folder / FLOAT_GRAPH_FILE, settings.n_threads, settings.batch_size, _BATCH_TOKENS
+    )
+    return Tagger(
+        encoder, runner, Lattice(definition.tags).with_transitions(transitions)
+    ), "the CPU"
+
+
+def _stored(file: Path, *names: str) -> list[NDArray[Any]]:
+    try:
+        with safe_open(file, "numpy") as weights:
+            return [weights.get_tensor(name) for name in names]
+    except (OSError, SafetensorError) as error:
+        raise ModelError(
+            f"Cannot read {file}: {first_line(error)}. Copy the model again."
+        ) from error

@@ -1,0 +1,119 @@
+"""Train a compact network, and write what its package holds."""
+
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load_file, save_file
+
+from ...core.errors import ParameterError
+from ...core.history import History
+from ...packages.definition import Definition
+from ...packages.layout import FLOAT_GRAPH_FILE, WEIGHTS_FILE, WORDS_GRAPH_FILE
+from ...packages.references import Package
+from ...parameters.backbones import Family
+from ..cpu.export import export_graph
+from ..devices import CPU
+from ..lattice import Lattice
+from ..networks import head_for, seeded_torch
+from ..training.examples import Corpus
+from ..training.job import TrainingJob, TrainingSettings
+from ..training.loop import Trainer
+from .encoder import WordEncoder
+from .features import word_features
+from .loading import VECTOR_HASHES
+from .network import CompactNetwork, Shape
+from .vectors import read_vectors
+
+_USUAL_LENGTH = 400
+_USUAL_SIZES = {"cnn": (80, 4), "bilstm": (96, 1)}
+# A teacher's chances take longer to learn than labels, and are harder to learn by heart.
+_STUDENT_STEPS = 4500
+
+_Parts = tuple[CompactNetwork, Shape, NDArray[np.int64]]
+
+
+def train(job: TrainingJob) -> tuple[Definition, History]:
+    """Train from nothing, or from an earlier model."""
+    settings, earlier, tags = job.settings, job.earlier, job.tags
+    usual_length = earlier.definition.sequence_length if earlier else _USUAL_LENGTH
+    length = settings.arguments.sequence_length or usual_length
+    with seeded_torch(settings.seed, job.n_threads):
+        network, shape, hashes = _earlier(earlier, settings) if earlier else _new(settings)
+        encoder = WordEncoder(partial(word_features, vector_hashes=hashes), length)
+        corpus = Corpus(job.training, encoder, tags, job.lessons)
+        old_tags = earlier.definition.tags if earlier else []
+        if not settings.train_backbone:
+            if not earlier:
+                raise ParameterError(
+                    "make_trainable",
+                    f"a new {shape.backbone} has learnt nothing to keep. Turn it on.",
+                )
+            network.requires_grad_(False)
+        network.context.head = head_for(
+            tags, corpus.tag_frequencies(), network.context.head, old_tags
+        )
+        transitions, n_old = torch.zeros(len(tags), len(tags)), len(old_tags)
+        transitions[:n_old, :n_old] = network.transitions.detach()[:n_old, :n_old]
+        network.transitions = torch.nn.Parameter(transitions)
+        if job.teacher_labels:
+            network.usual_steps = _STUDENT_STEPS
+        held_out = Corpus(job.validation, encoder, tags)
+        history = Trainer(network, Lattice(tags), corpus, held_out, job).fit()
+        _save(network.to(CPU).eval(), hashes, job.folder)
+    definition = Definition(
+        backbone=shape.backbone,
+        family=Family.COMPACT,
+        tags=tags,
+        sequence_length=length,
+        network=asdict(shape),
+        learning_rate=history.learning_rate,
+    )
+    return definition, history
+
+
+def _new(settings: TrainingSettings) -> _Parts:
+    arguments, backbone = settings.arguments, settings.backbone.lower()
+    hashes, vectors = np.empty(0, np.int64), np.empty((0, 0), np.float32)
+    if arguments.vectors:
+        hashes, vectors = read_vectors(Path(arguments.vectors))
+    width, depth = _USUAL_SIZES[backbone]
+    shape = Shape(
+        backbone=backbone,
+        width=arguments.width or width,
+        depth=arguments.depth or depth,
+        characters=arguments.characters is not False,
+        output=arguments.output or "crf",
+        n_vectors=len(vectors),
+        vector_width=vectors.shape[1],
+    )
+    network = CompactNetwork(shape, 1)
+    if arguments.vectors:
+        network.embedding.vectors[1:] = 3 * torch.from_numpy(vectors)
+    return network, shape, hashes
+
+
+def _earlier(earlier: Package, settings: TrainingSettings) -> _Parts:
+    for name in ("width", "depth", "characters", "output", "vectors"):
+        if getattr(settings.arguments, name) not in (None, earlier.definition.network.get(name)):
+            raise ParameterError(
+                "model_arguments", f"the pretrained model has its own {name}. Leave that out."
+            )
+    shape = Shape(**earlier.definition.network)
+    weights = load_file(earlier.folder() / WEIGHTS_FILE)
+    hashes = weights.pop(VECTOR_HASHES).numpy()
+    network = CompactNetwork(shape, len(earlier.definition.tags))
+    network.load_state_dict(weights)
+    return network, shape, hashes
+
+
+def _save(network: CompactNetwork, hashes: NDArray[np.int64], folder: Path) -> None:
+    weights = {name: each.contiguous() for name, each in network.state_dict().items()}
+    save_file({**weights, VECTOR_HASHES: torch.from_numpy(hashes)}, folder / WEIGHTS_FILE)
+    features = word_features(["Fire", "in", "Dover"], hashes)
+    export_graph(network.embedding, features, folder / WORDS_GRAPH_FILE, "embedding.")
+    vectors = network.embedding(torch.from_numpy(features[None]))[0].detach().numpy()
+    export_graph(network.context, vectors, folder / FLOAT_GRAPH_FILE, "context.")

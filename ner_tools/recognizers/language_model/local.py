@@ -1,0 +1,161 @@
+"""A chat model in this process, with its answer held to a shape by llguidance."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import llguidance
+import llguidance.hf
+import numpy as np
+import psutil
+import torch
+import transformers
+
+from ...core.errors import ModelError
+from ..devices import CPU, describe_device
+from ..networks import torch_threads
+from ..recognizer import RunSettings
+from ..transformer.hub import fetch, fetch_config, fetch_tokenizer
+from .chat import Answer, Conversation
+
+_USUAL_MOST_CONTEXT = 8192
+_PREFILL_TOKENS = 512
+# Weights, and room for the attention cache and the activations.
+_MEMORY_MARGIN = 1.25
+_JSON_STYLE: Any = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False}
+
+
+class LocalChat:
+    """Keeps the encoding of what one prompt shares with the next, which is nearly all of it."""
+
+    def __init__(self, source: str, settings: RunSettings) -> None:
+        self._source, self._settings = source, settings
+        config = fetch_config(source)
+        self._dtype = _dtype_that_fits(source, config, settings.device)
+        self._tokenizer = fetch_tokenizer(source)
+        if not self._tokenizer.chat_template:
+            raise ModelError(f"{source} has no chat template. Choose an instruct or chat model.")
+        longest = getattr(config.get_text_config(), "max_position_embeddings", _USUAL_MOST_CONTEXT)
+        self.context_length: int = min(
+            longest, settings.arguments.context_length or _USUAL_MOST_CONTEXT
+        )
+        precision = str(self._dtype).removeprefix("torch.")
+        self.runs_on = f"{describe_device(settings.device, settings.n_threads)} in {precision}"
+        self._cache = transformers.DynamicCache()
+        self._encoded: list[int] = []
+
+    @cached_property
+    def _model(self) -> Any:
+        load = transformers.AutoModelForCausalLM.from_pretrained
+        model: Any = fetch(self._source, load, dtype=self._dtype)
+        return model.to(self._settings.device).eval()
+
+    @cached_property
+    def _vocabulary(self) -> Any:
+        n_scores = self._model.get_output_embeddings().weight.shape[0]
+        return llguidance.hf.from_tokenizer(self._tokenizer, max(n_scores, len(self._tokenizer)))
+
+    def n_tokens(self, text: str) -> int:
+        """Count a text's tokens."""
+        return len(self._tokenizer.backend_tokenizer.encode(_encodable(text)).ids)
+
+    def answer(
+        self, conversation: Conversation, questions: Sequence[tuple[str, int]]
+    ) -> list[Answer]:
+        """Answer each question."""
+        shape = conversation.shape
+        if isinstance(shape, str):
+            grammar = llguidance.LLMatcher.grammar_from_regex(shape)
+        else:
+            grammar = llguidance.LLMatcher.grammar_from_json_schema(shape, overrides=_JSON_STYLE)
+        answers = []
+        with torch_threads(self._settings.n_threads), torch.inference_mode():
+            for question, most_tokens in questions:
+                text = self._tokenizer.apply_chat_template(
+                    conversation.messages(question), add_generation_prompt=True, tokenize=False
+                )
+                prompt = self._tokenizer.backend_tokenizer.encode(
+                    _encodable(text), add_special_tokens=False
+                ).ids
+                matcher = llguidance.LLMatcher(self._vocabulary, grammar, log_level=0)
+                answers.append(
+                    self._write(
+                        prompt, matcher, min(most_tokens, self.context_length - len(prompt))
+                    )
+                )
+        return answers
+
+    def _write(self, prompt: list[int], matcher: Any, most_tokens: int) -> Answer:
+        if most_tokens <= 0:
+            return Answer(
+                "", "The text does not fit in the model's context. Lower sequence_length."
+            )
+        written: list[int] = []
+        while len(written) < most_tokens and not matcher.is_stopped():
+            # What the shape dictates, such as the labels' names, needs no step of the model.
+            tokens = matcher.compute_ff_tokens()
+            if not tokens:
+                scores = self._next_scores(prompt + written)
+                allowed = np.unpackbits(
+                    np.frombuffer(matcher.compute_bitmask(), np.uint8), bitorder="little"
+                )
+                tokens = [int(np.where(allowed[: len(scores)], scores, -np.inf).argmax())]
+            matcher.consume_tokens(tokens)
+            written += tokens
+        text = self._vocabulary.decode_str(
+            [each for each in written if each != self._vocabulary.eos_token]
+        )
+        is_whole = matcher.is_stopped() and not matcher.is_error()
+        return Answer(text, "" if is_whole else "The language model's answer did not end.")
+
+    def _next_scores(self, tokens: list[int]) -> Any:
+        """Score the token after these, encoding only those that the cache does not hold."""
+        pairs = enumerate(zip(self._encoded, tokens[:-1], strict=False))
+        n_shared = next(
+            (i for i, (old, new) in pairs if old != new), min(len(self._encoded), len(tokens) - 1)
+        )
+        if not n_shared:
+            self._cache = transformers.DynamicCache()
+        elif n_shared < len(self._encoded):
+            self._cache.crop(n_shared - len(self._encoded))
+        # If the model is interrupted, the cache holds an unknown part.
+        self._encoded = []
+        for start in range(n_shared, len(tokens), _PREFILL_TOKENS):
+            ids = torch.tensor(
+                [tokens[start : start + _PREFILL_TOKENS]], device=self._settings.device
+            )
+            logits = self._model(
+                ids, past_key_values=self._cache, use_cache=True, logits_to_keep=1
+            ).logits
+        self._encoded = tokens
+        return logits[0, -1].float().cpu().numpy()
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _dtype_that_fits(source: str, config: Any, device: str) -> torch.dtype:
+    """Choose the precision, before any weight is downloaded or loaded."""
+    try:
+        with torch.device("meta"):
+            n_weights = transformers.AutoModelForCausalLM.from_config(config).num_parameters()
+    except ValueError as error:
+        raise ModelError(
+            f"{source} does not write text. Choose an instruct or chat model."
+        ) from error
+    if device == CPU:
+        free, choices = psutil.virtual_memory().available, [torch.float32, torch.bfloat16]
+    else:
+        half = torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+        free, choices = torch.cuda.mem_get_info(device)[0], [half]
+    for dtype in choices:
+        if (needed := n_weights * dtype.itemsize * _MEMORY_MARGIN) <= free:
+            return dtype
+    raise ModelError(
+        f"{source} needs about {needed / 1e9:.1f} GB of "
+        f"{'memory' if device == CPU else 'GPU memory'}, and {free / 1e9:.1f} GB is free. Run a "
+        "quantised copy with Ollama or llama.cpp, and name "
+        'it in the model arguments, as in "server http://localhost:11434/v1"; or choose a smaller '
+        "model."
+    )

@@ -1,0 +1,42 @@
+"""Choose the examples of a prompt. No weight changes."""
+
+from pathlib import Path
+
+from ...core.progress import counted
+from ...packages.definition import Definition
+from ...parameters.backbones import Family
+from ..recognizer import RunSettings
+from ..training.job import TrainingJob
+from .chat import open_chat
+from .prompts import choose_examples
+
+_USUAL_LENGTH = 512
+
+
+def train(job: TrainingJob) -> tuple[Definition, None]:
+    """Make a prompt from the training texts, and from an earlier model's examples."""
+    settings, arguments = job.settings, job.settings.arguments
+    earlier = job.earlier.definition if job.earlier else None
+    name = arguments.language_model or settings.backbone
+    chat = open_chat(name, RunSettings(device=job.device, arguments=arguments))
+    prompt = settings.prompt or (earlier.prompt if earlier else None)
+    length = arguments.sequence_length or (earlier.sequence_length if earlier else _USUAL_LENGTH)
+    examples = choose_examples(
+        chat, job.training, earlier.examples if earlier else (), job.labels, prompt, length
+    )
+    job.reporter.warning(
+        f"The package holds the text of the {counted(len(examples), 'example')} in its prompt. "
+        "Share it only with those who may read them."
+    )
+    is_folder = not arguments.server and Path(name).is_dir()
+    definition = Definition(
+        # The package holds no weights, so it must say where a folder of them is.
+        backbone=str(Path(name).resolve()) if is_folder else name,
+        family=Family.LANGUAGE_MODEL,
+        tags=job.tags,
+        sequence_length=length,
+        prompt=prompt,
+        examples=examples,
+        needs_server=bool(arguments.server),
+    )
+    return definition, None

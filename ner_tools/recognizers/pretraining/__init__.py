@@ -1,0 +1,1 @@
+"""Teach an encoder many concepts, after NuNER (Bogdanov and others, 2024)."""

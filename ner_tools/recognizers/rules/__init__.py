@@ -1,0 +1,1 @@
+"""Dictionaries, token patterns and regular expressions: alone, or beside a trained backbone."""

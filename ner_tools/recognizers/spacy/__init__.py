@@ -1,0 +1,1 @@
+"""spaCy's own entity network: a transition-based parser over hashed embeddings."""

@@ -1,0 +1,76 @@
+"""Stop when training gains no more, and keep the best epoch."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from ...core.history import Epoch, History
+from ...core.progress import Reporter
+
+_Weights = TypeVar("_Weights")
+
+_ENTITIES_IN_A_TIE = 2
+
+
+def keep_best_epoch(
+    epochs: Iterable[Epoch],
+    n_epochs: int,
+    history: History,
+    snapshot: Callable[[], _Weights],
+    restore: Callable[[_Weights], object],
+    *,
+    usual_epochs: int,
+    stop_early: bool,
+    reporter: Reporter,
+) -> None:
+    """Run the epochs into `history`, and end with the weights of the best.
+
+    Args:
+        usual_epochs: The most that the backbone is likely to need, which bounds the patience.
+    """
+    patience = max(min(n_epochs, usual_epochs) // 4, 2)
+    best_weights = None
+    for epoch in epochs:
+        history.epochs.append(epoch)
+        reporter.message(_describe(epoch))
+        if is_best(epoch, history.epochs):
+            history.best = epoch
+            best_weights = snapshot() if epoch.number < n_epochs else None
+        if stop_early and epoch.number < n_epochs and stalled(history.epochs, patience):
+            reporter.message(f"Stopping early: no gain for {patience} epochs.")
+            break
+    if best_weights is not None and history.best:
+        restore(best_weights)
+        reporter.message(f"Keeping epoch {history.best.number}, the best.")
+
+
+def _f1(epoch: Epoch) -> float:
+    return epoch.scores.overall.f1 if epoch.scores else 0.0
+
+
+def is_best(epoch: Epoch, epochs: list[Epoch]) -> bool:
+    """Tell whether the latest epoch has the best validation F1.
+
+    A gap of an entity or two is chance. It counts as a tie, and the epoch that learnt longer wins.
+    """
+    support = epoch.scores.overall.support if epoch.scores else 0
+    return _f1(epoch) >= max(map(_f1, epochs)) - min(_ENTITIES_IN_A_TIE / max(support, 1), 0.03)
+
+
+def stalled(epochs: list[Epoch], patience: int) -> bool:
+    """Tell whether the last epochs have bettered neither the validation F1 nor its loss."""
+    earlier, recent = epochs[:-patience], epochs[-patience:]
+    if not earlier or recent[-1].scores is None:
+        return False
+
+    def least_loss(some: list[Epoch]) -> float:
+        return min(epoch.validation_loss or 0.0 for epoch in some)
+
+    better_f1 = max(map(_f1, recent)) > max(map(_f1, earlier))
+    return not better_f1 and least_loss(recent) > least_loss(earlier) - 0.001
+
+
+def _describe(epoch: Epoch) -> str:
+    text = f"Epoch {epoch.number}: training loss {epoch.training_loss:.3f}"
+    if epoch.validation_loss is not None:
+        text += f", validation loss {epoch.validation_loss:.3f}"
+    return f"{text}, F1 {_f1(epoch):.3f}" if epoch.scores else text
