@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .core.documents import Failed as Failed
     from .core.errors import NerToolsError as NerToolsError
     from .core.progress import Event as Event
+    from .hosts.spark import extract_entities_on_spark as extract_entities_on_spark
     from .parameters.environment import Environment as Environment
     from .tools.build_locator import build_locator as build_locator
     from .tools.distill import distill_entity_recognition_model as distill_entity_recognition_model
@@ -39,6 +40,7 @@ _MODULES = {
     "build_locator": "tools.build_locator",
     "distill_entity_recognition_model": "tools.distill",
     "evaluate_entity_recognition_model": "tools.evaluate",
+    "extract_entities_on_spark": "hosts.spark",
     "extract_entities_using_deep_learning": "tools.extract",
     "geocode_entities": "tools.geocode",
     "load_model": "tools.notebook",
@@ -46,7 +48,8 @@ _MODULES = {
     "read_labelled": "tools.notebook",
     "train_entity_recognition_model": "tools.train",
 }
-__all__ = list(_MODULES)
+# Spark is an extra, so `import *` leaves it out.
+__all__ = [name for name, module in _MODULES.items() if module != "hosts.spark"]
 
 
 def __getattr__(name: str) -> Any:

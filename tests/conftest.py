@@ -6,7 +6,8 @@ from hypothesis import settings
 
 import ner_tools
 
-from .helpers import TOWN, Log, make_backbone, varied_reports, write_jsonl
+from .chat_server import ChatServer
+from .helpers import ONE_CORE, TOWN, Log, make_backbone, varied_reports, write_jsonl
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -35,6 +36,23 @@ def model(tmp_path_factory, backbone):
         stop_training=False,
         env=ner_tools.Environment(parallel_processing_factor=1),
     )
+
+
+@pytest.fixture(scope="session")
+def compact(tmp_path_factory):
+    return ner_tools.train_entity_recognition_model(
+        write_jsonl(tmp_path_factory.mktemp("labels") / "varied.jsonl", varied_reports(300)),
+        tmp_path_factory.mktemp("models") / "quick",
+        max_epochs=6,
+        model_backbone="cnn",
+        env=ONE_CORE,
+    )
+
+
+@pytest.fixture
+def chat_server():
+    with ChatServer() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

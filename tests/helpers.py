@@ -5,6 +5,7 @@ import json
 import random
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import fiona
@@ -15,6 +16,7 @@ from ner_tools.parameters.paths import TablePath
 ROOT = Path(__file__).parents[1]
 TOWN = ROOT / "examples" / "town"
 OVERWRITE = ner_tools.Environment(overwrite_output=True)
+ONE_CORE = ner_tools.Environment(parallel_processing_factor=1, overwrite_output=True)
 ONE_ADDRESS = (
     "Officers responded to a report of theft at 212 Elm St on Friday night. Filed 03/22/2025."
 )
@@ -119,6 +121,11 @@ def write_texts(folder, **texts):
     for name, text in texts.items():
         (folder / f"{name}.txt").write_text(text, encoding="utf-8")
     return folder
+
+
+def package_bytes(result):
+    with zipfile.ZipFile(result.out_model_file) as archive:
+        return b"".join(map(archive.read, archive.namelist()))
 
 
 def values_of(entities):

@@ -69,7 +69,7 @@ def open_texts(
     with open_files(Path(source), excluded) as (files, n_litter):
         if not files:
             raise InputError(f"{source} holds no files. Give the folder that has the texts.")
-        documents = (_within_limit(_from_file(file, encoding)) for file in files)
+        documents = (within_limit(_from_file(file, encoding)) for file in files)
         yield TextSource(documents, len(files), n_litter=n_litter)
 
 
@@ -99,14 +99,15 @@ def _from_table(
     )
     id_type = "integer" if identifier is None else table.fields[identifier].type
     return TextSource(
-        map(_within_limit, documents),
+        map(within_limit, documents),
         table.count(),
         replace(SOURCE_ID, type=id_type),
         [table.fields[column] for column in carried],
     )
 
 
-def _within_limit(document: SourceText) -> SourceText:
+def within_limit(document: SourceText) -> SourceText:
+    """Fail a document whose text is too long."""
     if len(document.text) <= MOST_DOCUMENT_CHARACTERS:
         return document
     failure = f"The text is over the limit of {MOST_DOCUMENT_CHARACTERS:,} characters. Split it."

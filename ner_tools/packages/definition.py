@@ -65,6 +65,7 @@ class Definition:
         tags: The tag of each output. Empty in a definition that only points at a hub model.
         model_file: The file beside the .emd that holds the model.
         opens_inside: Whether the tags follow IOB1.
+        spaced_tokens: Whether it was trained elsewhere, on tokens split at spaces.
         network: A compact network's sizes and parts.
         rule_labels: The labels of the terms and patterns that the package holds.
         needs_server: Whether the language model ran on a server. Which server is never stored.
@@ -78,6 +79,7 @@ class Definition:
     sequence_length: int = 512
     longest_sequence: int = 512
     opens_inside: bool = False
+    spaced_tokens: bool = False
     int8: Int8Check | None = None
     network: dict[str, Any] = field(default_factory=dict)
     calibration: Calibration | None = None
@@ -134,6 +136,7 @@ def write_definition(definition: Definition, file: Path) -> None:
         content |= {
             "LongestSequence": definition.longest_sequence,
             "OpensInside": definition.opens_inside,
+            "SpacedTokens": definition.spaced_tokens,
             "Int8": int8
             and {"Agreement": int8.agreement, "Entities": int8.n_entities, "Probe": int8.probe},
         }
@@ -164,6 +167,7 @@ def parse_definition(data: bytes, source: Path) -> Definition:
             sequence_length=int(content.get("SequenceLength") or 512),
             longest_sequence=int(content.get("LongestSequence", 512)),
             opens_inside=bool(content.get("OpensInside")),
+            spaced_tokens=bool(content.get("SpacedTokens")),
             int8=int8 and Int8Check(int8["Agreement"], int8["Entities"], int8["Probe"]),
             network=dict(content["ModelParameters"]) if family is Family.COMPACT else {},
             calibration=calibration

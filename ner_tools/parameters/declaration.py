@@ -114,6 +114,13 @@ class Tool:
     check: Callable[[Values], Iterator[ParameterError]] = _no_problems
 
     @property
+    def in_dialog_order(self) -> list[Parameter]:
+        """The parameters, with each field under its table."""
+        own = self.parameters
+        others = (each for each in own if not each.fields_of)
+        return [p for other in others for p in own if p is other or p.fields_of == other.name]
+
+    @property
     def outputs(self) -> tuple[Parameter, ...]:
         """The output parameters, then the derived outputs."""
         return (*(each for each in self.parameters if each.kind in OUTPUTS), *self.derived)

@@ -110,7 +110,7 @@ EXTRACT = Tool(
             "Minimum Confidence",
             Kind.NUMBER,
             "Leave out entities of lower confidence, from 0 to 1.",
-            default=0,
+            default=0.0,
             category=ADVANCED,
             limits=(0, 1),
         ),

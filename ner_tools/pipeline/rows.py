@@ -45,13 +45,15 @@ class RowMaker:
     ) -> None:
         self.options = options
         self.times = EventTimes(options.date_order)
-        self._field_names = [field.name for field in carried]
+        names = [field.name for field in carried]
         self._reference = options.reference_date and choose(
             "reference_date",
             options.reference_date,
-            [*self._field_names, *options.labels],
+            [*names, *options.labels],
             "a field or a label",
         )
+        #: The carried field that holds each document's own date, if one does.
+        self.reference_column = names.index(self._reference) if self._reference in names else None
         first = [id_field, *document_fields(include_text=options.include_text)[1:]]
         results = result_fields(
             located=bool(options.address_entity), timed=bool(options.date_entity)
@@ -98,8 +100,8 @@ class RowMaker:
         if not self.options.date_entity:
             return []
         reference = None
-        if self._reference in self._field_names:
-            reference = document.carried[self._field_names.index(self._reference)]
+        if self.reference_column is not None:
+            reference = document.carried[self.reference_column]
         elif self._reference:
             reference = next(iter(values[self._reference]), None)
         mentions, reference = list(values[self.options.date_entity]), reference and str(reference)

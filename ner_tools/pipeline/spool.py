@@ -86,7 +86,7 @@ def working_on(database: sqlite3.Connection, file: Path) -> Iterator[None]:
 
 
 def storable(value: Any) -> Any:
-    """GDAL cuts text at a NUL, and UTF-8 has no form for the lone surrogates of odd file names."""
+    """Mend text: GDAL cuts it at a NUL, and UTF-8 has no form for lone surrogates."""
     if isinstance(value, str) and not (value.isascii() and "\0" not in value):
         return value.replace("\0", " ").encode(errors="replace").decode()
     return value

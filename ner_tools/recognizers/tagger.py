@@ -10,6 +10,7 @@ from ..core.documents import Entity
 from ..core.words import Words, split_texts
 from .decoding import decode
 from .lattice import Lattice, Logits
+from .spaced_tokens import mended
 from .windows import Encoder, Window
 
 
@@ -27,11 +28,13 @@ class Tagger:
     encoder: Encoder
     runner: Runner
     lattice: Lattice
+    learnt_spaced_tokens: bool = False
 
     def predict(self, texts: Sequence[str]) -> list[list[Entity]]:
         """Return each text's entities, in order."""
         words = split_texts(texts)
-        return decode(self.lattice, words, score_words(self.encoder, self.runner, words))
+        found = decode(self.lattice, words, score_words(self.encoder, self.runner, words))
+        return list(map(mended, texts, found)) if self.learnt_spaced_tokens else found
 
 
 def score_words(encoder: Encoder, runner: Runner, texts: Sequence[Words]) -> list[Logits]:

@@ -70,6 +70,6 @@ def _iob2_columns(teacher: Model) -> list[int]:
         or set(tags) != set(definition.tags)
     ):
         return []
-    if np.any(tagger.lattice.transitions[tagger.lattice.legal]):
+    if definition.spaced_tokens or np.any(tagger.lattice.transitions[tagger.lattice.legal]):
         return []
     return [definition.tags.index(tag) for tag in tags]

@@ -9,7 +9,7 @@ from ..core.documents import Document, Entity, fingerprint
 from ..core.errors import InputError, ModelError, ParameterError
 from ..core.evaluation import evaluate
 from ..core.progress import Listener, Reporter, counted
-from ..core.scores import score
+from ..core.scores import Counts, score
 from ..core.staging import writing
 from ..datasets.splitting import split_validation
 from ..gis.reading import is_table, open_table
@@ -42,8 +42,7 @@ from .train import TrainResult
 _HELD_OUT_PERCENTAGE = 10
 _MOST_HELD_OUT_TEXTS = 500
 _LABELLED_REPEATS = 2
-# A gap against true labels, and an agreement with the teacher, that chance seldom explains.
-_CLEAR_GAP, _LEAST_AGREEMENT = 0.05, 0.75
+_CLEAR_GAP, _LEAST_AGREEMENT = 0.02, 0.75
 
 
 @dataclass(frozen=True)
@@ -138,7 +137,7 @@ def distill_entity_recognition_model(
             )
     for note in notes:
         reporter.message(note)
-    if comparison.is_clearly_worse:
+    if comparison.is_clearly_worse(evaluation.exact.overall):
         reporter.warning(
             "The student is clearly worse than its teacher. Give more unlabelled text, raise "
             "max_words, or keep the teacher."
@@ -267,11 +266,15 @@ class _Comparison:
             f1(wanted), f1(found), agreement, n_words / taught.seconds, n_words / learnt.seconds
         )
 
-    @property
-    def is_clearly_worse(self) -> bool:
-        if self.teacher_f1 is None or self.student_f1 is None:
+    def is_clearly_worse(self, student: Counts) -> bool:
+        """Judge by true labels where they are enough to tell, and else by the agreement."""
+        if self.teacher_f1 is None:
             return self.agreement < _LEAST_AGREEMENT
-        return self.teacher_f1 - self.student_f1 > _CLEAR_GAP
+        gap, is_beyond_chance = (
+            self.teacher_f1 - student.f1,
+            self.teacher_f1 > student.f1_interval[1],
+        )
+        return gap > _CLEAR_GAP and (is_beyond_chance or self.agreement < _LEAST_AGREEMENT)
 
     def notes(self) -> list[str]:
         notes = [

@@ -40,7 +40,7 @@ def extract_entities_using_deep_learning(
     include_text: bool | str | None = True,
     primary_only: bool | str | None = False,
     out_mentions: PathLike | None = None,
-    min_confidence: float | None = 0,
+    min_confidence: float | None = 0.0,
     locator_arguments: Pairs | None = None,
     min_match_level: str | None = None,
     date_entity: str | None = None,

@@ -54,12 +54,20 @@ def test_training_and_prediction_tokenise_like_the_backbone(backbone):
 
 
 def test_the_ready_made_model_reads_long_texts_in_whole_words(places):
-    text = "Nothing happened here today. " * 500 + "The fire was in the town of Oconomowoc, costing 1,250.75."
+    text = (
+        "Nothing happened here today. " * 500
+        + "The fire was in the town of Oconomowoc, costing 1,250.75."
+    )
     (entities,) = places.predict([text])
     assert "int8" in places.runs_on
     assert places.address_entity == "LOC"
-    assert values_of(entities) == [("LOC", "Oconomowoc")]
+    assert [entity.text for entity in entities] == ["Oconomowoc"]
     assert text[entities[0].start : entities[0].end] == "Oconomowoc"
+
+
+def test_the_ready_made_model_keeps_initials_and_hyphens_inside_a_name(places):
+    (found,) = places.predict(["Aid from the U.S. reached Nagorno-Karabakh, said C. Lewis."])
+    assert [entity.text for entity in found] == ["U.S.", "Nagorno-Karabakh", "C. Lewis"]
 
 
 def test_an_entity_on_a_window_edge_is_one_span(places):

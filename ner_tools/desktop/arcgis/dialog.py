@@ -15,14 +15,9 @@ def make_parameters(tool: Tool) -> list[Any]:
     ]
     parameters += [_make(each, "Derived") for each in tool.derived]
     # Scripts need Esri's order, but in the dialog a field belongs under its table.
-    shown = sorted(
-        zip((*tool.parameters, *tool.derived), parameters, strict=True),
-        key=lambda pair: (
-            not (pair[0] is tool.parameters[0] or (pair[0].fields_of and not pair[0].category))
-        ),
-    )
-    for position, (_, parameter) in enumerate(shown):
-        parameter.displayOrder = position
+    shown = [each.name for each in (*tool.in_dialog_order, *tool.derived)]
+    for parameter in parameters:
+        parameter.displayOrder = shown.index(parameter.name)
     return parameters
 
 

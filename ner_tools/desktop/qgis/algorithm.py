@@ -55,10 +55,7 @@ class Algorithm(core.QgsProcessingAlgorithm):
 
     def initAlgorithm(self, _configuration: Any = None) -> None:
         """Add the parameters, with each field under its table."""
-        own = self._tool.parameters
-        tables = (each for each in own if not each.fields_of)
-        ordered = [p for table in tables for p in own if p is table or p.fields_of == table.name]
-        for declared in (*ordered, *_SETTINGS):
+        for declared in (*self._tool.in_dialog_order, *_SETTINGS):
             for box in make_parameters(self._tool, declared):
                 self.addParameter(box)
         for derived in self._tool.derived:

@@ -1,5 +1,6 @@
 """A chat model in this process, with its answer held to a shape by llguidance."""
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -16,7 +17,7 @@ from ..devices import CPU, describe_device
 from ..networks import torch_threads
 from ..recognizer import RunSettings
 from ..transformer.hub import fetch, fetch_config, fetch_tokenizer
-from .chat import Answer, Conversation
+from .chat import Answer, Conversation, Message
 
 _USUAL_MOST_CONTEXT = 8192
 _PREFILL_TOKENS = 512
@@ -71,12 +72,7 @@ class LocalChat:
         answers = []
         with torch_threads(self._settings.n_threads), torch.inference_mode():
             for question, most_tokens in questions:
-                text = self._tokenizer.apply_chat_template(
-                    conversation.messages(question), add_generation_prompt=True, tokenize=False
-                )
-                prompt = self._tokenizer.backend_tokenizer.encode(
-                    _encodable(text), add_special_tokens=False
-                ).ids
+                prompt = self._prompt(conversation.messages(question))
                 matcher = llguidance.LLMatcher(self._vocabulary, grammar, log_level=0)
                 answers.append(
                     self._write(
@@ -84,6 +80,18 @@ class LocalChat:
                     )
                 )
         return answers
+
+    def _prompt(self, messages: list[Message]) -> list[int]:
+        for message in messages:
+            # A report that spells a control token must not end its turn.
+            for token in self._tokenizer.all_special_tokens:
+                message["content"] = message["content"].replace(token, f"{token[0]} {token[1:]}")
+        text = self._tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, tokenize=False
+        )
+        return list(
+            self._tokenizer.backend_tokenizer.encode(_encodable(text), add_special_tokens=False).ids
+        )
 
     def _write(self, prompt: list[int], matcher: Any, most_tokens: int) -> Answer:
         if most_tokens <= 0:
@@ -100,6 +108,7 @@ class LocalChat:
                     np.frombuffer(matcher.compute_bitmask(), np.uint8), bitorder="little"
                 )
                 tokens = [int(np.where(allowed[: len(scores)], scores, -np.inf).argmax())]
+                tokens = self._without_looping(written, tokens)
             matcher.consume_tokens(tokens)
             written += tokens
         text = self._vocabulary.decode_str(
@@ -107,6 +116,18 @@ class LocalChat:
         )
         is_whole = matcher.is_stopped() and not matcher.is_error()
         return Answer(text, "" if is_whole else "The language model's answer did not end.")
+
+    def _without_looping(self, written: list[int], tokens: list[int]) -> list[int]:
+        """Close a list at its first repeated value: greedy decoding would repeat it for ever."""
+        piece = self._vocabulary.decode_str(tokens)
+        if not piece.endswith(","):
+            return tokens
+        open_list = self._vocabulary.decode_str(written + tokens).rpartition('": [')[2]
+        try:
+            *earlier, last = json.loads(f"[{open_list[:-1]}]")
+        except ValueError:
+            return tokens
+        return list(self._vocabulary.tokenize_str(f"{piece[:-1]}]")) if last in earlier else tokens
 
     def _next_scores(self, tokens: list[int]) -> Any:
         """Score the token after these, encoding only those that the cache does not hold."""
@@ -124,9 +145,7 @@ class LocalChat:
             ids = torch.tensor(
                 [tokens[start : start + _PREFILL_TOKENS]], device=self._settings.device
             )
-            logits = self._model(
-                ids, past_key_values=self._cache, use_cache=True, logits_to_keep=1
-            ).logits
+            logits = self._model(ids, cache=self._cache, use_cache=True, logits_to_keep=1).logits
         self._encoded = tokens
         return logits[0, -1].float().cpu().numpy()
 

@@ -45,6 +45,7 @@ def convert_foreign(
         sequence_length=length,
         longest_sequence=network.longest_sequence,
         opens_inside=opens_inside,
+        spaced_tokens=True,
         int8=int8,
         model_file=WEIGHTS_FILE,
     )

@@ -21,7 +21,7 @@ def fetch(source: str | Path, load: Callable[..., _Loaded], **options: Any) -> _
         try:
             try:
                 return load(source, local_files_only=True, **options)
-            except OSError:
+            except (OSError, ValueError):
                 if Path(source).exists():
                     raise
                 return load(source, local_files_only=False, **options)

@@ -40,7 +40,8 @@ def load(package: Package, settings: RunSettings) -> tuple[Tagger, str]:
         runner, precision = half_precision_runner(folder, device, batch_size), "float16"
     lattice = Lattice(definition.tags, opens_inside=definition.opens_inside)
     runs_on = f"{describe_device(device, n_threads)} in {precision}"
-    return Tagger(SubwordEncoder(tokenizer, length), runner, lattice), runs_on
+    encoder = SubwordEncoder(tokenizer, length)
+    return Tagger(encoder, runner, lattice, definition.spaced_tokens), runs_on
 
 
 def half_precision_runner(folder: Path, device: str, batch_size: int | None) -> Runner:

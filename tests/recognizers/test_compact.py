@@ -1,0 +1,193 @@
+import random
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ner_tools
+from ner_tools.core.errors import InputError, ModelError, ParameterError
+from ner_tools.core.words import split_texts, split_words
+from ner_tools.packages.references import find_model
+from ner_tools.parameters.model_arguments import ModelArguments
+from ner_tools.recognizers.compact import encoder, training
+from ner_tools.recognizers.compact.features import word_features
+from ner_tools.recognizers.lattice import Lattice
+from ner_tools.recognizers.networks import TorchRunner
+from ner_tools.recognizers.tagger import Tagger
+from ner_tools.recognizers.training.job import TrainingSettings
+from ner_tools.recognizers.training.optimiser import Optimiser
+
+from ..helpers import (
+    ONE_ADDRESS,
+    ONE_CORE,
+    TOWN,
+    TWO_ADDRESSES,
+    package_bytes,
+    run_python,
+    values_of,
+    varied_reports,
+    write_jsonl,
+)
+
+NO_VECTORS = np.empty(0, np.int64)
+
+
+@pytest.fixture
+def train(tmp_path):
+    def run(backbone, records=None, name="model", **options):
+        labels = write_jsonl(tmp_path / "labels.jsonl", records or varied_reports(150))
+        options = {"max_epochs": 6, "model_backbone": backbone, "env": ONE_CORE, **options}
+        return ner_tools.train_entity_recognition_model(labels, tmp_path / name, **options)
+
+    return run
+
+
+def in_torch(result, batch_size):
+    package = find_model(str(result.out_model_file))
+    settings = TrainingSettings(backbone="", arguments=ModelArguments())
+    network, _, hashes = training._earlier(package, settings)
+    words = encoder.WordEncoder(lambda some: word_features(some, hashes), 400)
+    lattice = network.scored(Lattice(package.definition.tags))
+    return Tagger(words, TorchRunner(network, batch_size), lattice)
+
+
+@pytest.mark.parametrize(
+    ("backbone", "arguments"),
+    [
+        ("cnn", "output softmax;characters false;width 32;depth 2"),
+        ("bilstm", "width 32;depth 2"),
+    ],
+)
+def test_each_network_learns_and_its_graph_equals_padded_torch(train, backbone, arguments):
+    result = train(backbone, model_arguments=arguments, max_epochs=8)
+    assert result.scores.overall.f1 > 0.8
+    texts = [TWO_ADDRESSES, "Fire.", ONE_ADDRESS]
+    found = ner_tools.load_model(result).predict(texts)
+    assert list(map(values_of, found)) == list(map(values_of, in_torch(result, 3).predict(texts)))
+
+
+@pytest.mark.parametrize("backbone", ["cnn", "spacy"])
+def test_text_without_spaces_is_learnt_and_never_stored(train, backbone):
+    chance = random.Random(0)
+    towns, records = ["松岭镇", "白河村", "青石桥", "Zyxwvut"], []
+    for number in range(80):
+        before, town = (
+            f"第{number}号{chance.choice(['大火发生在', '警察赶到'])}",
+            chance.choice(towns),
+        )
+        records.append(
+            {"text": f"{before}{town}附近。", "labels": [[len(before), len(before + town), "Town"]]}
+        )
+    result = train(backbone, records)
+    (found,) = ner_tools.load_model(result).predict(["第900号警察赶到白河村附近。"])
+    assert values_of(found) == [("Town", "白河村")]
+    assert b"zyxwvut" not in package_bytes(result).lower()
+
+
+def test_capitals_and_lower_case_are_read(compact):
+    model = ner_tools.load_model(compact)
+    for text in (ONE_ADDRESS.upper(), ONE_ADDRESS.lower()):
+        (found,) = model.predict([text])
+        assert ("Address", "212 elm st") in [(e.label, e.text.lower()) for e in found]
+
+
+def test_answers_depend_on_neither_the_batch_nor_the_word_memory(compact, monkeypatch):
+    texts = [record["text"] for record in varied_reports(40)] + [
+        "",
+        " ",
+        "x" * 5000,
+        ONE_ADDRESS * 40,
+    ]
+    together = ner_tools.load_model(compact).predict(texts)
+    assert len(together[-1]) > 100
+    monkeypatch.setattr(encoder, "_MOST_REMEMBERED", 50)
+    model = ner_tools.load_model(compact)
+    assert [model.predict([text])[0] for text in texts] == together
+
+
+def test_prediction_imports_neither_torch_nor_spacy(compact):
+    script = (
+        "import sys, ner_tools; ner_tools.load_model(sys.argv[1]).predict(['Fire']);"
+        "print({'torch', 'spacy', 'transformers'} & set(sys.modules))"
+    )
+    assert run_python("-c", script, compact.out_model_file).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("name", ["words.vec", "words.bin"])
+def test_word_vectors_reach_words_that_training_never_saw(train, tmp_path, name):
+    from gensim.models import KeyedVectors
+
+    chance = np.random.default_rng(0)
+    words = ["".join(chance.choice(list("abcdefghij"), 7)) for _ in range(400)]
+    vectors = KeyedVectors(120)
+    vectors.add_vectors(words, chance.normal(0, 0.2, (400, 120)) + np.resize([1, -1], 400)[:, None])
+    vectors.save_word2vec_format(tmp_path / name, binary=name.endswith("bin"))
+    records = [
+        {"text": f"saw {w} today", "labels": [[4, 11, "AB"[i % 2]]]} for i, w in enumerate(words)
+    ]
+    result = train("cnn", records[:300], model_arguments={"vectors": tmp_path / name})
+    (tmp_path / name).unlink()
+    found = ner_tools.load_model(result).predict(record["text"] for record in records[300:])
+    assert [entities[0].label for entities in found] == ["A", "B"] * 50
+
+
+@pytest.mark.parametrize("backbone", ["cnn", "spacy"])
+def test_further_training_keeps_old_labels_and_shows_them(train, backbone, log):
+    first = train(backbone, name="first", max_epochs=4)
+    records = [
+        {"text": f"Unit {n} said: {each['text']}", "labels": [[0, 5 + len(str(n)), "Unit"]]}
+        for n, each in enumerate(varied_reports(60))
+    ]
+    second = train(None, records, pretrained_model_file=first, progress=log)
+    (found,) = ner_tools.load_model(second).predict([f"Unit 7 said: {ONE_ADDRESS}"])
+    assert {("Unit", "Unit 7"), ("Address", "212 Elm St")} <= set(values_of(found))
+    assert "Address, which the new data lacks" in log.text()
+
+
+@pytest.mark.parametrize(
+    ("backbone", "options", "error", "message"),
+    [
+        ("spacy", {"model_arguments": "width 64"}, ParameterError, "takes no width"),
+        ("cnn", {"model_arguments": "widht 64"}, ParameterError, "Did you mean 'width'"),
+        ("cnn", {"make_trainable": False}, ParameterError, "nothing to keep"),
+        ("cnn", {"model_arguments": {"vectors": TOWN / "streets.geojson"}}, InputError, "word2vec"),
+    ],
+)
+def test_an_argument_without_effect_is_refused(train, tmp_path, backbone, options, error, message):
+    with pytest.raises(error, match=message):
+        train(backbone, **options)
+    assert [file.name for file in tmp_path.iterdir()] == ["labels.jsonl"]
+
+
+def test_a_gpu_that_runs_out_of_memory_gets_smaller_batches(compact):
+    tagger, texts = in_torch(compact, 16), [each["text"] for each in varied_reports(20)]
+    expected = list(map(values_of, tagger.predict(texts)))
+    network, limit = tagger.runner.network, [3]
+
+    def run_out(_module, inputs):
+        if len(inputs[0]) > limit[0]:
+            raise torch.OutOfMemoryError
+
+    network.register_forward_pre_hook(run_out)
+    assert list(map(values_of, tagger.predict(texts))) == expected
+    assert tagger.runner.batch_size == 2
+    windows = [each[0] for each in tagger.encoder.windows(split_texts(texts))]
+    learnt = []
+
+    def loss(part):
+        value = network.word_logits(part).square().mean()
+        learnt.extend(part)
+        return value
+
+    Optimiser(network, loss, "cpu").step(windows, 1e-3)
+    assert learnt == windows
+    limit[0] = 0
+    with pytest.raises(ModelError, match="too little memory"):
+        tagger.predict(texts)
+
+
+@given(st.lists(st.text("a1.,\u0301 中\n", max_size=8), max_size=6))
+def test_splitting_texts_together_equals_splitting_each(texts):
+    assert [w.strings() for w in split_texts(texts)] == [split_words(t).strings() for t in texts]

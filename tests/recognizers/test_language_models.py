@@ -1,0 +1,230 @@
+import json
+import threading
+from types import SimpleNamespace
+
+import pytest
+import torch
+import transformers
+from tokenizers import decoders
+
+import ner_tools
+from ner_tools.core.errors import ModelError, ParameterError
+from ner_tools.recognizers.language_model import local, server
+from ner_tools.recognizers.language_model.chat import Conversation
+from ner_tools.recognizers.language_model.prompts import conversation_for
+from ner_tools.recognizers.recognizer import RunSettings
+
+from ..helpers import (
+    ONE_ADDRESS,
+    ONE_CORE,
+    TOWN,
+    package_bytes,
+    read_rows,
+    values_of,
+    write_jsonl,
+    write_texts,
+)
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# The rules of Mistral's own template: no system turn, and the roles alternate.
+MISTRAL_RULES = (
+    "{{ cls_token }}{% for m in messages %}"
+    "{% if m.role != ['user', 'assistant'][loop.index0 % 2] %}{{ raise_exception('roles') }}"
+    "{% elif m.role == 'user' %}[INST] {{ m.content }} [/INST]"
+    "{% else %}{{ m.content }}{{ eos_token }}{% endif %}{% endfor %}"
+)
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(server, "_SECONDS_BEFORE_ATTEMPTS", (0, 0, 0))
+
+
+@pytest.fixture(scope="module")
+def tiny_mistral(tmp_path_factory, backbone):
+    folder = tmp_path_factory.mktemp("chat") / "tiny-mistral"
+    tokenizer = transformers.AutoTokenizer.from_pretrained(backbone, eos_token="</s>")
+    tokenizer.backend_tokenizer.decoder = decoders.ByteLevel()
+    tokenizer.chat_template = MISTRAL_RULES
+    tokenizer.save_pretrained(folder)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2}
+    heads = {"num_attention_heads": 4, "num_key_value_heads": 2, "sliding_window": 64}
+    config = transformers.MistralConfig(vocab_size=600, initializer_range=0.5, **sizes, **heads)
+    torch.manual_seed(0)
+    transformers.MistralForCausalLM(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def train(tmp_path, chat_server):
+    def run(labels=TOWN / "labelled", **options):
+        options = {
+            "model_backbone": "mistral",
+            "model_arguments": {"server": chat_server.url},
+            **options,
+        }
+        return ner_tools.train_entity_recognition_model(
+            labels, tmp_path / "chat", env=ONE_CORE, **options
+        )
+
+    return run
+
+
+@pytest.fixture
+def ask(train, chat_server, log):
+    model = ner_tools.load_model(train(), model_arguments={"server": chat_server.url}, progress=log)
+    chat_server.requests.clear()
+    return model
+
+
+def test_train_covers_every_label_and_scores_on_half(train, chat_server, log, monkeypatch):
+    monkeypatch.setenv("CHAT_KEY", "s3cret")
+    arguments = {"server": chat_server.url, "api_key": "env:CHAT_KEY", "context_length": 1024}
+    result = train(model_arguments=arguments, prompt="Tag police reports.", progress=log)
+    definition = json.loads((result.out_model / "chat.emd").read_text())
+    assert (definition["ModelType"], definition["prompt"]) == ("llm", "Tag police reports.")
+    assert {label for _, values in definition["examples"] for label in values} == set(
+        definition["Labels"]
+    )
+    assert "30 to train on, 30 to validate on" in log.text()
+    assert "holds the text of" in log.text("warning")
+    assert result.scores.overall.f1 > 0.9
+    request = chat_server.requests[0]
+    assert (request["path"], request["key"], request["temperature"]) == (
+        "/v1/chat/completions",
+        "Bearer s3cret",
+        0,
+    )
+    assert request["response_format"]["json_schema"]["schema"]["required"] == definition["Labels"]
+    assert len(json.dumps(request["messages"])) / 4 + request["max_tokens"] < 1024
+    assert not any(each in package_bytes(result) for each in (b"127.0.0.1", b"s3cret"))
+
+
+def test_less_than_half_for_validation_is_refused(train):
+    with pytest.raises(ParameterError, match="at least 50"):
+        train(validation_percentage=10)
+
+
+def test_a_package_never_chooses_a_server(train, chat_server):
+    result = train()
+    chat_server.requests.clear()
+    with pytest.raises(ModelError, match="a package never chooses one"):
+        ner_tools.load_model(result)
+    assert chat_server.requests == []
+
+
+def test_only_the_documents_own_text_is_accepted(ask, chat_server, log):
+    chat_server.reply = lambda _: (
+        '{"Address": ["9 Oak Rd", "12 elm  st", "Elm"], "Weapon": ["bat"]}'
+    )
+    (found,) = ask.predict(["Combat at 12 Elm\nSt."])
+    assert [(each.start, each.end, each.text) for each in found] == [(10, 19, "12 Elm\nSt")]
+    ask.report_rejections()
+    assert "Rejected 2 values" in log.text()
+
+
+@pytest.mark.parametrize(
+    "reply", ['{"Address":["12 Elm', "Sorry, no.", '{"Address": "x"}', '{"error": 1}', 500]
+)
+def test_a_failed_answer_fails_one_document(train, chat_server, tmp_path, reply):
+    model = train()
+    chat_server.requests.clear()
+    chat_server.reply = lambda text: reply if "odd" in text else chat_server.known_values(text)
+    texts = write_texts(tmp_path / "texts", a="An odd one.", b=ONE_ADDRESS)
+    result = ner_tools.extract_entities_using_deep_learning(
+        texts, tmp_path / "out.csv", model, {"server": chat_server.url}
+    )
+    assert [(row["Status"], row["Crime"]) for row in read_rows(result)] == [
+        ("E", None),
+        (None, "theft"),
+    ]
+    assert len(chat_server.requests) <= 4
+
+
+@pytest.mark.parametrize("status", [401, 307])
+def test_a_refusal_or_a_redirect_stops_the_run(ask, chat_server, status):
+    chat_server.reply = lambda _: status
+    with pytest.raises(ModelError, match=f"answered {status}"):
+        ask.predict(["Fire"])
+    assert len(chat_server.requests) == 1
+
+
+def test_a_long_text_is_windowed_and_requests_run_together(ask, chat_server):
+    together = threading.Barrier(2, timeout=20)
+
+    def reply(text):
+        if len(chat_server.requests) <= 2:
+            together.wait()
+        return '{"Crime": ["theft"]}'
+
+    chat_server.reply = reply
+    (found,) = ask.predict(["Nothing to tell but theft here today. " * 300])
+    assert len(found) == 300
+    assert len(chat_server.requests) > 4
+    assert not together.broken
+
+
+def test_a_language_model_teaches_a_student(train, chat_server, tmp_path):
+    student = ner_tools.distill_entity_recognition_model(
+        train(),
+        TOWN / "reports",
+        tmp_path / "student",
+        model_arguments={"server": chat_server.url, "width": 32},
+        env=ONE_CORE,
+    )
+    chat_server.requests.clear()
+    assert ("Crime", "theft") in values_of(ner_tools.load_model(student).predict([ONE_ADDRESS])[0])
+    assert chat_server.requests == []
+
+
+def test_mistrals_architecture_keeps_to_the_shape_and_reuses_the_prompt(tiny_mistral):
+    chat = local.LocalChat(str(tiny_mistral), RunSettings())
+    conversation = Conversation("Answer.", [(ONE_ADDRESS, "ab"), (ONE_ADDRESS, "cd")], "[a-z]{12}")
+    encoded = []
+    chat._model.model.embed_tokens.register_forward_hook(
+        lambda _, ids, __: encoded.append(ids[0].numel())
+    )
+    first = chat.answer(conversation, [("One", 30)])
+    n_first = sum(encoded)
+    second = chat.answer(conversation, [("Another </s>", 30)])
+    assert sum(encoded) - n_first < n_first / 3
+    assert all(
+        len(each.text) == 12 and each.text.isalpha() and not each.failure for each in first + second
+    )
+    assert (
+        local.LocalChat(str(tiny_mistral), RunSettings()).answer(
+            conversation, [("Another </s>", 30)]
+        )
+        == second
+    )
+    assert chat._encoded.count(chat._tokenizer.eos_token_id) == 2
+
+
+def test_a_chat_model_is_recognised_in_a_folder(train, tiny_mistral, tmp_path):
+    records = [{"text": f"Fire {n} in Dover", "labels": [[10, 15, "Town"]]} for n in range(4)]
+    result = train(
+        write_jsonl(tmp_path / "few.jsonl", records),
+        model_backbone=tiny_mistral,
+        model_arguments=None,
+    )
+    assert result.history is None
+    assert ner_tools.load_model(result).labels == ["Town"]
+
+
+def test_too_little_memory_is_found_before_loading(tiny_mistral, monkeypatch):
+    monkeypatch.setattr(local.psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
+    with pytest.raises(ModelError, match=r"needs about .* Ollama"):
+        local.LocalChat(str(tiny_mistral), RunSettings())
+
+
+def test_a_real_small_model_answers_in_shape():
+    towns = ["Dover", "Leeds", "Tulsa"]
+    examples = [(f"The fire was in {town}.", {"Town": [town]}) for town in towns]
+    chat = local.LocalChat(SMALL_MODEL, RunSettings())
+    (answer,) = chat.answer(
+        conversation_for(["Town", "Weapon"], None, examples), [("The flood was in Boston.", 40)]
+    )
+    assert json.loads(answer.text) == {"Town": ["Boston"], "Weapon": []}
+    written = chat._vocabulary.tokenize_str('{"Town": ["Dover", "Dover')
+    closed = chat._without_looping(written, chat._vocabulary.tokenize_str('",'))
+    assert chat._vocabulary.decode_str(closed) == '"]'
