@@ -16,10 +16,10 @@ def encoding_of(data: bytes, named: str | None) -> str | None:
     # Left to choose among every code page, the library misreads most short reports.
     usual = ["utf_8", "utf_16", _CODE_PAGE]
     if not named:
-        best = from_bytes(
-            data, cp_isolation=usual, threshold=1e9, preemptive_behaviour=False
-        ).best()
-        named = best.encoding if best is not None else None
+        fitting = from_bytes(data, cp_isolation=usual, threshold=1e9, preemptive_behaviour=False)
+        # Its ranking can prefer the code page to valid UTF-8, which is never so by chance.
+        names = [name for match in fitting for name in match.could_be_from_charset]
+        named = next((name for name in usual if name in names), None)
     return "utf-8-sig" if named and codecs.lookup(named).name == "utf-8" else named
 
 

@@ -1,5 +1,6 @@
 """Conversions between a tag for each word and spans of words."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 OUTSIDE = "O"
@@ -50,6 +51,14 @@ def spans_to_tags(spans: Iterable[WordSpan], n_words: int) -> list[str]:
 def tags_for(labels: Iterable[str]) -> list[str]:
     """List the IOB2 tags that a model of these labels predicts."""
     return [OUTSIDE, *(f"{role}-{label}" for label in labels for role in "BI")]
+
+
+def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """Map each label to the commonest of its spellings that differ only in letter case."""
+    usual: dict[str, str] = {}
+    return {
+        each: usual.setdefault(each.casefold(), each) for each, _ in Counter(labels).most_common()
+    }
 
 
 def labels_of(tags: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from ..gis.reading import is_table
 from .files import InputFile, open_files
 from .json_labels import read_json_labels, read_spacy_binary
 from .offsets import repair_offsets
-from .spans import LabelAudit, Record, to_document
+from .spans import LabelAudit, Record, to_document, with_one_spelling
 from .table_labels import read_table_labels
 from .tagged_words import read_columns, read_parallel
 from .texts import open_text_table
@@ -63,7 +63,7 @@ def load_labelled(
         else:
             records += [record for table in tables for record in from_table(path / table.name)]
 
-    documents = [to_document(record, audit) for record in records]
+    documents = [to_document(record, audit) for record in with_one_spelling(records, audit)]
     if not audit.n_used:
         rejected = [f"{reason}: {first_few(places)}" for reason, places in audit.rejected.items()]
         raise InputError(

@@ -8,6 +8,7 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.limits import MOST_LABEL_FILE_BYTES
 from ..core.rule_sets import RuleSet
+from ..core.tags import usual_spellings
 from ..gis.reading import is_table, open_table, require_existing
 from .files import InputFile
 from .json_labels import json_items
@@ -48,15 +49,18 @@ def _read_table(source: str, encoding: str | None, rules: RuleSet) -> int:
             f"{', '.join(table.field_names)}. Rename them."
         )
     n_read = 0
+    usual = usual_spellings(str(row.values[columns[0]]).strip() for row in table.rows())
     for row in table.rows():
         cells = (None if column is None else row.values[column] for column in columns)
         label, term, expression = ("" if cell is None else str(cell).strip() for cell in cells)
         if not label or not (term or expression):
             raise InputError(f"{source}, row {row.id}, needs both a label and a term. Fill it in.")
         if term:
-            rules.add_term(term, label)
+            rules.add_term(term, usual[label])
         if expression:
-            rules.expressions.append((label, _checked(expression, f"{source}, row {row.id}")))
+            rules.expressions.append(
+                (usual[label], _checked(expression, f"{source}, row {row.id}"))
+            )
         n_read += 1
     return n_read
 

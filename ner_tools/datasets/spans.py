@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ..core.documents import Document, Entity
 from ..core.progress import Reporter, counted, first_few
+from ..core.tags import usual_spellings
 from ..core.words import split_words
 
 
@@ -58,6 +59,20 @@ class LabelAudit:
             reporter.message(f"Repaired {len(places):,} ({reason}): {first_few(places)}")
         for reason, places in self.rejected.items():
             reporter.warning(f"Rejected {len(places):,} ({reason}): {first_few(places)}")
+
+
+def with_one_spelling(records: Sequence[Record], audit: LabelAudit) -> Sequence[Record]:
+    """Take labels that differ only in letter case as one."""
+    usual = usual_spellings(span.label for record in records for span in record.spans)
+    if not (changes := [f"{old} as {new}" for old, new in usual.items() if old != new]):
+        return records
+    audit.notes.append(
+        f"Labels that differ only in letter case are one: read {first_few(changes)}."
+    )
+    return [
+        replace(record, spans=[span._replace(label=usual[span.label]) for span in record.spans])
+        for record in records
+    ]
 
 
 def to_document(record: Record, audit: LabelAudit) -> Document:

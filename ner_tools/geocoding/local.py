@@ -50,7 +50,7 @@ class LocalLocator:
             reporter.warning(
                 f"The zone {zone!r} is not used: the locator has no town of that name."
             )
-        self._match = lru_cache(200_000)(self._match_address)
+        self._match = lru_cache(50_000)(self._match_address)
 
     def locate(self, documents: Sequence[Sequence[str]]) -> list[list[Match]]:
         """Place the addresses of each document."""

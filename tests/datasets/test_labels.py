@@ -176,3 +176,9 @@ def test_copies_stay_on_one_side_of_the_split():
     training, validation = split_validation(documents, 25, seed=1)
     assert len(validation) == 20
     assert not {d.text.split()[-1] for d in training} & {d.text.split()[-1] for d in validation}
+
+
+def test_labels_that_differ_only_in_case_are_one(tmp_path):
+    records = [{"text": "Dover", "labels": [[0, 5, label]]} for label in ("town", "Town", "Town")]
+    documents = ner_tools.read_labelled(write_jsonl(tmp_path / "l.jsonl", records))
+    assert [each.entities[0].label for each in documents] == ["Town"] * 3

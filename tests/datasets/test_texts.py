@@ -4,8 +4,11 @@ import zipfile
 import docx
 import pypdf
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
+from ner_tools.core.encodings import encoding_of
 from ner_tools.core.errors import InputError
 from ner_tools.datasets import texts
 from ner_tools.datasets.texts import open_texts
@@ -39,6 +42,12 @@ def write_pdf(file, text):
 def test_usual_encodings_give_the_same_text(tmp_path, encoding, text):
     (tmp_path / "a.txt").write_bytes(text.encode(encoding))
     assert read(tmp_path)[0]["a.txt"].text == text
+
+
+@given(st.text("豹了朵盯éЖ€", min_size=1, max_size=5), st.integers(0, 30))
+def test_valid_utf8_is_never_taken_for_the_code_page(rare, repeats):
+    data = f"{'Officers responded to a theft. ' * repeats}{rare} was there.".encode()
+    assert encoding_of(data, None) == "utf-8-sig"
 
 
 def test_another_encoding_can_be_named(tmp_path):

@@ -200,6 +200,15 @@ def test_mistrals_architecture_keeps_to_the_shape_and_reuses_the_prompt(tiny_mis
     assert chat._encoded.count(chat._tokenizer.eos_token_id) == 2
 
 
+def test_the_cache_gives_the_scores_of_a_whole_pass(tiny_mistral):
+    chat = local.LocalChat(str(tiny_mistral), RunSettings())
+    tokens = [5 + n * n % 500 for n in range(1300)]
+    with torch.inference_mode():
+        for some in (tokens[:30], tokens, [*tokens[:700], 9], [*tokens[:700], 9, 8]):
+            whole = chat._model(torch.tensor([some])).logits[0, -1].numpy()
+            assert chat._next_scores(some) == pytest.approx(whole, abs=0.01)
+
+
 def test_a_chat_model_is_recognised_in_a_folder(train, tiny_mistral, tmp_path):
     records = [{"text": f"Fire {n} in Dover", "labels": [[10, 15, "Town"]]} for n in range(4)]
     result = train(

@@ -28,7 +28,7 @@ def found_in(text, model):
 
 
 def test_a_table_of_terms_matches_whole_words_in_any_case(build, tmp_path, log):
-    rows = [["tire iron", "Weapon"], ["iron", "Metal"], ["US", "Country"], ["bat", "Weapon"]]
+    rows = [["tire iron", "Weapon"], ["iron", "Metal"], ["US", "Country"], ["bat", "weapon"]]
     model = build(write_csv(tmp_path / "terms.csv", [" TERM", "label"], *rows), progress=log)
     assert found_in("A TIRE\u00a0Iron hit us in combat in the US", model) == [
         ("Weapon", "TIRE\u00a0Iron"),

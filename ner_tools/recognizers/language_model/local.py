@@ -17,6 +17,7 @@ from ..devices import CPU, describe_device
 from ..networks import torch_threads
 from ..recognizer import RunSettings
 from ..transformer.hub import fetch, fetch_config, fetch_tokenizer
+from .attention_cache import new_cache
 from .chat import Answer, Conversation, Message
 
 _USUAL_MOST_CONTEXT = 8192
@@ -42,7 +43,7 @@ class LocalChat:
         )
         precision = str(self._dtype).removeprefix("torch.")
         self.runs_on = f"{describe_device(settings.device, settings.n_threads)} in {precision}"
-        self._cache = transformers.DynamicCache()
+        self._cache = new_cache()
         self._encoded: list[int] = []
 
     @cached_property
@@ -136,7 +137,7 @@ class LocalChat:
             (i for i, (old, new) in pairs if old != new), min(len(self._encoded), len(tokens) - 1)
         )
         if not n_shared:
-            self._cache = transformers.DynamicCache()
+            self._cache = new_cache()
         elif n_shared < len(self._encoded):
             self._cache.crop(n_shared - len(self._encoded))
         # If the model is interrupted, the cache holds an unknown part.

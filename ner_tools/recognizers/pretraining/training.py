@@ -28,7 +28,7 @@ from ..windows import Window
 _SEQUENCE_LENGTH = 128
 _TOKENS_PER_BATCH = 640
 _CONCEPT_TOKENS = 24
-_TEMPERATURE = 5.0
+_SHARPNESS = 12.0
 _REPORTS = 10
 
 
@@ -48,7 +48,7 @@ class _TwoEncoders(Network):
         self.text, self.concepts = text, copy.deepcopy(text)
         self._names = SubwordEncoder(text.tokenizer, _CONCEPT_TOKENS)
         # Few words belong to any one concept, so scores start low.
-        self.bias = nn.Parameter(torch.tensor(-3.0))
+        self.bias = nn.Parameter(torch.tensor(-4.0))
         self.usual_rate = text.usual_rate
 
     def rate_groups(self) -> list[tuple[list[nn.Parameter], float]]:
@@ -67,8 +67,9 @@ class _TwoEncoders(Network):
         parts = self.concepts.word_logits(names).split([len(each.word_rows) for each in names])
         weights = torch.stack([part.mean(dim=0) for part in parts])
         # Encodings share a large common part, which would swamp the products.
-        centred = words - words.mean(dim=0)
-        logits = centred @ weights.T / _TEMPERATURE + self.bias
+        common = words.mean(dim=0)
+        own, named = (nn.functional.normalize(each - common) for each in (words, weights))
+        logits = _SHARPNESS * own @ named.T + self.bias
         wanted, start = torch.zeros(logits.shape), 0
         for each in batch:
             for first, last, label in each.spans:
