@@ -33,7 +33,7 @@
         <dialogReference>The size of the random sample that the teacher labels. When empty, 400,000 words; for a language model, 50,000.</dialogReference>
       </param>
       <param name="max_epochs" displayname="Max Epochs" type="Optional" direction="Input" datatype="GPLong" expression="{max_epochs}">
-        <dialogReference>The most passes over the data. When empty, it suits the amount of text.</dialogReference>
+        <dialogReference>The number of passes over the data. When empty, it suits the amount of text.</dialogReference>
       </param>
       <param name="text_field" displayname="Text Field" type="Optional" direction="Input" datatype="Field" expression="{text_field}">
         <dialogReference>The field that holds the text, when the input is a table. A field named Text is found by itself.</dialogReference>

@@ -47,7 +47,7 @@ def demo() -> None:
     """Train, build a locator and extract, on a fictional town."""
     model, locator = "demo-output/crime", "demo-output/town.locator"
     for step in (
-        f"train examples/town/labelled {model} --address-entity Address --max-epochs 5",
+        f"train examples/town/labelled {model} --address-entity Address --max-epochs 3",
         f"build-locator examples/town/streets.geojson {locator}",
         f"extract examples/town/reports demo-output/town.gdb/incidents {model}/crime.dlpk "
         f"--in-locator {locator} --date-entity When --reference-date Filed "

@@ -193,9 +193,7 @@ def languages(data, work):
         ("germeval2014", "NER-de-dev.tsv", "NER-de-test.tsv"),
         ("chinese_resume", "train.char.bmes", "test.char.bmes"),
     ):
-        for backbone in ("cnn", "bilstm"):
-            model = train(data / name / train_file, work / f"{name}-{backbone}", backbone)
-            show(f"{name}, {backbone}", data / name / test_file, model)
+        show(name, data / name / test_file, train(data / name / train_file, work / name, "cnn"))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..core.errors import ParameterError
-from ..core.staging import move_into_place, refuse_existing, staging_folder, writing
+from ..core.staging import refuse_existing, whole_file
 from ..desktop.client import ENGINE_FILE
 from ..parameters.catalogue import TOOLBOX_LABEL
 from .reference import TOOLBOX_FILE, help_files
@@ -42,11 +42,9 @@ def write_qgis_plugin(file: Path, *, overwrite: bool) -> str:
         "__init__.py": _PLUGIN_START,
         **dict(_code("qgis")),
     }
-    with staging_folder(file) as folder, writing(file):
-        with zipfile.ZipFile(folder / file.name, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, text in contents.items():
-                archive.writestr(f"{_PLUGIN}/{name}", text)
-        move_into_place(folder / file.name, file)
+    with whole_file(file) as staged, zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in contents.items():
+            archive.writestr(f"{_PLUGIN}/{name}", text)
     return f"Saved {file}. In QGIS: Plugins, Manage and Install Plugins, Install from ZIP."
 
 
@@ -59,10 +57,9 @@ def write_arcgis_toolbox(folder: Path, *, overwrite: bool) -> str:
         filter(Path.is_file, (_PACKAGE / "desktop" / TOOLBOX_FILE, _PACKAGE.parent / TOOLBOX_FILE))
     )
     contents = {**dict(_code("arcgis")), **help_files(), TOOLBOX_FILE: original.read_text("utf-8")}
-    with staging_folder(toolbox) as staging, writing(folder):
-        for name, text in contents.items():
-            (staging / "next").write_text(text, encoding="utf-8")
-            move_into_place(staging / "next", folder / name)
+    for name, text in contents.items():
+        with whole_file(folder / name) as staged:
+            staged.write_text(text, encoding="utf-8")
     return f"Saved {toolbox}. In ArcGIS Pro: Catalog, Toolboxes, Add Toolbox."
 
 

@@ -18,7 +18,7 @@ _MAX_EPOCHS = Parameter(
     "max_epochs",
     "Max Epochs",
     Kind.INTEGER,
-    "The most passes over the data. When empty, it suits the amount of text.",
+    "The number of passes over the data. When empty, it suits the amount of text.",
     category=ADVANCED,
     limits=(1, 10_000),
 )

@@ -2,27 +2,48 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..core.documents import Document, Entity
 from ..core.errors import InputError
 from ..core.evaluation import Evaluation
+from ..core.history import History
 from ..core.progress import Reporter, counted, first_few
+from ..core.scores import Scores
 from ..core.staging import staging_folder, writing
 from ..datasets.sampling import sample_texts
 from ..datasets.texts import SourceText, open_texts
 from ..packages.saving import ModelFolder
+from ..parameters.backbones import public_name
 from ..parameters.environment import Environment
 from ..parameters.model_arguments import parse_arguments
-from ..recognizers.calibration import fit_calibration
+from ..recognizers.building import Built
 from ..recognizers.devices import choose_device
-from ..recognizers.model import Model
 from ..recognizers.recognizer import RunSettings
-from ..recognizers.teaching import Lessons
 
 USUAL_WORDS, WORDS_FOR_A_LANGUAGE_MODEL = 400_000, 50_000
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    """A trained model. Pass it as it is wherever a model is wanted.
+
+    Attributes:
+        out_model: The model's folder.
+        out_model_file: Its .dlpk.
+        scores: Its scores on the validation texts, if there were any.
+        history: Its epochs, if it is a network.
+    """
+
+    out_model: Path
+    out_model_file: Path
+    scores: Scores | None
+    history: History | None
+
+    def __fspath__(self) -> str:
+        return str(self.out_model_file)
 
 
 def run_settings(values: Mapping[str, Any], env: Environment, reporter: Reporter) -> RunSettings:
@@ -105,19 +126,36 @@ def staged_contents(destination: ModelFolder) -> Iterator[Path]:
         yield staging / "contents"
 
 
-def calibrated(model: Model, documents: Sequence[Document], answers: Lessons) -> Model:
-    """Return a new model with its confidence fitted to its answers for held-out documents."""
-    calibration = fit_calibration(documents, only_labels_of(documents, answers.found))
-    definition = replace(model.package.definition, calibration=calibration)
-    return replace(model, package=replace(model.package, definition=definition))
+def publish(
+    built: Built, contents: Path, destination: ModelFolder, reporter: Reporter
+) -> TrainResult:
+    """Save a new model with its page, and give its scores."""
+    from ..reports.metrics import metrics_page
 
-
-def only_labels_of(
-    documents: Sequence[Document], found: Sequence[Sequence[Entity]]
-) -> list[list[Entity]]:
-    """Leave out the entities of labels that the documents cannot judge, as they never use them."""
-    labels = {entity.label for document in documents for entity in document.entities}
-    return [[entity for entity in entities if entity.label in labels] for entities in found]
+    evaluation = built.evaluation
+    definition = replace(built.definition, scores=evaluation.exact if evaluation else None)
+    about = (
+        f"Backbone: {public_name(definition.backbone)}. The scores are on held-out texts, which "
+        "also served to tune the model. Evaluate gives scores on new texts."
+    )
+    page = metrics_page(
+        destination.path.name,
+        [about, *built.notes],
+        evaluation,
+        built.documents,
+        built.found,
+        built.history,
+    )
+    with writing(destination.path):
+        destination.publish(contents, definition, built.seen, page)
+    if evaluation:
+        report_scores(evaluation, reporter)
+    else:
+        reporter.warning("No text was kept back for validation, so the model has no scores.")
+    for note in built.notes:
+        reporter.message(note)
+    reporter.message(f"Saved {destination.package}. See {destination.metrics_page.name} beside it.")
+    return TrainResult(destination.path, destination.package, definition.scores, built.history)
 
 
 def report_scores(evaluation: Evaluation, reporter: Reporter) -> None:

@@ -205,6 +205,23 @@ def test_cancel_leaves_no_process_and_no_file(tmp_path, backbone, frozen):
     assert (workers(), list(tmp_path.iterdir())) == ([], [])
 
 
+def test_train_distill_evaluate_and_extract_chain(tmp_path):
+    trained = arcpy.ner.TrainEntityRecognitionModel(
+        TOWN / "labelled", tmp_path / "terms", model_backbone="rules"
+    )
+    student = arcpy.ner.DistillEntityRecognitionModel(
+        trained.getOutput(1), TOWN / "reports", tmp_path / "quick"
+    )
+    arcpy.ner.EvaluateEntityRecognitionModel(
+        TOWN / "labelled", student.getOutput(1), tmp_path / "scores.html"
+    )
+    assert "All labels" in (tmp_path / "scores.html").read_text("utf-8")
+    arcpy.ner.ExtractEntitiesUsingDeepLearning(
+        TOWN / "reports", tmp_path / "o.csv", student.getOutput(1)
+    )
+    assert sum(bool(row["Crime"]) for row in read_rows(tmp_path / "o.csv")) > 12
+
+
 def test_a_crash_is_reported_with_its_cause(tmp_path, backbone):
     session.cancel_when = lambda: (
         bool(session.positions) and any(w.send_signal(11) for w in workers())

@@ -81,6 +81,19 @@ def test_a_selection_is_read_primary_points_are_loaded_and_cancel_writes_nothing
     assert not Path(f"{output}.csv").exists()
 
 
+def test_distill_takes_two_inputs_and_names_its_package(home, compact, tmp_path):
+    inputs = {"in_folder": TOWN / "reports", "in_labels": TOWN / "labelled", "max_epochs": 1}
+    done = run(
+        home,
+        "ner:distill",
+        in_model_definition_file=compact.out_model_file,
+        out_model=tmp_path / "quick",
+        **inputs,
+    )
+    assert "Against held-out true labels" in done.stdout
+    assert str(tmp_path / "quick/quick.dlpk") in done.stdout.partition("out_model_file")[2]
+
+
 def test_the_example_model_runs_end_to_end(home, backbone, locator, tmp_path):
     values = {
         "labels": TOWN / "labelled",

@@ -1,4 +1,5 @@
 import random
+import zlib
 
 import numpy as np
 import pytest
@@ -186,6 +187,11 @@ def test_a_gpu_that_runs_out_of_memory_gets_smaller_batches(compact):
     limit[0] = 0
     with pytest.raises(ModelError, match="too little memory"):
         tagger.predict(texts)
+
+
+def test_word_features_stay_as_saved_models_learnt_them():
+    features = word_features(["Dover", "1,250.75", "中", "Oconomowoc-on-the-lake"], NO_VECTORS)
+    assert zlib.crc32(features.astype("<i4").tobytes()) == 2257433069
 
 
 @given(st.lists(st.text("a1.,\u0301 中\n", max_size=8), max_size=6))

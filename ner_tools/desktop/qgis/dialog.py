@@ -30,6 +30,7 @@ def _boxes(tool: Tool, declared: Parameter) -> list[Any]:
     match declared.kind:
         case Kind.SOURCE:
             folder = core.QgsProcessingParameterFile.Folder
+            label = label.removesuffix(" Folder or Table")
             return [
                 core.QgsProcessingParameterFile(name, f"{label}: a folder or file", folder),
                 core.QgsProcessingParameterFeatureSource(

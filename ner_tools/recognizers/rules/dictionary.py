@@ -1,5 +1,6 @@
 """Find terms as whole words, in a time that does not depend on how many terms there are."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ...core.documents import Entity
@@ -13,7 +14,11 @@ class Dictionary:
     def __init__(self, rules: RuleSet) -> None:
         self._terms, self._exact_terms = rules.terms, rules.exact_terms
         self._beginnings: set[str] = set()
+        #: For each first word, the second words. A term of one word has an empty one.
+        self._openings: dict[str, set[str]] = defaultdict(set)
         for term in (*rules.terms, *map(str.casefold, rules.exact_terms)):
+            first, second, *_ = (*term.split(" ", 2), "")
+            self._openings[first].add(second)
             while term and term not in self._beginnings:
                 self._beginnings.add(term)
                 term = term.rpartition(" ")[0]
@@ -23,7 +28,12 @@ class Dictionary:
         strings, beginnings = words.strings(), self._beginnings
         folded = list(map(str.casefold, strings))
         folded.append(" ")
-        for first in [index for index, word in enumerate(folded) if word in beginnings]:
+        firsts = [
+            index
+            for index, seconds in enumerate(map(self._openings.get, folded))
+            if seconds and (folded[index + 1] in seconds or "" in seconds)
+        ]
+        for first in firsts:
             key, last = folded[first], first
             while key in beginnings:
                 written = self._exact_terms and " ".join(strings[first : last + 1])

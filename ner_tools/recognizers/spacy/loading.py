@@ -1,7 +1,7 @@
 """Open spaCy's network. Its architecture is fixed here, so a package configures no code."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import spacy
 from spacy.tokens import Doc
@@ -42,8 +42,8 @@ class SpacyRecognizer:
     """Reads our words, so that scripts without spaces work and every label lies on word edges."""
 
     def __init__(self, package: Package | None = None) -> None:
-        self.nlp: Any = spacy.blank("xx")
-        self.network: Any = self.nlp.add_pipe("ner", config={"model": _ARCHITECTURE})
+        self.nlp = spacy.blank("xx")
+        self.network: Any = cast(Any, self.nlp.add_pipe("ner", config={"model": _ARCHITECTURE}))
         if package:
             file = package.folder() / SPACY_FILE
             try:

@@ -46,7 +46,7 @@ function markers(group, fillColor) {
     return L.circleMarker(at, { radius, fillColor, fillOpacity: 0.75, stroke: outline, color: "#fff", weight: 1, reports });
   }));
   const popup = (marker) => showReports(document.createElement("div"), marker.options.reports);
-  return layer.bindPopup(popup, { maxWidth: 420, maxHeight: 320 });
+  return layer.bindPopup(popup, { minWidth: 340, maxWidth: 420, maxHeight: 320 });
 }
 
 const primary = markers(spots[1], "#c62828");
