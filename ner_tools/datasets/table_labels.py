@@ -67,9 +67,19 @@ def _merged_rows(
 ) -> dict[tuple[Any, str], tuple[int, _Cells]]:
     source_id = table.find([SOURCE_ID.name])
     documents: dict[tuple[Any, str], tuple[int, _Cells]] = {}
+    # Of a very long document's rows, only the primary one has the text.
+    texts = (
+        {}
+        if source_id is None
+        else {
+            row.values[source_id]: row.values[text_column]
+            for row in table.rows()
+            if row.values[text_column]
+        }
+    )
     for row in table.rows():
         key = row.id if source_id is None else row.values[source_id]
-        text = str(row.values[text_column] or "")
+        text = str(row.values[text_column] or (key is not None and texts.get(key)) or "")
         _, cells = documents.setdefault((key, text), (row.id, {column: {} for column in columns}))
         for column in columns:
             cells[column].update(dict.fromkeys(_values(row.values[column])))

@@ -13,6 +13,7 @@ from ..core.fields import (
     document_fields,
     result_fields,
 )
+from ..core.limits import MOST_REPEATED_CHARACTERS
 from ..core.progress import Reporter
 from ..datasets.texts import SourceText
 from ..geocoding.matches import Match
@@ -89,9 +90,14 @@ class RowMaker:
             status = ["E", outcome.failure] if outcome.failure else [None, None]
             yield [*first, *cells.values(), *status, *last]
             return
-        for each in self.shown(outcome.placed):
-            cells[options.address_entity] = each.address
-            yield [*first, *cells.values(), *each.cells(), *last]
+        shown = self.shown(outcome.placed)
+        is_too_long = (len(shown) - 1) * len(document.text) > MOST_REPEATED_CHARACTERS
+        for each in shown:
+            is_bare = is_too_long and not each.is_primary
+            own = dict.fromkeys(cells) if is_bare else cells
+            own[options.address_entity] = each.address
+            start = [*first[:2], *[None] * options.include_text] if is_bare else first
+            yield [*start, *own.values(), *each.cells(), *last]
 
     def _unresolved_time(
         self, document: SourceText, values: dict[str, dict[str, None]]

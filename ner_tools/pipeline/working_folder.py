@@ -39,7 +39,8 @@ def _digest(file: Path) -> str:
 @contextmanager
 def working_folder(output: TablePath, job: str) -> Iterator[tuple[Path, Memory]]:
     """Yield the folder and its memory. It keeps only answers of the same `job_identity`."""
-    name = hashlib.sha256(os.fsencode(str(output))).hexdigest()[:12]
+    # Another user's interrupted run is theirs, and cannot be read.
+    name = hashlib.sha256(os.fsencode(f"{Path.home()} {output}")).hexdigest()[:12]
     folder = nearest_folder(output.file) / f".ner-tools-resume-{name}"
     if output.suffix == EXCHANGE_SUFFIX:
         # The desktop writes this output itself, and discards the folder that it gave us.

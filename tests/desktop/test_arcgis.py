@@ -210,15 +210,13 @@ def test_train_distill_evaluate_and_extract_chain(tmp_path):
         TOWN / "labelled", tmp_path / "terms", model_backbone="rules"
     )
     student = arcpy.ner.DistillEntityRecognitionModel(
-        trained.getOutput(1), TOWN / "reports", tmp_path / "quick"
+        trained[1], TOWN / "reports", tmp_path / "quick"
     )
     arcpy.ner.EvaluateEntityRecognitionModel(
-        TOWN / "labelled", student.getOutput(1), tmp_path / "scores.html"
+        TOWN / "labelled", student[1], tmp_path / "scores.html"
     )
     assert "All labels" in (tmp_path / "scores.html").read_text("utf-8")
-    arcpy.ner.ExtractEntitiesUsingDeepLearning(
-        TOWN / "reports", tmp_path / "o.csv", student.getOutput(1)
-    )
+    arcpy.ner.ExtractEntitiesUsingDeepLearning(TOWN / "reports", tmp_path / "o.csv", student[1])
     assert sum(bool(row["Crime"]) for row in read_rows(tmp_path / "o.csv")) > 12
 
 

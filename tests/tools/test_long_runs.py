@@ -9,11 +9,11 @@ import pytest
 import ner_tools
 from ner_tools.core import chunks
 from ner_tools.core.errors import OutputError
-from ner_tools.pipeline import workers
+from ner_tools.pipeline import rows, workers
 from ner_tools.pipeline.findings import Finder
 from ner_tools.recognizers.model import Model
 
-from ..helpers import ONE_CORE, read_rows, varied_reports, write_csv
+from ..helpers import ONE_CORE, TWO_ADDRESSES, read_rows, varied_reports, write_csv, write_texts
 
 TWO_CORES = pytest.mark.skipif(ner_tools.Environment().n_threads < 2, reason="one core")
 
@@ -82,6 +82,20 @@ def test_a_changed_run_starts_afresh(extract, table, recognised, monkeypatch, lo
     assert len(recognised) > len(set(recognised)) + 100
 
 
+def test_a_very_long_text_is_not_repeated_for_each_address(compact, locator, tmp_path, monkeypatch):
+    monkeypatch.setattr(rows, "MOST_REPEATED_CHARACTERS", 100)
+    texts = write_texts(tmp_path / "in", a=TWO_ADDRESSES)
+    result = ner_tools.extract_entities_using_deep_learning(
+        texts, tmp_path / "o.csv", compact, in_locator=locator
+    )
+    assert [(row["Text"], row["Crime"], row["Address"]) for row in read_rows(result)] == [
+        (TWO_ADDRESSES, "robbery", "305 Main St"),
+        (None, None, "150 Canal Blvd"),
+    ]
+    (document,) = ner_tools.read_labelled(result)
+    assert [each.label for each in document.entities].count("Address") == 2
+
+
 def test_two_runs_never_share_an_output(extract):
     refusals = []
 
@@ -111,8 +125,8 @@ def test_worker_processes_give_the_same_rows(extract, recognised, locator, tmp_p
 @TWO_CORES
 def test_a_killed_run_leaves_no_worker_and_goes_on(compact, tmp_path, log):
     texts = [each["text"] for each in varied_reports(500)]
-    rows = ([f"Call {n}. {texts[n % 500]}"] for n in range(25_000))
-    table = write_csv(tmp_path / "in.csv", ["Text"], *rows)
+    records = ([f"Call {n}. {texts[n % 500]}"] for n in range(25_000))
+    table = write_csv(tmp_path / "in.csv", ["Text"], *records)
     command = [
         sys.executable,
         "-m",
