@@ -36,13 +36,15 @@ def in_context(data, work):
         group[0] for group in shuffled_groups(ner_tools.read_labelled(data / "madison/labelled"), 0)
     ]
     write_labels(documents[:N_LABELLED], work / "few.jsonl")
-    result = ner_tools.train_entity_recognition_model(
-        work / "few.jsonl", work / "chat", model_backbone=MODEL, env=ONE_CORE
-    )
-    print(f"F1 on the {N_LABELLED // 2} validation reports: {100 * result.scores.overall.f1:.1f}")
+    package = work / "chat"
+    if not package.exists():
+        scores = ner_tools.train_entity_recognition_model(
+            work / "few.jsonl", package, model_backbone=MODEL, env=ONE_CORE
+        ).scores
+        print(f"F1 on the {N_LABELLED // 2} validation reports: {100 * scores.overall.f1:.1f}")
     # The peer has no windows, so both read reports that fit in one.
     texts = [each.text for each in documents[N_LABELLED:] if len(each.text) < 1200][:N_TIMED]
-    model = ner_tools.load_model(result, env=ONE_CORE)
+    model = ner_tools.load_model(package, env=ONE_CORE)
     # Loading the weights is timed on neither side.
     model.recognizer._chat._vocabulary  # noqa: B018
     started = time.process_time()

@@ -11,12 +11,14 @@ from ..packages.definition import Calibration
 
 _LEAST_CHANCE = 1e-4
 _NEWTON_STEPS = 50
+# The slope and bias that validation texts give for most networks: all are overconfident.
+_USUAL_LINE = (0.65, -0.4)
 
 
 def fit_calibration(
     documents: Sequence[Document], found: Sequence[Sequence[Entity]]
 ) -> Calibration | None:
-    """Learn from validation texts. The fewer their entities, the less the confidence is moved."""
+    """Learn from validation texts. The fewer their entities, the nearer the usual correction."""
     outcomes = list(judged(documents, found))
     if not outcomes:
         return None
@@ -28,7 +30,7 @@ def fit_calibration(
     is_label = np.array([entity.label for entity in entities])[:, None] == labels
     inputs = np.column_stack([odds, np.ones(len(odds)), is_label])
     is_right = np.array([right for _, right in outcomes], dtype=float)
-    expected = np.array([has_chances, 0.0, *[0.0] * len(labels)], dtype=float)
+    expected = np.array([*(_USUAL_LINE if has_chances else (0.0, 0.0)), *[0.0] * len(labels)])
     spreads = [0.3, 0.5, *[0.3] * len(labels)] if has_chances else [1.0, 2.0, *[1.0] * len(labels)]
     pull = np.power(spreads, -2.0)
 

@@ -25,6 +25,7 @@ from .optimiser import Optimiser, rate_shares
 from .range_test import choose_rate, run_range_test
 
 _FEWEST_BATCHES = 16
+_ENTITIES_TO_STOP_BY = 50
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,14 @@ class Trainer:
             optimiser.snapshot,
             optimiser.restore,
             usual_epochs=most,
-            stop_early=settings.stop_early,
+            stop_early=settings.stop_early and (bool(settings.max_epochs) or self._can_judge()),
             reporter=reporter,
         )
         return history
+
+    def _can_judge(self) -> bool:
+        """Tell whether the validation texts are enough to cut short a run that is short already."""
+        return sum(len(each.entities) for each in self.validation.documents) >= _ENTITIES_TO_STOP_BY
 
     def _loss(self, batch: Sequence[Example]) -> torch.Tensor:
         logits = self.network.word_logits([example.window for example in batch])
