@@ -88,7 +88,7 @@ def madison_locator(data, work):
     return locator
 
 
-def varied_reports(data, count):
+def varied_reports(data, count, *, whole=True):
     """Yield Madison's reports with other numbers, other addresses and shuffled sentences."""
     chance, reports = random.Random(0), madison_reports(data)
     with (data / "madison/typed_addresses.csv").open(encoding="utf-8-sig", newline="") as lines:
@@ -99,6 +99,7 @@ def varied_reports(data, count):
 
     for _ in range(count):
         first, *rest = re.split(r"(?<=[a-z]\.)\s+(?=[A-Z])", chance.choice(reports))
+        rest *= whole
         middle = [*rest[:-1], f"Officers also went to {chance.choice(addresses)}."]
         chance.shuffle(middle)
         yield re.sub(

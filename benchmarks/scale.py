@@ -59,6 +59,10 @@ def cores(data, work):
 
 
 def million(data, work):
+    """Use rows as short as a call log's or a tweet: the first sentence, with other addresses."""
+    file = work / "rows1000000.csv"
+    if not file.exists():
+        write_table(varied_reports(data, 1_000_000, whole=False), file)
     extract(data, work, 1_000_000, 2)
 
 
