@@ -188,13 +188,28 @@ def parts(data, work):
                 show(name, data / "conll2003/eng.testa", model)
 
 
-def languages(data, work):
-    for name, train_file, test_file in (
-        ("germeval2014", "NER-de-dev.tsv", "NER-de-test.tsv"),
-        ("chinese_resume", "train.char.bmes", "test.char.bmes"),
-    ):
-        show(name, data / name / test_file, train(data / name / train_file, work / name, "cnn"))
+def outputs(data, work):
+    """Compare the two outputs where entities are long, and on German."""
+    for output in ("crf", "softmax"):
+        options, counts = {"model_arguments": {"output": output}}, Counts()
+        for fold, train_file, test_file, _ in madison_folds(data, work / "madison"):
+            model = train(train_file, work / f"madison/cnn-{output}{fold}", "cnn", **options)
+            counts += evaluate(test_file, model).exact.overall
+        print(f"Madison, {output}: F1 {100 * counts.f1:.1f}")
+        model = train(
+            data / "germeval2014/NER-de-dev.tsv", work / f"germeval-{output}", "cnn", **options
+        )
+        show(f"GermEval, {output}", data / "germeval2014/NER-de-test.tsv", model)
+
+
+def chinese(data, work):
+    folder = data / "chinese_resume"
+    show(
+        "Chinese",
+        folder / "test.char.bmes",
+        train(folder / "train.char.bmes", work / "chinese_resume", "cnn"),
+    )
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, madison, speed, whole_tool, conll, conll_student, parts, languages)
+    run_parts(__doc__, madison, speed, whole_tool, conll, conll_student, parts, outputs, chinese)

@@ -1,6 +1,7 @@
 """A chat model in this process, with its answer held to a shape by llguidance."""
 
 import json
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -43,6 +44,9 @@ class LocalChat:
         )
         precision = str(self._dtype).removeprefix("torch.")
         self.runs_on = f"{describe_device(settings.device, settings.n_threads)} in {precision}"
+        if settings.device == CPU:
+            # Otherwise a step of several tokens copies the cache once for each head that shares it.
+            os.environ.setdefault("TRANSFORMERS_SDPA_FORCE_GQA", "1")
         self._cache = new_cache()
         self._encoded: list[int] = []
 
