@@ -27,7 +27,9 @@ def run(*command):
         with suppress(psutil.NoSuchProcess):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(each.memory_info().rss for each in family))
-        time.sleep(0.1)
+        # Looking more often would take a share of the cores that are being timed.
+        with suppress(psutil.TimeoutExpired):
+            process.wait(1)
     if process.returncode:
         raise SystemExit(f"Failed: {command}")
     return time.perf_counter() - started, peak / 2**20

@@ -118,7 +118,8 @@ def create_layer(
         nonlocal n_rows
         for _, values, point in rows:
             n_rows += 1
-            properties = fiona.Properties(**dict(zip(names, values, strict=True)))
+            # A plain dictionary is written twice as fast as fiona's own Properties.
+            properties = dict(zip(names, values, strict=True))
             yield fiona.Feature(point and fiona.Geometry(**point), properties=properties)
 
     with _translated(OutputError, f"write {path.file.name}", "Check the free disk space."):

@@ -17,7 +17,7 @@ Work = Callable[[Sequence[str]], list[Answer]]
 Opener = Callable[[], AbstractContextManager[Work]]
 
 # About what it costs to start the processes.
-_SECONDS_ALONE = 1.0
+_SECONDS_ALONE = 0.7
 _BATCHES_AHEAD = 2
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
