@@ -14,7 +14,7 @@ from .common import NER_TOOLS, run_parts
 ROOT = Path(__file__).parents[1]
 REPEATS = 5
 IN_QGIS = """
-import json, sys, timeit
+import json, os, sys, timeit
 from qgis import core
 application = core.QgsApplication([], False)
 application.initQgis()
@@ -24,6 +24,7 @@ plugin = ner_toolbox.classFactory(None)
 plugin.initProcessing()
 run = lambda: processing.run("ner:extract", json.loads(sys.argv[2]))
 print(json.dumps(timeit.repeat(run, number=1, repeat=int(sys.argv[3]))), flush=True)
+os._exit(0)
 """
 
 

@@ -86,7 +86,7 @@ def test_distill_takes_two_inputs_and_names_its_package(home, compact, tmp_path)
     done = run(
         home,
         "ner:distill",
-        in_model_definition_file=compact.out_model_file,
+        in_model_definition_file=compact.out_model,
         out_model=tmp_path / "quick",
         **inputs,
     )

@@ -54,9 +54,9 @@ def _boxes(tool: Tool, declared: Parameter) -> list[Any]:
                 core.QgsProcessingParameterField(name, label, None, parent, allowMultiple=several)
             ]
         case Kind.MODEL | Kind.LOCATOR:
-            # A file filter would refuse a name such as world.
+            # The usual filter, *.*, would refuse a folder or a name such as world.
             hint = f" (a file, or {declared.choices[0]})" if declared.choices else ""
-            return [core.QgsProcessingParameterFile(name, label + hint)]
+            return [core.QgsProcessingParameterFile(name, label + hint, fileFilter="All files (*)")]
         case Kind.BOOLEAN:
             return [core.QgsProcessingParameterBoolean(name, label, default, optional=True)]
         case Kind.INTEGER | Kind.NUMBER:
