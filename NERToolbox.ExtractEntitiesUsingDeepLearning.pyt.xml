@@ -75,7 +75,7 @@
         <dialogReference>The encoding of text and CSV files, such as cp1251 or shift_jis. When empty, UTF-8, UTF-16 and the Windows code page are told apart.</dialogReference>
       </param>
       <param name="out_review" displayname="Output Texts to Review" type="Optional" direction="Output" datatype="DEFile" expression="{out_review}">
-        <dialogReference>The least certain texts with their labels, to correct and train on: .jsonl for doccano, or .json for Label Studio.</dialogReference>
+        <dialogReference>The least certain texts with their labels, to correct and train on: .csv for a spreadsheet, .jsonl for doccano, or .json for Label Studio.</dialogReference>
       </param>
       <param name="review_count" displayname="Number of Texts to Review" type="Optional" direction="Input" datatype="GPLong" expression="{review_count}">
         <dialogReference>The number of texts in that file.</dialogReference>

@@ -6,13 +6,17 @@ from pathlib import Path
 
 from ..core.documents import Document
 from ..core.errors import InputError
+from ..core.fields import TEXT
 from ..core.limits import MOST_LABEL_FILE_BYTES
 from ..core.progress import first_few
-from ..gis.reading import is_table
+from ..gis.reading import is_table, open_table
+from ..gis.tables import Table
+from ..parameters.paths import TablePath
 from .files import InputFile, open_files
 from .json_labels import read_json_labels, read_spacy_binary
+from .named_files import with_named_texts
 from .offsets import repair_offsets
-from .spans import LabelAudit, Record, to_document, with_one_spelling
+from .spans import LabelAudit, Record, to_documents
 from .table_labels import read_table_labels
 from .tagged_words import read_columns, read_parallel
 from .texts import open_text_table
@@ -38,14 +42,15 @@ def load_labelled(
     """
     audit, path = LabelAudit(), Path(source)
 
-    def from_table(table: Path) -> list[Record]:
-        return read_table_labels(*open_text_table(table, text_field, encoding), label_fields, audit)
+    def from_table(table: Table, column: int, file: Path) -> list[Record]:
+        table = with_named_texts(table, column, TablePath.parse(file).file.parent, encoding)
+        return read_table_labels(table, column, label_fields, audit)
 
     records: list[Record] = []
     if path.is_file() and (pair := _pair_beside(path)):
         records += _from_files(pair, encoding, audit)
     elif is_table(path):
-        records += from_table(path)
+        records += from_table(*open_text_table(path, text_field, encoding), path)
     else:
         with open_files(path) as (files, _):
             paired = [file for pair in _pairs(files) for file in pair]
@@ -56,14 +61,20 @@ def load_labelled(
                 )
             tables = tables if path.is_dir() else []
             records += _from_files([file for file in files if file not in tables], encoding, audit)
-        if records and tables:
-            audit.notes.append(
-                f"Not read, beside other labels: {first_few([t.name for t in tables])}"
-            )
-        else:
-            records += [record for table in tables for record in from_table(path / table.name)]
+        # Labels gather in a folder over time, and a review file always calls its text Text.
+        names, has_others = [*filter(None, [text_field]), TEXT.name], bool(records)
+        for file in (path / each.name for each in tables):
+            table = open_table(file, expected=names, encoding=encoding)
+            column = table.find(names)
+            if column is None and not has_others:
+                column = table.column("text_field", text_field)
+            own = [] if column is None else from_table(table, column, file)
+            if any(record.spans for record in own):
+                records += own
+            else:
+                audit.unread_tables.append(file.name)
 
-    documents = [to_document(record, audit) for record in with_one_spelling(records, audit)]
+    documents = to_documents(records, audit)
     if not audit.n_used:
         rejected = [f"{reason}: {first_few(places)}" for reason, places in audit.rejected.items()]
         raise InputError(

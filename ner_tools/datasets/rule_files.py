@@ -54,12 +54,14 @@ def _read_table(source: str, encoding: str | None, rules: RuleSet) -> int:
         cells = (None if column is None else row.values[column] for column in columns)
         label, term, expression = ("" if cell is None else str(cell).strip() for cell in cells)
         if not label or not (term or expression):
-            raise InputError(f"{source}, row {row.id}, needs both a label and a term. Fill it in.")
+            raise InputError(
+                f"{source}, row {row.number}, needs both a label and a term. Fill it in."
+            )
         if term:
             rules.add_term(term, usual[label])
         if expression:
             rules.expressions.append(
-                (usual[label], _checked(expression, f"{source}, row {row.id}"))
+                (usual[label], _checked(expression, f"{source}, row {row.number}"))
             )
         n_read += 1
     return n_read

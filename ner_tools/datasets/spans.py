@@ -22,12 +22,18 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """A labelled text as it was read. `missing` lists labels and values that the text lacks."""
+    """A labelled text as it was read.
+
+    Attributes:
+        missing: The labels and values that the text lacks.
+        fields: If it is a table's row, the only labels that it could have been given.
+    """
 
     text: str
     spans: Sequence[Span]
     origin: str
     missing: Sequence[tuple[str, str]] = ()
+    fields: frozenset[str] | None = None
 
 
 @dataclass
@@ -41,6 +47,7 @@ class LabelAudit:
     repaired: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     rejected: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     notes: list[str] = field(default_factory=list)
+    unread_tables: list[str] = field(default_factory=list)
 
     @property
     def n_rejected(self) -> int:
@@ -51,6 +58,11 @@ class LabelAudit:
         """Give the one summary."""
         for note in self.notes:
             reporter.message(note)
+        if self.unread_tables:
+            reporter.warning(
+                f"No labels were found in {first_few(self.unread_tables)}. If there are some, set "
+                "text_field to the field that has the text."
+            )
         reporter.message(
             f"Read {counted(self.n_used + self.n_rejected, 'label')} in "
             f"{counted(n_documents, 'text')}: {self.n_used:,} used, {self.n_rejected:,} rejected."
@@ -61,7 +73,7 @@ class LabelAudit:
             reporter.warning(f"Rejected {len(places):,} ({reason}): {first_few(places)}")
 
 
-def with_one_spelling(records: Sequence[Record], audit: LabelAudit) -> Sequence[Record]:
+def _with_one_spelling(records: Sequence[Record], audit: LabelAudit) -> Sequence[Record]:
     """Take labels that differ only in letter case as one."""
     usual = usual_spellings(span.label for record in records for span in record.spans)
     if not (changes := [f"{old} as {new}" for old, new in usual.items() if old != new]):
@@ -75,10 +87,20 @@ def with_one_spelling(records: Sequence[Record], audit: LabelAudit) -> Sequence[
     ]
 
 
-def to_document(record: Record, audit: LabelAudit) -> Document:
+def to_documents(records: Sequence[Record], audit: LabelAudit) -> list[Document]:
     """Fit spans to whole words. Of overlapping ones the longest is kept, then the first."""
+    records = _with_one_spelling(records, audit)
+    labels = {span.label for record in records for span in record.spans}
+    return [_document(record, labels, audit) for record in records]
+
+
+def _document(record: Record, labels: set[str], audit: LabelAudit) -> Document:
     text, words = record.text, split_words(record.text)
     unknown = {label for label, _ in record.missing}
+    if record.fields is not None:
+        # A table without a field for a label says nothing about that label.
+        fields = set(map(str.casefold, record.fields))
+        unknown.update(label for label in labels if label.casefold() not in fields)
     for label, value in record.missing:
         audit.rejected["not found in the text"].append(f"{record.origin}, {label} {value!r}")
 

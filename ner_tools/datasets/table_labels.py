@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from ..core.fields import CARRIED_PREFIX, OWN_FIELDS, SOURCE_ID, VALUE_SEPARATOR
@@ -28,10 +29,10 @@ def read_table_labels(
     else:
         columns = _candidate_columns(table, text_column)
     documents = _merged_rows(table, text_column, columns)
-    names = table.field_names
+    names, title = table.field_names, Path(table.name).name
     records = [
-        _record(text, cells, names, f"{table.name} row {row_id}")
-        for (_, text), (row_id, cells) in documents.items()
+        _record(text, cells, names, f"{title} row {number}")
+        for (_, text), (number, cells) in documents.items()
     ]
     chosen = [names[column] for column in columns]
     if not label_fields:
@@ -46,6 +47,7 @@ def read_table_labels(
             [span for span in record.spans if span.label in chosen],
             record.origin,
             [(label, value) for label, value in record.missing if label in chosen],
+            frozenset(names[column] for column in columns),
         )
         for record in records
     ]
@@ -80,7 +82,7 @@ def _merged_rows(
     for row in table.rows():
         key = row.id if source_id is None else row.values[source_id]
         text = str(row.values[text_column] or (key is not None and texts.get(key)) or "")
-        _, cells = documents.setdefault((key, text), (row.id, {column: {} for column in columns}))
+        _, cells = documents.setdefault((key, text), (row.number, {each: {} for each in columns}))
         for column in columns:
             cells[column].update(dict.fromkeys(_values(row.values[column])))
     return documents

@@ -68,7 +68,8 @@ def open_spreadsheet(path: TablePath, expected: Iterable[str], encoding: str | N
                     f"{path}, row {line}, has a value in a column without a name. Name every "
                     "column, and put text that holds the separator in double quotes."
                 )
-            yield Row(number, [(_unescaped(cell) if is_ours else cell) or None for cell in cells])
+            values = [(_unescaped(cell) if is_ours else cell) or None for cell in cells]
+            yield Row(number, values, line=line)
 
     return Table(str(path), [Field(name) for name in names], rows, lambda: sum(1 for _ in rows()))
 
@@ -110,7 +111,7 @@ def _sheet_records(path: TablePath, keys: set[str]) -> Records:
             book = CalamineWorkbook.from_filelike(stream)
             names = book.sheet_names
             names = [choose("sheet", path.layer, names, f"in {path.file}")] if path.layer else names
-            sheets = {name: book.get_sheet_by_name(name) for name in names}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
         except CalamineError as error:
             raise InputError(f"Cannot read {path}: {first_line(error)}. Save it again.") from error
 

@@ -10,11 +10,21 @@ from ..parameters.values import choose
 
 
 class Row(NamedTuple):
-    """A row's own id, its values in the order of the fields, and its GeoJSON-like geometry."""
+    """A row's own id, its values in the order of the fields, and its GeoJSON-like geometry.
+
+    Attributes:
+        line: Its number in a spreadsheet, which counts the header, titles and empty rows too.
+    """
 
     id: int
     values: Sequence[Any]
     geometry: Any = None
+    line: int | None = None
+
+    @property
+    def number(self) -> int:
+        """The number by which the user can find it."""
+        return self.line or self.id
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..core.errors import NerToolsError
+from ..core.errors import NerToolsError, ParameterError
 from ..core.progress import Event
 from ..parameters.catalogue import TOOLS
-from ..parameters.declaration import Kind, Parameter
+from ..parameters.declaration import Kind, Parameter, Tool
 from ..parameters.environment import ENVIRONMENT_PARAMETERS
 from .running import run_tool
 
@@ -23,7 +23,7 @@ _INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    options = vars(_parser().parse_args(argv))
+    options = vars(_parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"]))
     # Unwinding on SIGTERM, as on Ctrl+C, removes the staged files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     console = _Console(quiet=options.get("quiet", False))
@@ -40,12 +40,21 @@ def main(argv: Sequence[str] | None = None) -> int:
                 write(Path(options["out"]).absolute(), overwrite=options["overwrite_output"])
             )
     except (NerToolsError, OSError) as error:
-        console.print(f"Error: {error}", is_problem=True)
+        console.print(f"Error: {_worded(error, options.get('tool'))}", is_problem=True)
         return 1
     except KeyboardInterrupt:
         console.print("Cancelled.", is_problem=True)
         return _INTERRUPTED
     return 0
+
+
+def _worded(error: Exception, tool: Tool | None) -> str:
+    """Add to a parameter's name the option that sets it."""
+    if tool and isinstance(error, ParameterError):
+        for each in (*tool.parameters, *ENVIRONMENT_PARAMETERS):
+            if each.name == error.parameter and not each.required:
+                return f"{each.name} ({_option_name(each)}): {error.problem}"
+    return str(error)
 
 
 def _option_name(parameter: Parameter) -> str:
@@ -60,7 +69,13 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for tool in TOOLS:
-        command = commands.add_parser(tool.command, help=tool.summary, description=tool.summary)
+        required = " ".join(each.name for each in tool.parameters if each.required)
+        command = commands.add_parser(
+            tool.command,
+            help=tool.summary,
+            description=tool.summary,
+            usage=f"%(prog)s {required} [options]",
+        )
         command.set_defaults(tool=tool)
         for parameter in tool.parameters:
             _add(command, parameter)

@@ -32,7 +32,6 @@ from ..parameters.values import Pairs, PathLike
 from ..pipeline.findings import Finder
 from ..pipeline.rows import RowMaker
 from ..pipeline.spool import storable
-from ..recognizers.model import open_package
 from ..tools.finding import open_finder, row_options
 from ..tools.models import run_settings
 
@@ -89,10 +88,9 @@ def extract_entities_on_spark(
             "give a file from Build Locator, or world. Executors cannot share a service's rate "
             "limit: run Geocode Entities on the result instead.",
         )
-    package = open_package(values["in_model_definition_file"], env.n_threads, reporter)
     # A mistake is reported here, and not as a failed task.
-    with open_finder(values, package, run_settings(values, env, reporter)):
-        pass
+    with open_finder(values, run_settings(values, env, reporter)) as finder:
+        package = finder.model.package
 
     columns = Table("the DataFrame", [Field(name) for name in texts.columns], lambda: iter(()), int)
     text = columns.column("text_field", text_field, [TEXT.name])
@@ -180,7 +178,7 @@ class _Task:
                 values["in_locator"] = str(Path(SparkFiles.get(self.locator_file)).absolute())
             package = replace(self.package, location=Path(SparkFiles.get(self.model_file)))
             running = run_settings(values, Environment(parallel_processing_factor=1), SILENT)
-            _finders[self.key] = _opened.enter_context(open_finder(values, package, running))
+            _finders[self.key] = _opened.enter_context(open_finder(values, running, package))
         return _finders[self.key]
 
     def _documents(self, batch: pa.RecordBatch) -> Iterator[SourceText]:

@@ -149,10 +149,10 @@ EXTRACT = Tool(
             "out_review",
             "Output Texts to Review",
             Kind.OUT_FILE,
-            "The least certain texts with their labels, to correct and train on: .jsonl for "
-            "doccano, or .json for Label Studio.",
+            "The least certain texts with their labels, to correct and train on: .csv for a "
+            "spreadsheet, .jsonl for doccano, or .json for Label Studio.",
             category=_REVIEW,
-            suffixes=("jsonl", "json"),
+            suffixes=("csv", "jsonl", "json"),
         ),
         Parameter(
             "review_count",

@@ -59,7 +59,7 @@ class Extraction:
         self._outputs.publish_mentions(self._mentions)
         self._outputs.publish_map(self.tally, self._finder.geocoder)
         if self._outputs.review:
-            self._outputs.review.publish()
+            self._outputs.review.publish(self._maker.options.labels)
         self._summarise()
 
     def _add(self, chunk: Sequence[tuple[SourceText, Findings]]) -> None:

@@ -42,7 +42,8 @@ class Outputs:
             if self.mentions.is_same_as(self.table.path):
                 raise ParameterError("out_mentions", "it is the same as out_table. Name another.")
         self.map = Path(values["out_map"]) if values["out_map"] else None
-        for name, destination in (("out_table", self.table), ("out_mentions", self.mentions)):
+        tables = {"out_table": self.table, "out_mentions": self.mentions}
+        for name, destination in tables.items():
             if destination:
                 if destination.is_same_as(TablePath.parse(source)):
                     raise ParameterError(
@@ -56,6 +57,8 @@ class Outputs:
         for name in filter(values.get, _PLAIN_FILES):
             if Path(values[name]).resolve() == Path(source).resolve():
                 raise ParameterError(name, "it is the input, which would be lost. Name another.")
+            if any(t and t.is_same_as(TablePath(Path(values[name]))) for t in tables.values()):
+                raise ParameterError(name, "it is the same as another output. Name another.")
             check_file(Path(values[name]), overwrite=overwrite)
         self._stack = ExitStack()
         self._folder = Path()

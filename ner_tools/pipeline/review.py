@@ -1,4 +1,4 @@
-"""The least certain texts, labelled, for doccano or Label Studio."""
+"""The least certain texts, labelled, for a spreadsheet, doccano or Label Studio."""
 
 import heapq
 import json
@@ -7,7 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ..core.documents import Entity
+from ..core.fields import SOURCE_ID, TEXT
+from ..core.progress import SILENT
 from ..core.staging import whole_file
+from ..gis.destinations import Contents, Destination
+from .schema import cell, label_fields, label_values
+from .spool import storable
 
 _Entry = tuple[float, int, str, str, Sequence[Entity]]
 
@@ -31,9 +36,18 @@ class Review:
             if len(self._heap) > self._count:
                 self._texts.remove(heapq.heappop(self._heap)[3])
 
-    def publish(self) -> None:
+    def publish(self, labels: Sequence[str]) -> None:
         """Write the file, least certain first."""
         entries = [entry[2:] for entry in sorted(self._heap, reverse=True)]
+        if self.file.suffix.lower() == ".csv":
+            fields = [SOURCE_ID, TEXT, *label_fields(labels, SILENT)]
+            rows = [
+                list(map(storable, [name, text, *map(cell, label_values(labels, found).values())]))
+                for name, text, found in entries
+            ]
+            table = Destination(str(self.file), overwrite=True, has_points=False)
+            table.write(Contents(fields, lambda: iter(rows)), SILENT)
+            return
         if self.file.suffix.lower() == ".json":
             content = json.dumps([_label_studio_task(*entry) for entry in entries], indent=1)
         else:

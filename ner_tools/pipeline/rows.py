@@ -5,14 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.fields import (
-    EVENT_TIME,
-    TIME_FIELDS,
-    VALUE_SEPARATOR,
-    Field,
-    document_fields,
-    result_fields,
-)
+from ..core.fields import EVENT_TIME, TIME_FIELDS, Field, document_fields, result_fields
 from ..core.limits import MOST_REPEATED_CHARACTERS
 from ..core.progress import Reporter
 from ..datasets.texts import SourceText
@@ -21,7 +14,7 @@ from ..parameters.values import choose
 from .event_times import EventTimes
 from .findings import Findings
 from .placing import Placed
-from .schema import carried_fields, label_fields
+from .schema import carried_fields, cell, label_fields, label_values
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,10 +73,8 @@ class RowMaker:
     def rows(self, document: SourceText, outcome: Findings) -> Iterator[list[Any]]:
         """Yield a document's rows. Their time fields await `with_times`."""
         options = self.options
-        values: dict[str, dict[str, None]] = {label: {} for label in options.labels}
-        for entity in outcome.entities:
-            values[entity.label][entity.text] = None
-        cells = {label: VALUE_SEPARATOR.join(each) or None for label, each in values.items()}
+        values = label_values(options.labels, outcome.entities)
+        cells = {label: cell(each) for label, each in values.items()}
         first = [document.id, document.filename, *[document.text or None] * options.include_text]
         last = [*self._unresolved_time(document, values), *document.carried]
         if not options.address_entity:

@@ -1,9 +1,10 @@
-"""Name an output's fields so that ours, the labels and the input's never clash."""
+"""An output's fields for the labels and for the input, named so that none clashes with ours."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..core.fields import CARRIED_PREFIX, OWN_FIELDS, Field
+from ..core.documents import Entity
+from ..core.fields import CARRIED_PREFIX, OWN_FIELDS, VALUE_SEPARATOR, Field
 from ..core.progress import Reporter
 from ..gis.formats import unique_names
 
@@ -13,6 +14,19 @@ def label_fields(labels: Sequence[str], reporter: Reporter) -> list[Field]:
     names = unique_names([*(field.name for field in OWN_FIELDS), *labels])[len(OWN_FIELDS) :]
     _report(labels, names, reporter)
     return [Field(name) for name in names]
+
+
+def label_values(labels: Sequence[str], entities: Iterable[Entity]) -> dict[str, dict[str, None]]:
+    """Gather each label's distinct values, in order."""
+    values: dict[str, dict[str, None]] = {label: {} for label in labels}
+    for entity in entities:
+        values[entity.label][entity.text] = None
+    return values
+
+
+def cell(values: Iterable[str]) -> str | None:
+    """Join a label's values."""
+    return VALUE_SEPARATOR.join(values) or None
 
 
 def carried_fields(

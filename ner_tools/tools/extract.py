@@ -16,7 +16,6 @@ from ..pipeline.outputs import Outputs
 from ..pipeline.rows import RowMaker
 from ..pipeline.workers import Work, spread
 from ..pipeline.working_folder import job_identity
-from ..recognizers.model import open_package
 from .calls import begin
 from .finding import open_finder, row_options
 from .models import run_settings
@@ -72,9 +71,8 @@ def extract_entities_using_deep_learning(
                 excluded=outputs.files(),
             )
         )
-        running = run_settings(values, env, reporter)
-        package = open_package(values["in_model_definition_file"], env.n_threads, reporter)
-        finder = stack.enter_context(open_finder(values, package, running))
+        finder = stack.enter_context(open_finder(values, run_settings(values, env, reporter)))
+        package = finder.model.package
         reporter.message(f"The model runs on {finder.model.runs_on}.")
         options = row_options(values, package.definition)
         maker = RowMaker(options, source.id_field, source.carried_fields, reporter)
@@ -93,4 +91,4 @@ def extract_entities_using_deep_learning(
 
 def _open_in_worker(values: dict[str, Any], package: Package) -> AbstractContextManager[Work]:
     one_thread = Environment(processor_type="CPU", parallel_processing_factor=1)
-    return open_finder(values, package, run_settings(values, one_thread, SILENT))
+    return open_finder(values, run_settings(values, one_thread, SILENT), package)

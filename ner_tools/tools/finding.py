@@ -10,7 +10,7 @@ from ..packages.references import Package
 from ..parameters.values import choose
 from ..pipeline.findings import Finder
 from ..pipeline.rows import RowOptions
-from ..recognizers.model import load_package
+from ..recognizers.model import load_package, open_package
 from ..recognizers.recognizer import RunSettings
 from .locators import geocoder_for
 
@@ -43,15 +43,14 @@ def row_options(values: Mapping[str, Any], definition: Definition) -> RowOptions
 
 @contextmanager
 def open_finder(
-    values: Mapping[str, Any], package: Package, running: RunSettings
+    values: Mapping[str, Any], running: RunSettings, package: Package | None = None
 ) -> Iterator[Finder]:
-    """Load the model, and open the locator if there is one."""
-    options = row_options(values, package.definition)
-    with (
-        geocoder_for(values, running.reporter)
-        if values["in_locator"]
-        else nullcontext() as geocoder
-    ):
+    """Open any locator, and then the model, which may take a minute to prepare the first time."""
+    reporter = running.reporter
+    with geocoder_for(values, reporter) if values["in_locator"] else nullcontext() as geocoder:
+        model = values["in_model_definition_file"]
+        package = package or open_package(model, running.n_threads, reporter)
+        options = row_options(values, package.definition)
         yield Finder(
             load_package(package, running), geocoder, options.address_entity, options.min_confidence
         )

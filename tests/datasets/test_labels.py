@@ -1,6 +1,7 @@
 import json
 import zipfile
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,10 +10,10 @@ import ner_tools
 from ner_tools.core.documents import Document, Entity
 from ner_tools.core.errors import InputError
 from ner_tools.datasets.labelled import load_labelled
-from ner_tools.datasets.spans import LabelAudit, Record, Span, to_document
+from ner_tools.datasets.spans import LabelAudit, Record, Span, to_documents
 from ner_tools.datasets.splitting import split_validation
 
-from ..helpers import point, values_of, write_csv, write_jsonl, write_layer
+from ..helpers import point, values_of, write_csv, write_jsonl, write_layer, write_texts
 
 TEXT = "Fire in Port Dover"
 WORDS = list(zip(TEXT.split(), ["O", "O", "B-Town", "L-Town"], strict=True))
@@ -120,7 +121,7 @@ def test_spans_are_repaired_and_reported(tmp_path, log, text, spans, values, rea
 )
 def test_labels_read_are_used_or_rejected(text, offsets):
     audit = LabelAudit()
-    document = to_document(Record(text, [Span(*each, "A") for each in offsets], "here"), audit)
+    (document,) = to_documents([Record(text, [Span(*s, "A") for s in offsets], "here")], audit)
     assert audit.n_used + audit.n_rejected == len(offsets)
     assert all(e.text == text[e.start : e.end] == e.text.strip() for e in document.entities)
     assert all(
@@ -162,6 +163,42 @@ def test_table_values_match_whole_words(tmp_path):
     assert (values_of(second.entities), second.unknown_labels) == ([("Town", "Dover")], {"Weapon"})
     assert "Label fields: Weapon, Town." in audit.notes[0]
     assert read(file, label_fields=["town"])[0][1] == []
+
+
+def test_a_rejected_label_is_named_by_its_row_in_the_spreadsheet(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ([], ["Week 1"], [], ["Text", "Town"], ["In Dover", "Dover"], ["In Ely", "Bath"]):
+        book.active.append(row)
+    book.save(tmp_path / "labels.xlsx")
+    _, audit = load_labelled(tmp_path / "labels.xlsx")
+    assert audit.rejected == {"not found in the text": ["labels.xlsx row 6, Town 'Bath'"]}
+
+
+def test_a_folder_gathers_tables_and_exports(tmp_path):
+    write_csv(tmp_path / "first.csv", ["Narrative", "Town"], ["A gun in Dover", "Dover"])
+    write_csv(tmp_path / "review.csv", ["Text", "Town", "Weapon"], ["A bat in Ely", "Ely", "bat"])
+    write_csv(tmp_path / "shifts.csv", ["Day", "Officer"], ["Monday", "Lee"])
+    write_jsonl(tmp_path / "export.jsonl", [{"text": "An axe", "label": [[3, 6, "Weapon"]]}])
+    documents, audit = load_labelled(tmp_path, text_field="Narrative")
+    assert [(each.text, len(each.entities), each.unknown_labels) for each in documents] == [
+        ("An axe", 1, set()),
+        ("A gun in Dover", 1, {"Weapon"}),
+        ("A bat in Ely", 2, set()),
+    ]
+    assert audit.unread_tables == ["shifts.csv"]
+
+
+def test_a_table_may_name_its_documents(tmp_path):
+    write_texts(tmp_path / "2024", a="A fire in Dover", b="A flood in Ely")
+    write_texts(tmp_path / "2025", b="A gale in Bath")
+    rows = [["File", "Town"], ["A.TXT", "Dover"], ["2025\\b.txt", "Bath"]]
+    assert read(write_csv(tmp_path / "labels.csv", *rows), text_field="File") == [
+        ("A fire in Dover", [("Town", "Dover")]),
+        ("A gale in Bath", [("Town", "Bath")]),
+    ]
+    for name, problem in (("b.txt", "may be 2024/b.txt or"), ("../a.txt", "is not in")):
+        with pytest.raises(InputError, match=f"row 4, names the file .*{problem}"):
+            read(write_csv(tmp_path / "labels.csv", *rows, [name, "Ely"]), text_field="File")
 
 
 def test_a_feature_class_trains_without_its_ids(tmp_path):

@@ -30,9 +30,16 @@ def write_pdf(file, text):
         fonts = DictionaryObject({NameObject("/F"): font})
         page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
         content = ContentStream(None, writer)
-        content.set_data(f"BT /F 12 Tf 10 50 Td ({text}) Tj ET".encode())
+        lines = " T* ".join(f"({line}) Tj" for line in text.split("\n"))
+        content.set_data(f"BT /F 12 Tf 14 TL 10 80 Td {lines} ET".encode())
         page.replace_contents(content)
     writer.write(file)
+
+
+def test_a_pdfs_wrapped_lines_are_joined(tmp_path):
+    write_pdf(tmp_path / "a.pdf", "Report\nA theft at 212 Elm\nSt, in old Stoke-\non-Sea.\nEnd")
+    text = read(tmp_path)[0]["a.pdf"].text
+    assert text == "Report\nA theft at 212 Elm St, in old Stoke-on-Sea.\nEnd"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -4,7 +4,7 @@ from datetime import datetime
 import arcpy
 import psutil
 import pytest
-from arcpy.stand_in import Table, session
+from arcpy.stand_in import Table, key, session
 
 from ner_tools.hosts.desktop_files import write_arcgis_toolbox
 
@@ -142,7 +142,7 @@ def test_a_selection_goes_to_a_place_that_only_arcpy_reaches(
     (tmp_path / "open.gdb/_gdb.pc.1.sr.lock").touch()
     arcpy.env.workspace = workspace if workspace == "memory" else str(tmp_path / workspace)
     arcpy.env.outputCoordinateSystem, arcpy.env.overwriteOutput = arcpy.SpatialReference(3857), True
-    session.tables[f"{arcpy.env.workspace}/hits"] = Table([], [])
+    session.tables[key(f"{arcpy.env.workspace}/hits")] = Table([], [])
     options = {
         "in_locator": locator.out_locator,
         "text_field": "Story",
@@ -152,7 +152,7 @@ def test_a_selection_goes_to_a_place_that_only_arcpy_reaches(
     output, *_ = arcpy.ner.ExtractEntitiesUsingDeepLearning(
         layer, "hits", model.out_model, **options
     )
-    rows = session.tables[output].rows
+    rows = session.tables[key(output)].rows
     assert [(row["Source_ID"], row["Address"]) for row in rows] == [
         (2, "305 Main St"),
         (2, "150 Canal Blvd"),
@@ -220,6 +220,7 @@ def test_train_distill_evaluate_and_extract_chain(tmp_path):
     assert sum(bool(row["Crime"]) for row in read_rows(tmp_path / "o.csv")) > 12
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSEGV")
 def test_a_crash_is_reported_with_its_cause(tmp_path, backbone):
     session.cancel_when = lambda: (
         bool(session.positions) and any(w.send_signal(11) for w in workers())

@@ -15,7 +15,7 @@ from ner_tools.parameters.shared import LOCATOR_ARGUMENTS
 from ner_tools.parameters.train import TRAIN
 from ner_tools.parameters.values import convert
 
-from ..helpers import ROOT, TOWN, read_rows, run_python
+from ..helpers import ROOT, TOWN, read_rows, run_python, write_csv
 
 
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.command)
@@ -109,6 +109,12 @@ def test_a_mistake_is_one_line_without_a_traceback(tmp_path):
     done = run_python("-m", "ner_tools", "train", "nowhere", "out", cwd=tmp_path)
     assert done.returncode == 1
     assert done.stderr == f"Error: {tmp_path / 'nowhere'} does not exist. Check the path.\n"
+
+
+def test_a_wrong_parameter_is_named_as_it_is_typed(tmp_path, capsys):
+    table = write_csv(tmp_path / "labels.csv", ["Narrative", "Town"], ["In Ely", "Ely"])
+    assert command_line.main(["train", str(table), str(tmp_path / "out")]) == 1
+    assert "(--text-field): name one of the fields" in capsys.readouterr().err
 
 
 def test_help_imports_nothing_heavy():

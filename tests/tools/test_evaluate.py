@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,7 +15,17 @@ from ner_tools.core.scores import Counts
 from ner_tools.core.tags import spans_to_tags, tags_to_spans
 from ner_tools.recognizers.calibration import calibrate, fit_calibration
 
-from ..helpers import ONE_CORE, values_of, varied_reports, write_csv, write_jsonl
+from ..helpers import (
+    ONE_ADDRESS,
+    ONE_CORE,
+    TWO_ADDRESSES,
+    read_rows,
+    values_of,
+    varied_reports,
+    write_csv,
+    write_jsonl,
+    write_texts,
+)
 
 tag = st.sampled_from(["O", "O", "B-A", "I-A", "B-X", "I-X"])
 
@@ -133,3 +144,15 @@ def test_the_least_certain_texts_are_written_and_read_back(compact, tmp_path, na
     assert [each.text for each in documents] == least_first[:5]
     assert odd in least_first[:5]
     assert all(values_of(each.entities) == values_of(by_text[each.text]) for each in documents)
+
+
+def test_texts_to_review_in_a_spreadsheet_are_read_back(compact, tmp_path):
+    texts = write_texts(tmp_path / "in", a=ONE_ADDRESS, b=f"=1+1 {TWO_ADDRESSES}")
+    extract = partial(ner_tools.extract_entities_using_deep_learning, texts, tmp_path / "out.csv")
+    with pytest.raises(ner_tools.NerToolsError, match="same as another output"):
+        extract(compact, out_review=tmp_path / "out.csv")
+    review = extract(compact, out_review=tmp_path / "review.csv").out_review
+    assert sorted(row["Text"][:3] for row in read_rows(review)) == ["'=1", "Off"]
+    documents = ner_tools.read_labelled(review)
+    found = ner_tools.load_model(compact).predict(each.text for each in documents)
+    assert [values_of(each.entities) for each in documents] == list(map(values_of, found))

@@ -140,6 +140,7 @@ def test_a_killed_run_leaves_no_worker_and_goes_on(compact, tmp_path, log):
     while len(children := process.children()) < 3:
         assert process.poll() is None
         time.sleep(0.02)
+    time.sleep(0.1)  # Windows leaves a child suspended if its parent dies while creating it.
     process.kill()
     process.wait()
     deadline = time.monotonic() + 30

@@ -26,7 +26,8 @@ def find_roles(table: Table, field_map: Sequence[tuple[str, str]]) -> Roles:
         if role not in roles and column is not None and column not in mapped:
             roles[role] = [column]
     if "street" not in roles and "name" not in roles:
-        raise unclear(table, "which field holds the name of the street or place", "street NAME")
+        example = "street NAME;left_from A;left_to B;right_from C;right_to D"
+        raise unclear(table, "which field holds the name of the street or place", example)
     for first, last in RANGE_PAIRS:
         if (first in roles) != (last in roles):
             raise unclear(table, f"the fields of both {first} and {last}", f"{first} A;{last} B")

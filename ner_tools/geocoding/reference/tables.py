@@ -48,7 +48,7 @@ def add_table(writer: StoreWriter, table: Table, roles: Roles, reporter: Reporte
                     dimension >= 0 and bool(x or y) and _add_point(writer, cells, geometry, x, y)
                 )
             if not added:
-                left_out.append(str(row.id))
+                left_out.append(str(row.number))
         advance(len(batch))
     if left_out and len(left_out) == table.count():
         raise unclear(table, "the rows' names and places", "name NAME;longitude X;latitude Y")
@@ -91,8 +91,8 @@ def _shape(table: Table, row: Row, roles: Roles) -> Any:
             return None
     except (shapely.errors.ShapelyError, ValueError, TypeError) as error:
         raise InputError(
-            f"{table.name}, row {row.id}, has a shape or coordinates that cannot be read. Mend or "
-            "delete that row."
+            f"{table.name}, row {row.number}, has a shape or coordinates that cannot be read. "
+            "Mend or delete that row."
         ) from error
     return geometry or None
 
