@@ -10,9 +10,12 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 import ner_tools
 
@@ -65,6 +68,22 @@ def measure(*command):
         raise SystemExit(f"Failed: {command}")
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return Cost(time.perf_counter() - started, cpu_seconds, usage.ru_maxrss / 1024)
+
+
+def run_watched(*command):
+    """Return a command's seconds, and the peak of the memory of all its processes together."""
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen([*NER_TOOLS, *map(str, command), "--overwrite-output", "--quiet"])
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        # Looking more often would take a share of the cores that are being timed.
+        with suppress(psutil.TimeoutExpired):
+            process.wait(1)
+    if process.returncode:
+        raise SystemExit(f"Failed: {command}")
+    return time.perf_counter() - started, peak / 2**20
 
 
 def write_labels(documents, file):

@@ -3,14 +3,11 @@
 import os
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
-
-import psutil
 
 import ner_tools
 
-from .common import NER_TOOLS, madison_locator, run_parts, varied_reports, write_table
+from .common import madison_locator, run_parts, run_watched, varied_reports, write_table
 from .compact import madison_models
 
 
@@ -19,26 +16,10 @@ def table(data, work, count):
     return file if file.exists() else write_table(varied_reports(data, count), file)
 
 
-def run(*command):
-    """Return a command's seconds, and the peak of the memory of all its processes together."""
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen([*NER_TOOLS, *map(str, command), "--overwrite-output", "--quiet"])
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-        # Looking more often would take a share of the cores that are being timed.
-        with suppress(psutil.TimeoutExpired):
-            process.wait(1)
-    if process.returncode:
-        raise SystemExit(f"Failed: {command}")
-    return time.perf_counter() - started, peak / 2**20
-
-
 def extract(data, work, count, n_cores, model="student"):
     _, models = next(madison_models(data, work, 1))
     options = ["--in-locator", madison_locator(data, work), "--parallel-processing-factor", n_cores]
-    seconds, megabytes = run(
+    seconds, megabytes = run_watched(
         "extract", table(data, work, count), work / "scale.gpkg", models[model], *options
     )
     print(f"{model}, {count:,} rows, {n_cores} core(s): {seconds:.1f} s, {megabytes:.0f} MB")
@@ -48,7 +29,7 @@ def extract(data, work, count, n_cores, model="student"):
 def growth(data, work):
     for count in (10_000, 100_000):
         extract(data, work, count, 2)
-        seconds, megabytes = run(
+        seconds, megabytes = run_watched(
             "geocode", work / "scale.gpkg", work / "rematched.gpkg", madison_locator(data, work)
         )
         print(f"Geocode Entities on that output: {seconds:.1f} s, {megabytes:.0f} MB")

@@ -1,19 +1,16 @@
 """The text of a plain, PDF, Word or HTML file."""
 
 import io
-import logging
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import Any
 
 from ..core.errors import InputError, first_line
 from ..core.limits import MOST_DOCUMENT_BYTES, refuse_oversized_archive
 from .files import InputFile
+from .pdf import pdf_text
 
 DOCUMENT_SUFFIXES = (".txt", ".pdf", ".docx", ".html", ".htm")
 
-# A PDF's line of at least this share of the longest was ended by the margin, not by the writer.
-_FULL_LINE = 0.7
 # These would decode as text, and give entities out of their markup.
 _UNSUPPORTED = (".rtf", ".doc", ".odt", ".msg", ".xls", ".xlsx", ".zip")
 _HTML_BLOCKS = (
@@ -43,28 +40,6 @@ def read_document(file: InputFile, encoding: str | None) -> str:
         raise InputError(
             f"{file.name} is damaged or has a password ({first_line(error)}). Save it again."
         ) from error
-
-
-def _pdf_text(data: io.BytesIO, name: str) -> str:
-    import pypdf
-
-    logging.getLogger("pypdf").addHandler(_SILENCE)
-    text = _unwrapped("\n".join(page.extract_text() for page in pypdf.PdfReader(data).pages))
-    if not text.strip():
-        raise InputError(f"{name} holds no text, and may be a scan. Run OCR on it first.")
-    return text
-
-
-def _unwrapped(text: str) -> str:
-    """Join wrapped lines, so that a value reads the same wherever the margin fell."""
-    lines = [line.rstrip() for line in text.split("\n")]
-    full = _FULL_LINE * max(map(len, lines))
-    pieces = []
-    for line, following in pairwise([*lines, ""]):
-        is_wrapped = following and len(line) >= full
-        is_hyphenated = line.endswith("-") and line[-2:-1].isalnum()
-        pieces += [line, ("" if is_hyphenated else " ") if is_wrapped else "\n"]
-    return "".join(pieces[:-1])
 
 
 def _word_text(data: io.BytesIO, name: str) -> str:
@@ -100,8 +75,7 @@ def _html_text(markup: str) -> str:
     return "\n".join(filter(None, lines))
 
 
-_SILENCE = logging.NullHandler()
 _BINARY_READERS: dict[str, Callable[[io.BytesIO, str], str]] = {
-    ".pdf": _pdf_text,
+    ".pdf": pdf_text,
     ".docx": _word_text,
 }

@@ -98,7 +98,7 @@ class StoreWriter:
 
     def add_place(self, place: Place, name: str, aliases: Iterable[str] = ()) -> None:
         """Add a place under its name and its aliases."""
-        row = place._replace(town=self._town_key(place.town))
+        row = (*place[:5], self._town_key(place.town), *place[6:])
         added = self._database.execute("INSERT INTO places VALUES (NULL,?,?,?,?,?,?,?,?)", row)
         keys = {**dict.fromkeys(map(place_key, aliases), True), place_key(name): False}
         rows = ((key, added.lastrowid, is_alias) for key, is_alias in keys.items() if key)
@@ -143,7 +143,7 @@ def create_store(file: Path) -> Iterator[StoreWriter]:
         with closing(sqlite3.connect(file)) as database:
             database.executescript(
                 f"PRAGMA journal_mode = OFF; PRAGMA application_id = {_APPLICATION_ID};"
-                f"PRAGMA user_version = {FORMAT_VERSION}; {_SCHEMA}"
+                f"PRAGMA user_version = {FORMAT_VERSION}; PRAGMA cache_size = -65536; {_SCHEMA}"
             )
             writer = StoreWriter(database)
             yield writer

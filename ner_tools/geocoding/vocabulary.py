@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from importlib.resources import files
+from itertools import filterfalse
 
 LISTS = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
 
@@ -24,7 +25,8 @@ _STANDARD = {
     for standard, spellings in LISTS[table].items()
     for spelling in spellings
 }
-_JOINED_TYPE = re.compile(rf"(?<=\w\w\w)({'|'.join(LISTS['joined_types'])})\b")
+# Looking behind only after a match lets the search skip ahead.
+_JOINED_TYPE = re.compile("|".join(rf"{each}(?<=\w\w\w{each})\b" for each in LISTS["joined_types"]))
 _OWNED_ROUTE = rf"(?:{'|'.join(LISTS['route_owner'])}) (?:{'|'.join(LISTS['owned_route'])})"
 _ROUTE_WORD = rf"(?:{'|'.join(LISTS['route'])}|{_OWNED_ROUTE})"
 _ROUTE_NUMBERS = r"(\d{1,4}(?:-\d{1,3})*)[a-z]?"
@@ -34,6 +36,7 @@ _TOKEN = re.compile(r"route:\w+|\d+-\d+\b|[^\W_]+|[&/@#,]")
 _PUNCTUATION = str.maketrans(
     {**dict.fromkeys("();:\n\u2013\u2014", BREAK), **dict.fromkeys("'\u2019`"), "+": "&", "\\": "/"}
 )
+_IN_KEYS = {"&": "and", BREAK: "", "the": ""}
 _INITIAL = re.compile(r"\b([nsu])\.([ews])\.")
 
 
@@ -42,13 +45,15 @@ def folded(text: str) -> str:
     text = text.casefold()
     if text.isascii():
         return text
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", text)))
 
 
 def tokens_of(text: str) -> list[str]:
     """Split an address or a name into standard words, routes and separators."""
-    text = _INITIAL.sub(r"\1\2 ", folded(text).translate(_PUNCTUATION)).replace(".", " ")
-    text = " ".join(_JOINED_TYPE.sub(r" \1", text).split())
+    text = folded(text).translate(_PUNCTUATION)
+    if "." in text:
+        text = _INITIAL.sub(r"\1\2 ", text).replace(".", " ")
+    text = " ".join(_JOINED_TYPE.sub(lambda ending: f" {ending[0]}", text).split())
     text = _ROUTE.sub(_route_tokens, text.replace(" - ", BREAK).replace(" 1/2 ", " "))
     return [_STANDARD.get(token, token) for token in _TOKEN.findall(text)]
 
@@ -60,8 +65,7 @@ def place_key(name: str) -> str:
 
 def key_of(tokens: list[str]) -> str:
     """Join the words of a place's name."""
-    words = ("and" if token == "&" else token for token in tokens if token not in (BREAK, "the"))
-    return "".join(words)
+    return "".join(map(_IN_KEYS.get, tokens, tokens))
 
 
 def _route_tokens(route: re.Match[str]) -> str:

@@ -64,7 +64,8 @@ def open_layer(path: TablePath, encoding: str | None, *, geometry: bool) -> Tabl
         with _reading(path), fiona.open(source, **options) as opened:
             for feature in opened:
                 n_read += 1
-                properties = feature.properties
+                # fiona's own mapping copies the whole row for each value that is looked up.
+                properties = feature.properties._data
                 values = [_plain(properties[name]) for name in names]
                 yield Row(int(feature.id), values, feature.geometry if geometry else None)
         # A dBASE file's count includes its deleted rows.
@@ -75,7 +76,7 @@ def open_layer(path: TablePath, encoding: str | None, *, geometry: bool) -> Tabl
 
 
 def _plain(value: Any) -> Any:
-    return "; ".join(map(str, value)) if isinstance(value, list | dict) else value
+    return "; ".join(map(str, value)) if type(value) in (list, dict) else value
 
 
 def _layer(path: TablePath) -> str | None:

@@ -93,6 +93,8 @@ class Tally:
 
     def _watch(self, address: str, match: Match) -> None:
         """Note the different house numbers and names that land on one point."""
+        if address.casefold().split()[:1] == (match.address or "").casefold().split()[:1]:
+            return
         point = match.longitude, match.latitude
         if point in self._spellings_at or len(self._spellings_at) < _MOST_POINTS_WATCHED:
             spellings = self._spellings_at[point]

@@ -1,3 +1,4 @@
+import io
 import shutil
 import zipfile
 
@@ -40,6 +41,20 @@ def test_a_pdfs_wrapped_lines_are_joined(tmp_path):
     write_pdf(tmp_path / "a.pdf", "Report\nA theft at 212 Elm\nSt, in old Stoke-\non-Sea.\nEnd")
     text = read(tmp_path)[0]["a.pdf"].text
     assert text == "Report\nA theft at 212 Elm St, in old Stoke-on-Sea.\nEnd"
+
+
+def test_a_pdf_form_gives_what_was_typed_into_it(tmp_path):
+    write_pdf(tmp_path / "a.pdf", "Narrative:")
+    writer = pypdf.PdfWriter(clone_from=tmp_path / "a.pdf")
+    field = (
+        b"<</Type /Annot /Subtype /Widget /FT /Tx /T (story) /V (Fire at 12 Elm St) /F 4 "
+        b"/Rect [10 10 290 30] /DA (/Helv 12 Tf 0 g)>>"
+    )
+    added = writer.add_annotation(0, pypdf.generic.read_object(io.BytesIO(field), writer))
+    fields = {NameObject("/Fields"): pypdf.generic.ArrayObject([added.indirect_reference])}
+    writer.root_object[NameObject("/AcroForm")] = DictionaryObject(fields)
+    writer.write(tmp_path / "a.pdf")
+    assert read(tmp_path)[0]["a.pdf"].text.split() == "Narrative: Fire at 12 Elm St".split()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

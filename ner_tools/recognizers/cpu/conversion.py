@@ -1,7 +1,7 @@
 """Make a saved network's CPU graphs, and keep the int8 one only if it proves faithful."""
 
 from collections.abc import Iterable
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -77,13 +77,28 @@ def convert_for_cpu(
 def _agreement(
     exact: Tagger, quick: Tagger, own_texts: Iterable[str], reporter: Reporter
 ) -> Counts:
+    """Compare until there are enough entities, or until int8 can no longer pass."""
     advance = reporter.steps("Comparing int8 with float32", LEAST_ENTITIES)
-    texts = chain(own_texts, sample_texts())
-    counts, n_words = Counts(), 0
-    while counts.support < LEAST_ENTITIES and n_words < _MOST_WORDS:
-        batch = list(islice(texts, _TEXTS_AT_ONCE))
-        batch_counts = score(exact.predict(batch), quick.predict(batch)).overall
-        counts += batch_counts
-        n_words += sum(len(split_words(text)) for text in batch)
-        advance(batch_counts.support)
+    counts, words_left = Counts(), _MOST_WORDS
+    for texts, are_alike in ((iter(own_texts), False), (sample_texts(), True)):
+        n_entities = n_words = 0
+        while _may_pass(counts) and counts.support < LEAST_ENTITIES and n_words < words_left:
+            if not (batch := list(islice(texts, _TEXTS_AT_ONCE))):
+                break
+            batch_counts = score(exact.predict(batch), quick.predict(batch)).overall
+            counts += batch_counts
+            n_entities += batch_counts.support
+            n_words += sum(len(split_words(text)) for text in batch)
+            advance(batch_counts.support)
+            # The built-in texts are all alike, so their first few tell what the rest would give.
+            at_best = (2 * n_entities + 10) * words_left / max(n_words, 1)
+            if are_alike and counts.support + at_best < LEAST_ENTITIES:
+                break
+        words_left -= n_words
     return counts
+
+
+def _may_pass(counts: Counts) -> bool:
+    """Tell whether agreement would do if the entities still to come, and a few more, all agreed."""
+    to_come = max(LEAST_ENTITIES - counts.support, 0) + LEAST_ENTITIES // 10
+    return (counts + Counts(hits=to_come)).f1 >= LEAST_AGREEMENT
