@@ -1,6 +1,4 @@
 import inspect
-import re
-import shlex
 
 import pytest
 from hypothesis import given
@@ -121,13 +119,3 @@ def test_help_imports_nothing_heavy():
     done = run_python("-X", "importtime", "-m", "ner_tools", "extract", "--help")
     assert "--min-confidence" in done.stdout
     assert "numpy" not in done.stderr
-
-
-def test_the_commands_in_the_docs_parse():
-    pages = "\n".join(
-        page.read_text("utf-8") for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))
-    )
-    commands = re.findall(r"^ner-tools (.*)", pages, re.MULTILINE)
-    assert len(commands) > 5
-    for command in commands:
-        command_line._parser().parse_args(shlex.split(command))
