@@ -80,7 +80,9 @@ def _agreement(
     """Compare until there are enough entities, or until int8 can no longer pass."""
     advance = reporter.steps("Comparing int8 with float32", LEAST_ENTITIES)
     counts, words_left = Counts(), _MOST_WORDS
-    for texts, are_alike in ((iter(own_texts), False), (sample_texts(), True)):
+    # The first samples guided the rounding, so they would flatter it.
+    built_in = islice(sample_texts(), _SAMPLES, None)
+    for texts, are_alike in ((iter(own_texts), False), (built_in, True)):
         n_entities = n_words = 0
         while _may_pass(counts) and counts.support < LEAST_ENTITIES and n_words < words_left:
             if not (batch := list(islice(texts, _TEXTS_AT_ONCE))):

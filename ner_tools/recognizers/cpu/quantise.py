@@ -8,7 +8,7 @@ A few channels of each normalised layer are far larger than the rest. Part of th
 into the weights first (SmoothQuant; Xiao and others, 2023).
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,23 +20,23 @@ from safetensors.numpy import save_file
 
 from ...packages.layout import FLOAT_GRAPH_FILE, INT8_GRAPH_FILE, INT8_WEIGHTS_FILE
 from ..windows import Window
+from .rounding import Floats, round_weights
 from .runtime import GRAPH_INPUT, open_session
 from .stored_weights import weight_references
 
-# Without VNNI a CPU adds two products in 16 bits. 2 * 255 * 64 fits; 2 * 255 * 127 saturates.
-_WEIGHT_RANGE = 64
 _SMALLEST_MATRIX_SIDE = 64
 _RUNTIME_DOMAIN = "com.microsoft"
 _OPSET_WITH_BLOCK_SCALES = 21
 _CONSTANTS = {
     "int8.last_axis": np.array([-1]),
-    "int8.least_peak": np.array(1e-12, dtype=np.float32),
-    "int8.gelu_floor": np.array(0.171, dtype=np.float32),
-    "int8.step": np.array(1 / 127, dtype=np.float32),
-    "int8.zero": np.array(128, dtype=np.uint8),
+    "signed.least_peak": np.array(1e-12, dtype=np.float32),
+    "signed.step": np.array(1 / 127, dtype=np.float32),
+    "signed.zero": np.array(128, dtype=np.uint8),
+    # GELU never goes below -0.171, which 16 steps reach if the peak counts as at least 2.56.
+    "gelu.least_peak": np.array(2.56, dtype=np.float32),
+    "gelu.step": np.array(1 / 239, dtype=np.float32),
+    "gelu.zero": np.array(16, dtype=np.uint8),
 }
-
-Floats = NDArray[np.float32]
 
 
 def quantise_graph(folder: Path, samples: Sequence[Window]) -> None:
@@ -53,28 +53,28 @@ def quantise_graph(folder: Path, samples: Sequence[Window]) -> None:
     }
     products = [n for n in graph.node if n.op_type == "MatMul" and n.input[1] in matrices]
     made_by = {node.output[0]: node.op_type for node in graph.node}
-    inputs = dict.fromkeys(node.input[0] for node in products)
-    normalised = [name for name in inputs if made_by[name] == "LayerNormalization"]
-    sizes = _channel_sizes(model, folder, normalised, samples)
+    inputs = list(dict.fromkeys(node.input[0] for node in products))
 
     weights: dict[str, NDArray[Any]] = {}
     replacements: dict[str, list[NodeProto]] = {}
-    for name in inputs:
+    for name, sample in _sampled_values(model, folder, inputs, samples):
         users = {
             n.output[0]: _load(matrices[n.input[1]], folder) for n in products if n.input[0] == name
         }
         together = np.hstack(list(users.values()))
         smoothing = np.ones(len(together), dtype=np.float32)
         nodes, source = [], name
-        if name in sizes:
-            smoothing = np.sqrt((sizes[name] + 0.01) / (_root_mean_square(together.T) + 1e-6))
+        if made_by[name] == "LayerNormalization":
+            sizes = _root_mean_square(sample)
+            smoothing = np.sqrt((sizes + 0.01) / (_root_mean_square(together.T) + 1e-6))
             weights[f"{name}.smoothing"], source = 1 / smoothing, f"{name}.smooth"
             nodes.append(helper.make_node("Mul", [name, f"{name}.smoothing"], [source]))
-        nodes += _quantise_tokens(source, len(together), is_gelu=made_by[name] == "Gelu")
+        kind = "gelu" if made_by[name] == "Gelu" else "signed"
+        nodes += _quantise_tokens(source, len(together), kind)
         for product, matrix in users.items():
-            values, scales = _quantise_matrix(matrix * smoothing[:, None])
+            values, scales = round_weights(matrix * smoothing[:, None], sample / smoothing)
             weights |= {f"{product}.int8": values, f"{product}.scales": scales}
-            replacements[product], nodes = [*nodes, *_multiply(source, product)], []
+            replacements[product], nodes = [*nodes, _multiply(source, product, kind)], []
     save_file(weights, folder / INT8_WEIGHTS_FILE)
 
     nodes = [new for node in graph.node for new in replacements.get(node.output[0], [node])]
@@ -93,41 +93,35 @@ def _root_mean_square(rows: Floats) -> Floats:
     return np.sqrt(means)
 
 
-def _channel_sizes(
+def _sampled_values(
     model: ModelProto, folder: Path, names: list[str], samples: Sequence[Window]
-) -> dict[str, Floats]:
-    """Run the float32 graph on sample text, and measure each channel of the named values."""
+) -> Iterator[tuple[str, Floats]]:
+    """Run the float32 graph on sample text, and yield the named values as [tokens, channels]."""
     if not names:
-        return {}
+        return
     probed, file = ModelProto.FromString(model.SerializeToString()), folder / "probed.onnx"
     probed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     file.write_bytes(probed.SerializeToString())
     session = open_session(file)
     file.unlink()
     runs = [session.run(names, {GRAPH_INPUT: window.ids[None]}) for window in samples]
-    return {
-        name: _root_mean_square(np.vstack([each.reshape(-1, each.shape[-1]) for each in values]))
-        for name, *values in zip(names, *runs, strict=True)
-    }
+    del session
+    for name, *values in zip(names, *runs, strict=True):
+        yield name, np.vstack([each.reshape(-1, each.shape[-1]) for each in values])
 
 
-def _quantise_matrix(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
-    scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / np.float32(_WEIGHT_RANGE)
-    return np.ascontiguousarray(np.rint(matrix / scales), dtype=np.int8), scales
-
-
-def _quantise_tokens(name: str, width: int, *, is_gelu: bool) -> list[NodeProto]:
-    """Make `name.peak`, each token's largest magnitude, and `name.uint8`."""
+def _quantise_tokens(name: str, width: int, kind: str) -> list[NodeProto]:
+    """Make `name.steps`, each token's scale, and `name.uint8`."""
     node = helper.make_node
-    # GELU never goes below -0.171, which spares a pass over the widest values of the graph.
-    sizes, floor = (name, "int8.gelu_floor") if is_gelu else (f"{name}.sizes", "int8.least_peak")
+    # Taking GELU's values as their sizes spares a pass over the widest values of the graph.
+    sizes = name if kind == "gelu" else f"{name}.sizes"
     return [
-        *([] if is_gelu else [node("Abs", [name], [sizes])]),
+        *([] if kind == "gelu" else [node("Abs", [name], [sizes])]),
         node("ReduceMax", [sizes, "int8.last_axis"], [f"{name}.largest"]),
-        node("Max", [f"{name}.largest", floor], [f"{name}.peak"]),
-        node("Mul", [f"{name}.peak", "int8.step"], [f"{name}.steps"]),
+        node("Max", [f"{name}.largest", f"{kind}.least_peak"], [f"{name}.peak"]),
+        node("Mul", [f"{name}.peak", f"{kind}.step"], [f"{name}.steps"]),
         node("Shape", [f"{name}.peak"], [f"{name}.shape"]),
-        node("Expand", ["int8.zero", f"{name}.shape"], [f"{name}.zeros"]),
+        node("Expand", [f"{kind}.zero", f"{name}.shape"], [f"{name}.zeros"]),
         node(
             "QuantizeLinear",
             [name, f"{name}.steps", f"{name}.zeros"],
@@ -138,15 +132,15 @@ def _quantise_tokens(name: str, width: int, *, is_gelu: bool) -> list[NodeProto]
     ]
 
 
-def _multiply(activations: str, product: str) -> list[NodeProto]:
+def _multiply(activations: str, product: str, kind: str) -> NodeProto:
     inputs = [
         f"{activations}.uint8",
         f"{product}.int8",
         f"{activations}.steps",
         f"{product}.scales",
-        "int8.zero",
+        f"{kind}.zero",
     ]
-    return [helper.make_node("MatMulIntegerToFloat", inputs, [product], domain=_RUNTIME_DOMAIN)]
+    return helper.make_node("MatMulIntegerToFloat", inputs, [product], domain=_RUNTIME_DOMAIN)
 
 
 def _save(model: ModelProto, nodes: list[NodeProto], folder: Path) -> None:
