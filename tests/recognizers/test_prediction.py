@@ -2,6 +2,7 @@ import json
 import shutil
 import zipfile
 
+import huggingface_hub.constants
 import numpy as np
 import pytest
 from tokenizers import Tokenizer
@@ -20,6 +21,11 @@ from ner_tools.recognizers.transformer.subwords import SubwordEncoder
 from ..helpers import ONE_ADDRESS, TOWN, run_python, values_of
 
 REPORTS = [file.read_text() for file in sorted((TOWN / "reports").iterdir())]
+
+OFFLINE = """
+import os, sys, ner_tools
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
+"""
 
 
 @pytest.fixture
@@ -131,14 +137,23 @@ def test_a_package_runs_with_no_network_no_cache_and_no_torch(model, tmp_path, m
     for variable in ("HF_HOME", "NER_TOOLS_CACHE"):
         monkeypatch.setenv(variable, str(tmp_path / variable))
     script = """
-import os, sys, ner_tools
-sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
 ner_tools.extract_entities_using_deep_learning(*sys.argv[1:])
 print({"torch", "transformers", "spacy"} & set(sys.modules), os.environ["ORT_DISABLE_TELEMETRY"])
 """
     package = shutil.copy(model, tmp_path / "renamed.dlpk")
-    done = run_python("-c", script, TOWN / "reports", tmp_path / "out.gpkg", package)
+    done = run_python("-c", OFFLINE + script, TOWN / "reports", tmp_path / "out.gpkg", package)
     assert done.stdout == "set() 1\n", done.stderr
+
+
+def test_a_cached_backbone_loads_with_no_network(places, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", huggingface_hub.constants.HF_HUB_CACHE)
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+    script = """
+from ner_tools.recognizers.transformer.network import load_network
+print(len(load_network("dslim/bert-base-NER", trained=True).tags))
+"""
+    done = run_python("-c", OFFLINE + script)
+    assert done.stdout == "9\n", done.stderr
 
 
 @pytest.mark.parametrize("name", ["helper.py", "weights.pkl", "../escape.json", "/root.json"])

@@ -6,12 +6,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+import huggingface_hub.constants
 import transformers
 from safetensors import SafetensorError
 
 from ...core.errors import ModelError, first_line
 
 _Loaded = TypeVar("_Loaded")
+
+# With telemetry on, the hub's client goes online even for a cached model. It has read its
+# environment variable by now.
+huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+# Otherwise transformers asks an online service to convert any model that has no safetensors.
+os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
 
 
 def fetch(source: str | Path, load: Callable[..., _Loaded], **options: Any) -> _Loaded:
@@ -59,7 +66,6 @@ def writes_text(source: str) -> bool:
 @contextmanager
 def quietly() -> Iterator[None]:
     """Hold back the library's load report: an untrained head is expected, and we check the rest."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     logging: Any = transformers.utils.logging
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
