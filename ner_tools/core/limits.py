@@ -30,6 +30,5 @@ def refuse_oversized_archive(
     if size > limit:
         raise InputError(
             f"{name or archive} unpacks to {size >> 20:,} MB, over the limit of "
-            f"{limit >> 20:,} MB. "
-            "Split it."
+            f"{limit >> 20:,} MB. Split it."
         )

@@ -63,8 +63,8 @@ def find_engine(setting: str = "") -> Path:
         command = f'python "{bootstrap}"' if bootstrap.is_file() else "python bootstrap.py"
         raise EngineError(
             f"The NER Toolbox engine was not found at {python}. Run `{command}` with "
-            "Python 3.11 to "
-            f"3.13 to make it, or set {ENGINE_VARIABLE} to a Python that has ner-toolbox installed."
+            f"Python 3.11 to 3.13 to make it, or set {ENGINE_VARIABLE} to a Python that has "
+            "ner-toolbox installed."
         )
     return python
 

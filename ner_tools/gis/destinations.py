@@ -1,37 +1,21 @@
 """Where an output table goes: tested before the long work, staged, and then swapped in."""
 
-import csv
-import math
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ..core.errors import InputError, OutputError
-from ..core.exchange import EXCHANGE_SUFFIX, ExchangeRow, Header, write_exchange
-from ..core.fields import LATITUDE, LONGITUDE, OWN_FIELDS, Field
-from ..core.progress import SILENT, Reporter, counted
+from ..core.fields import Field
+from ..core.progress import SILENT, Reporter
 from ..core.staging import move_into_place, nearest_folder, refuse_existing, staging_folder, writing
 from ..parameters.paths import CONTAINERS, TablePath
 from . import geodatabase, geopackage
-from .formats import FORMATS, cut_to_bytes, fit_fields, legal_name
-from .projection import WGS84, project
-from .spreadsheets import as_spreadsheet_text
+from .creating import Contents, create_table
+from .formats import FORMATS, legal_name
+from .projection import WGS84
 
 _SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".shp")
-_ROWS_PROJECTED_AT_ONCE = 1000
-
-
-@dataclass(frozen=True)
-class Contents:
-    """A table to write. With a `crs`, its Longitude and Latitude also become points in that."""
-
-    fields: Sequence[Field]
-    rows: Callable[[], Iterator[Sequence[Any]]]
-    crs: str | None = None
 
 
 class Destination:
@@ -103,7 +87,7 @@ class Destination:
     def _publish(self, staged: TablePath, contents: Contents, reporter: Reporter) -> None:
         file = self.path.file
         if self.path.suffix not in CONTAINERS or not file.exists():
-            _create(staged, contents, reporter)
+            create_table(staged, contents, reporter)
             self._replace_files(staged.file.parent)
             return
         from .layers import create_layer, remove_layer
@@ -111,14 +95,14 @@ class Destination:
         if self.path.suffix == ".gpkg":
             create_layer(staged, [Field("placeholder")], (), None)
             geopackage.share_coordinate_systems(file, staged.file)
-            _create(staged, contents, reporter)
+            create_table(staged, contents, reporter)
             geopackage.insert_layer(file, staged.file, str(staged.layer))
         else:
             state = geodatabase.catalogue_state(file)
             geodatabase.stage_copy(file, staged.file)
             if old_layer := self._existing_layer():
                 remove_layer(replace(staged, layer=old_layer))
-            _create(staged, contents, reporter)
+            create_table(staged, contents, reporter)
             geodatabase.adopt(file, staged.file, state)
 
     def _replace_files(self, folder: Path) -> None:
@@ -156,81 +140,9 @@ class Destination:
                 continue
             try:
                 kept = replace(contents, crs=contents.crs and WGS84)
-                _create(TablePath(folder / "results.gpkg", "results"), kept, SILENT)
+                create_table(TablePath(folder / "results.gpkg", "results"), kept, SILENT)
             except (OSError, OutputError):
                 shutil.rmtree(folder, ignore_errors=True)
                 continue
             return f" The results are kept in {folder / 'results.gpkg'}."
         return ""
-
-
-def _create(path: TablePath, contents: Contents, reporter: Reporter) -> None:
-    form = FORMATS[path.suffix]
-    if len(contents.fields) > form.most_fields:
-        raise OutputError(f"A {path.suffix} holds at most {form.most_fields} fields. Use a .csv.")
-    fields = fit_fields(contents.fields, form, OWN_FIELDS)
-    pairs = list(zip(contents.fields, fields, strict=True))
-    if renamed := [f"{old.name} is {new.name}" for old, new in pairs if old.name != new.name]:
-        reporter.message(f"Fields renamed to suit {path.file.name}: {', '.join(renamed)}.")
-    rows = contents.rows()
-    if narrow := [i for i, (old, new) in enumerate(pairs) if old.width > new.width]:
-        rows = _cut(rows, {i: fields[i] for i in narrow}, path, reporter)
-
-    if path.suffix == ".csv":
-        _write_csv(path.file, fields, rows)
-    elif path.suffix == EXCHANGE_SUFFIX:
-        write_exchange(
-            path.file, Header(path.file.stem, fields, contents.crs), _shaped(rows, contents)
-        )
-    else:
-        from .layers import create_layer
-
-        create_layer(path, fields, _shaped(rows, contents), contents.crs)
-
-
-def _cut(
-    rows: Iterable[Sequence[Any]], narrow: dict[int, Field], path: TablePath, reporter: Reporter
-) -> Iterator[Sequence[Any]]:
-    n_cut = 0
-    for row in map(list, rows):
-        for column, field in narrow.items():
-            if row[column] and len(row[column].encode()) > field.width:
-                row[column] = cut_to_bytes(row[column], field.width - 3) + "..."
-                n_cut += 1
-        yield row
-    reporter.warning(
-        f"{counted(n_cut, 'value')} of {', '.join(field.name for field in narrow.values())} did "
-        f"not fit in {path.file.name}, and end in '...'. A .gpkg, .gdb or .csv holds them whole."
-    )
-
-
-def _write_csv(file: Path, fields: Sequence[Field], rows: Iterable[Sequence[Any]]) -> None:
-    # The byte-order mark makes Excel read the file as UTF-8.
-    with file.open("w", encoding="utf-8-sig", newline="") as out:
-        writer = csv.writer(out)
-        writer.writerow(as_spreadsheet_text(field.name) for field in fields)
-        writer.writerows(
-            [as_spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
-            for row in rows
-        )
-
-
-def _shaped(rows: Iterator[Sequence[Any]], contents: Contents) -> Iterator[ExchangeRow]:
-    """Add each row's point, in the output's coordinate system."""
-    if not contents.crs:
-        yield from ((None, row, None) for row in rows)
-        return
-    names = [field.name for field in contents.fields]
-    x, y = names.index(LONGITUDE.name), names.index(LATITUDE.name)
-    while batch := list(islice(rows, _ROWS_PROJECTED_AT_ONCE)):
-        placed = [row for row in batch if row[x] is not None]
-        projected = project(WGS84, contents.crs, [r[x] for r in placed], [r[y] for r in placed])
-        points = zip(*projected, strict=True)
-        for row in batch:
-            point = None if row[x] is None else next(points)
-            if point and not all(map(math.isfinite, point)):
-                raise OutputError(
-                    f"The point {row[x]}, {row[y]} lies outside the output coordinate system. "
-                    "Choose one that covers all the data."
-                )
-            yield None, row, point and {"type": "Point", "coordinates": point}

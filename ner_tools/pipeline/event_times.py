@@ -164,6 +164,5 @@ def _at_time(day: date, precision: str, text: str) -> tuple[datetime, str]:
         hour += 24
     elif name in ("morning", "early morning") and hour == 24:
         hour = 0
-    return start + timedelta(hours=hour, minutes=minute), "hour" if clock["hour"] and not clock[
-        "minute"
-    ] else "minute"
+    precision = "hour" if clock["hour"] and not clock["minute"] else "minute"
+    return start + timedelta(hours=hour, minutes=minute), precision

@@ -12,7 +12,8 @@ from ..core.progress import Reporter, counted
 from ..core.staging import check_file, whole_file
 from ..geocoding.geocoder import Geocoder
 from ..geocoding.matches import STATUS_WORDS
-from ..gis.destinations import Contents, Destination
+from ..gis.creating import Contents
+from ..gis.destinations import Destination
 from ..gis.projection import output_system
 from ..parameters.environment import Environment
 from ..parameters.paths import TablePath

@@ -124,6 +124,5 @@ class Tally:
             if len(spellings) >= _SUSPECT_PILE:
                 reporter.warning(
                     f"{len(spellings)} or more unrelated addresses share the point {y}, "
-                    f"{x}. It may be "
-                    "the locator's default, and would make a false hot spot."
+                    f"{x}. It may be the locator's default, and would make a false hot spot."
                 )

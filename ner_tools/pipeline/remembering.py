@@ -48,8 +48,9 @@ class Memory:
     def _open(self, job: str) -> None:
         database = self._database
         database.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = "
-            "NORMAL;CREATE TABLE IF NOT EXISTS run (job, process);"
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
+            "PRAGMA synchronous = NORMAL;"
+            "CREATE TABLE IF NOT EXISTS run (job, process);"
             "CREATE TABLE IF NOT EXISTS answers (key UNIQUE, content, is_final);"
         )
         with database:

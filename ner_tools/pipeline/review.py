@@ -10,7 +10,8 @@ from ..core.documents import Entity
 from ..core.fields import SOURCE_ID, TEXT
 from ..core.progress import SILENT
 from ..core.staging import whole_file
-from ..gis.destinations import Contents, Destination
+from ..gis.creating import Contents
+from ..gis.destinations import Destination
 from .schema import cell, label_fields, label_values
 from .spool import storable
 

@@ -61,9 +61,8 @@ class Spool:
         with working_on(self._database, self._file):
             self._database.execute("CREATE INDEX by_first ON rows (c0)")
             firsts = self._database.execute(
-                "SELECT c0 FROM rows AS row WHERE rowid = (SELECT min(rowid) FROM rows WHERE "
-                "c0 IS row.c0)"
-                " ORDER BY rowid"
+                "SELECT c0 FROM rows AS row "
+                "WHERE rowid = (SELECT min(rowid) FROM rows WHERE c0 IS row.c0) ORDER BY rowid"
             )
             for first in firsts:
                 yield from self._database.execute("SELECT * FROM rows WHERE c0 IS ?", first)

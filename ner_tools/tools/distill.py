@@ -19,15 +19,8 @@ from ..recognizers.distillation import Comparison, distil
 from ..recognizers.model import Model, open_model
 from ..recognizers.training.job import TrainingSettings
 from .calls import begin
-from .models import (
-    TrainResult,
-    labelled_texts,
-    publish,
-    respelt,
-    run_settings,
-    staged_contents,
-    unlabelled_sample,
-)
+from .models import labelled_texts, respelt, run_settings, unlabelled_sample
+from .publishing import TrainResult, publish, staged_contents
 
 _HELD_OUT_PERCENTAGE = 10
 

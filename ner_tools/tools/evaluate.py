@@ -16,7 +16,8 @@ from ..recognizers.model import Model, open_model
 from ..recognizers.teaching import take_lessons
 from ..reports.metrics import metrics_page
 from .calls import begin
-from .models import labelled_texts, report_scores, respelt, run_settings
+from .models import labelled_texts, respelt, run_settings
+from .publishing import report_scores
 
 
 @dataclass(frozen=True)

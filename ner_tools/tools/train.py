@@ -22,7 +22,8 @@ from ..recognizers.recognizer import RunSettings
 from ..recognizers.training.further import same_backbone
 from ..recognizers.training.job import TrainingJob, TrainingSettings
 from .calls import begin
-from .models import TrainResult, labelled_texts, publish, run_settings, staged_contents
+from .models import labelled_texts, run_settings
+from .publishing import TrainResult, publish, staged_contents
 
 _POOR_F1 = 0.3
 

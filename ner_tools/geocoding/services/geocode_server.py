@@ -54,8 +54,8 @@ class GeocodeServer:
         except (exc.GeopyError, OSError, ValueError, LookupError, TypeError) as error:
             raise LocatorError(
                 f"{self.name} did not answer as a GeocodeServer "
-                f"({type(error).__name__}). Check the "
-                "URL, the connection, and the token in locator_arguments."
+                f"({type(error).__name__}). Check the URL, the connection, and the token in "
+                "locator_arguments."
             ) from None
         sizes = about.get("locatorProperties", {})
         self.batch_size = min(
