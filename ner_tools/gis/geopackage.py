@@ -59,7 +59,9 @@ def insert_layer(container: Path, staged: Path, layer: str) -> None:
 @contextmanager
 def _transaction(container: Path, staged: Path | None = None) -> Iterator[sqlite3.Connection]:
     try:
-        connection = sqlite3.connect(container, _SECONDS_TO_WAIT_FOR_LOCK, isolation_level=None)
+        connection = sqlite3.connect(
+            container, timeout=_SECONDS_TO_WAIT_FOR_LOCK, isolation_level=None
+        )
         with closing(connection) as database:
             if staged:
                 database.execute("ATTACH ? AS staged", [str(staged)])

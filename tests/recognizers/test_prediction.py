@@ -11,7 +11,7 @@ import ner_tools
 from ner_tools.core.errors import ModelError
 from ner_tools.core.words import split_words
 from ner_tools.packages.references import find_model
-from ner_tools.recognizers.cpu import conversion, quantise
+from ner_tools.recognizers.cpu import conversion, rounding
 from ner_tools.recognizers.devices import choose_device
 from ner_tools.recognizers.lattice import Lattice
 from ner_tools.recognizers.tagger import Tagger
@@ -115,7 +115,7 @@ def test_a_backbone_without_a_head_is_refused(backbone):
 
 
 def test_int8_that_ruins_a_model_is_not_used(unpacked, monkeypatch):
-    monkeypatch.setattr(quantise, "_WEIGHT_RANGE", 0.4)
+    monkeypatch.setattr(rounding, "_WEIGHT_RANGE", 0.4)
     loaded = ner_tools.load_model(as_foreign(unpacked))
     assert "float32" in loaded.runs_on
     assert ("Address", "212 Elm St") in values_of(loaded.predict([ONE_ADDRESS])[0])
