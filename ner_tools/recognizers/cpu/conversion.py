@@ -24,7 +24,8 @@ from .sample_texts import sample_texts
 
 LEAST_AGREEMENT = 0.98
 LEAST_ENTITIES = 500
-_MOST_WORDS = 20_000
+# Enough where entities are as rare as places in tweets.
+_MOST_WORDS = 50_000
 _SAMPLES = 8
 _TEXTS_AT_ONCE = 8
 
