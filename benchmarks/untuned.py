@@ -1,4 +1,4 @@
-"""A small and a large job for each tool, on data that no speed was tuned to."""
+"""A small and a large job for each tool, away from the reports that the defaults were tuned on."""
 
 import csv
 import random
