@@ -8,6 +8,7 @@ import sys
 import timeit
 from pathlib import Path
 
+from ner_tools.hosts.command_line import option_name
 from ner_tools.parameters.catalogue import TOOLS
 
 from .common import NER_TOOLS, run_parts, run_watched
@@ -50,9 +51,7 @@ def in_python(tool, values):
 
 def on_the_command_line(tool, values):
     words = [
-        values[each.name]
-        if each.required
-        else f"--{each.name.replace('_', '-')}={values[each.name]}"
+        values[each.name] if each.required else f"{option_name(each)}={values[each.name]}"
         for each in tool.parameters
         if each.name in values
     ]

@@ -100,6 +100,10 @@ def test_each_command_runs(page, desk, compact, backbone, chat_server, only_loop
         assert status == 0, (command, capsys.readouterr().err)
 
 
+def test_the_commands_are_found():
+    assert sum(len(commands_of(page)) for page in PAGES) > 5
+
+
 def test_links_lead_somewhere():
     for page in PAGES:
         for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8")):

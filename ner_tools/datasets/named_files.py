@@ -16,7 +16,8 @@ def with_named_texts(table: Table, column: int, folder: Path, encoding: str | No
     Only files in `folder` and below it are looked at.
     """
     cells = (str(row.values[column] or "").strip().lower() for row in table.rows())
-    if {cell.endswith(DOCUMENT_SUFFIXES) for cell in cells if cell} != {True}:
+    are_names = (cell.endswith(DOCUMENT_SUFFIXES) for cell in cells if cell)
+    if not (next(are_names, False) and all(are_names)):
         return table
     by_name: dict[str, list[InputFile]] = defaultdict(list)
 

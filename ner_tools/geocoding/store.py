@@ -98,7 +98,7 @@ class StoreWriter:
 
     def add_place(self, place: Place, name: str, aliases: Iterable[str] = ()) -> None:
         """Add a place under its name and its aliases."""
-        row = (*place[:5], self._town_key(place.town), *place[6:])
+        row = place._replace(town=self._town_key(place.town))
         added = self._database.execute("INSERT INTO places VALUES (NULL,?,?,?,?,?,?,?,?)", row)
         keys = {**dict.fromkeys(map(place_key, aliases), True), place_key(name): False}
         rows = ((key, added.lastrowid, is_alias) for key, is_alias in keys.items() if key)

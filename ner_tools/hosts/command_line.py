@@ -53,11 +53,11 @@ def _worded(error: Exception, tool: Tool | None) -> str:
     if tool and isinstance(error, ParameterError):
         for each in (*tool.parameters, *ENVIRONMENT_PARAMETERS):
             if each.name == error.parameter and not each.required:
-                return f"{each.name} ({_option_name(each)}): {error.problem}"
+                return f"{each.name} ({option_name(each)}): {error.problem}"
     return str(error)
 
 
-def _option_name(parameter: Parameter) -> str:
+def option_name(parameter: Parameter) -> str:
     """Return a parameter as it is typed on the command line."""
     return parameter.name if parameter.required else f"--{parameter.name.replace('_', '-')}"
 
@@ -101,7 +101,7 @@ def _add(parser: Any, parameter: Parameter) -> None:
     if parameter.default is not None:
         text += f" Default: {str(parameter.default).lower()}."
     text = text.replace("%", "%%")
-    name = _option_name(parameter)
+    name = option_name(parameter)
     if parameter.required:
         parser.add_argument(name, help=text, nargs="+" if parameter.kind is Kind.TABLES else None)
     elif parameter.keywords:

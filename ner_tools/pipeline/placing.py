@@ -93,7 +93,9 @@ class Tally:
 
     def _watch(self, address: str, match: Match) -> None:
         """Note the different house numbers and names that land on one point."""
-        if address.casefold().split()[:1] == (match.address or "").casefold().split()[:1]:
+        number = address.partition(" ")[0]
+        # The same house number already relates the two, which spares most rows the work below.
+        if number.isdecimal() and (match.address or "").startswith(f"{number} "):
             return
         point = match.longitude, match.latitude
         if point in self._spellings_at or len(self._spellings_at) < _MOST_POINTS_WATCHED:

@@ -71,9 +71,12 @@ def quantise_graph(folder: Path, samples: Sequence[Window]) -> None:
             nodes.append(helper.make_node("Mul", [name, f"{name}.smoothing"], [source]))
         kind = "gelu" if made_by[name] == "Gelu" else "signed"
         nodes += _quantise_tokens(source, len(together), kind)
+        values, scales = round_weights(together * smoothing[:, None], sample / smoothing)
+        stop = 0
         for product, matrix in users.items():
-            values, scales = round_weights(matrix * smoothing[:, None], sample / smoothing)
-            weights |= {f"{product}.int8": values, f"{product}.scales": scales}
+            start, stop = stop, stop + matrix.shape[1]
+            weights[f"{product}.int8"] = np.ascontiguousarray(values[:, start:stop])
+            weights[f"{product}.scales"] = scales[start:stop]
             replacements[product], nodes = [*nodes, _multiply(source, product, kind)], []
     save_file(weights, folder / INT8_WEIGHTS_FILE)
 
