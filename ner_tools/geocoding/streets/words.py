@@ -1,4 +1,4 @@
-"""Split a text into words, and say what each can mean. The lists are in `languages/`."""
+"""Split a text into words, and say what each can mean, by `languages/` and `prose_words/`."""
 
 import re
 import tomllib
@@ -79,10 +79,16 @@ COMMA = Word(",", "mark", "", frozenset({"break"}))
 
 @cache
 def _languages() -> dict[str, dict[str, Any]]:
-    folder = files(__package__).joinpath("languages")
+    languages = _word_lists("languages")
+    for code, roles in _word_lists("prose_words").items():
+        languages[code]["roles"] |= roles
+    return languages
+
+
+def _word_lists(folder: str) -> dict[str, dict[str, Any]]:
     return {
         file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8"))
-        for file in sorted(folder.iterdir(), key=lambda file: file.name)
+        for file in sorted(files(__package__).joinpath(folder).iterdir(), key=lambda f: f.name)
     }
 
 
