@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -49,6 +50,15 @@ def state_of(path: Path) -> str:
             status = file.stat()
             digest.update(ascii((file.name, status.st_size, status.st_mtime_ns)).encode())
     return digest.hexdigest()
+
+
+def checksum_of(file: Path) -> int:
+    """Return the CRC-32 of a file's bytes."""
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def keep_recent(entry: Path, n_entries: int) -> None:

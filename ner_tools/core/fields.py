@@ -1,7 +1,7 @@
 """Typed fields of a table, and the names of the fields that the tools add."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 FieldType = Literal["text", "integer", "real", "date", "datetime"]
 
@@ -79,6 +79,13 @@ OCR_NOTE = "Read by OCR."
 CARRIED_PREFIX = "USER_"
 #: Goes between the values of one label in a cell.
 VALUE_SEPARATOR = "; "
+
+
+def cell_text(value: Any) -> str:
+    """Return a cell as text. Spreadsheets and shapefiles hold a whole number as a real one."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value)
 
 
 def document_fields(*, include_text: bool) -> list[Field]:

@@ -9,12 +9,12 @@ import os
 import shutil
 import sqlite3
 import uuid
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from .cache import checksum_of
 from .errors import OutputError
 from .paths import TablePath
 from .staging import (
@@ -153,13 +153,7 @@ def _roll_back(folder: Path, staged: Path | None = None) -> None:
 
 def _fingerprint(file: Path) -> str | None:
     """Tell versions of a file apart without its time, which a copy of the folder would change."""
-    if not file.is_file():
-        return None
-    checksum = 0
-    with file.open("rb") as stream:
-        while block := stream.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-        return f"{stream.tell()} {checksum}"
+    return f"{file.stat().st_size} {checksum_of(file)}" if file.is_file() else None
 
 
 def _duplicate(file: Path, copy: Path) -> None:

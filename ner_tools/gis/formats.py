@@ -60,11 +60,13 @@ _GEODATABASE = Format(
 )
 FORMATS = {
     # Its Date field holds a time too. Some versions of GDAL rename four more words themselves.
+    # GDAL describes the whole table again for each field, so 2,500 take it over a minute.
     ".gdb": replace(
         _GEODATABASE,
         driver="OpenFileGDB",
         reserved=_GEODATABASE.reserved | {"as", "asc", "date", "desc"},
         stand_ins=(("date", "datetime"),),
+        most_fields=2500,
     ),
     # The standard allows any name, but ArcGIS does not. SQLite allows 2,000 columns.
     ".gpkg": Format(

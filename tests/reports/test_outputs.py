@@ -187,3 +187,11 @@ def test_extract_shows_only_the_fields_of_a_date_or_a_kind(locator, tmp_path):
         page = result.out_map.read_text("utf-8")
         assert ("Mischief" in page) == ('"2025-03-22"' in page) == include_text
         assert "Zorn" not in page
+
+
+def test_an_id_that_is_stored_as_a_real_number_is_named_as_a_whole_one(rules, tmp_path):
+    table = write_jsonl(tmp_path / "in.jsonl", [{"Case": 12.0, "Text": ONE_ADDRESS}])
+    result = ner_tools.extract_entities_using_deep_learning(
+        table, tmp_path / "out.csv", rules, id_field="Case", out_review=tmp_path / "review.jsonl"
+    )
+    assert json.loads(result.out_review.read_text())["Source_ID"] == "12"

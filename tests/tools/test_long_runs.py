@@ -252,7 +252,9 @@ def test_a_run_never_mixes_two_models_or_locators(
     assert read_rows(run("out.csv", replace)) == expected
 
 
-@pytest.mark.parametrize(("output", "n_fields"), [("out.gpkg", 2100), ("out.shp", 250)])
+@pytest.mark.parametrize(
+    ("output", "n_fields"), [("out.gpkg", 2100), ("out.gdb", 2600), ("out.shp", 250)]
+)
 def test_too_many_fields_are_refused_before_the_work(rules, tmp_path, recognised, output, n_fields):
     names = ["Text", *(f"F{number}" for number in range(n_fields))]
     table = write_csv(tmp_path / "wide.csv", names, [TWO_ADDRESSES, *range(n_fields)])

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from ...core import fields as own
 from ...core.documents import Entity, longest_first, without_overlaps
+from ...core.fields import cell_text
 from ...core.progress import Reporter
 from ...core.staging import whole_file
 from ...reports.backdrop import ReferenceData
@@ -80,7 +80,7 @@ class MapSink:
         others = [each for each in result.locations if not (each.is_primary or self._primary_only)]
         start = _moment(result.time.start)
         return MapReport(
-            name=_as_text(document.id),
+            name=cell_text(document.id),
             places=[MapPlace(each.address, each.match) for each in (result.primary, *others)],
             text=document.text if self._include_text else "",
             entities=_with_addresses(result) if self._include_text else result.entities,
@@ -99,7 +99,7 @@ class MapSink:
             (name, text)
             for column, value in enumerate(document.carried)
             if (name := self._shown_columns.get(column)) and name not in shown
-            if (text := _as_text(value)).strip() and value != document.text
+            if (text := cell_text(value)).strip() and value != document.text
         ]
 
 
@@ -116,12 +116,6 @@ def _with_addresses(result: Result) -> Sequence[Entity]:
     return without_overlaps(longest_first(found), len(text))
 
 
-def _as_text(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else str(value)
-
-
 def _moment(iso_text: object) -> datetime | None:
     try:
         return datetime.fromisoformat(str(iso_text))
@@ -134,7 +128,7 @@ def _time_in_words(time: EventTime) -> str | None:
     start, end = _moment(time.start), _moment(time.end)
     if not start:
         # A spreadsheet may have respelt the time, and then only its reader can tell the day.
-        return _as_text(time.start) or (None if time.hour is None else f"{time.hour:02}:00")
+        return cell_text(time.start) or (None if time.hour is None else f"{time.hour:02}:00")
     if time.precision == "month":
         return f"{start:%B %Y}"
     has_clock = time.precision in ("hour", "minute")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import ParameterError
-from ...core.fields import SOURCE_ID, TEXT
+from ...core.fields import SOURCE_ID, TEXT, cell_text
 from ...core.progress import SILENT, Reporter, counted
 from ...core.staging import whole_file
 from ...gis.creating import Contents
@@ -48,7 +48,7 @@ class ReviewSink:
         """Take the next results."""
         for each in results:
             if not each.failure:
-                self._sample.add(str(each.document.id), each.document.text, each.all_entities)
+                self._sample.add(cell_text(each.document.id), each.document.text, each.all_entities)
 
     def publish(self) -> None:
         """Write the file, with the text that is most worth labelling first."""
