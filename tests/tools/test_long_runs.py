@@ -253,7 +253,7 @@ def test_a_run_never_mixes_two_models_or_locators(
 
 
 @pytest.mark.parametrize(
-    ("output", "n_fields"), [("out.gpkg", 2100), ("out.gdb", 2600), ("out.shp", 250)]
+    ("output", "n_fields"), [("out.gpkg", 2100), ("out.gdb/a", 2600), ("out.shp", 250)]
 )
 def test_too_many_fields_are_refused_before_the_work(rules, tmp_path, recognised, output, n_fields):
     names = ["Text", *(f"F{number}" for number in range(n_fields))]
