@@ -84,7 +84,7 @@ def tweet_entities(texts, work):
     if not mentions.exists():
         with (work / "tweets.csv").open("w", encoding="utf-8", newline="") as out:
             csv.writer(out).writerows([("Key", "Text"), *enumerate(texts)])
-        ner_tools.extract_entities(
+        ner_tools.extract_entities_using_deep_learning(
             work / "tweets.csv",
             work / "tweet-entities.csv",
             "english-places",

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..matches import METRES_PER_DEGREE
 
@@ -34,6 +34,11 @@ def metres_apart(ones: NDArray[np.float64], others: NDArray[np.float64]) -> NDAr
     return np.degrees(np.arccos(np.clip(ones @ others.T, -1, 1))) * METRES_PER_DEGREE
 
 
+def metres_from(centre: ArrayLike, points: Points) -> NDArray[np.float64]:
+    """Return the distance from one longitude and latitude to each of some points."""
+    return metres_apart(on_sphere(points), on_sphere(np.reshape(centre, (1, 2))))[:, 0]
+
+
 def extent_of(points: Points, *, with_strays: bool = False) -> Extent:
     """Place an area at the settlement nearest the middle of them all, which is never out at sea."""
     vectors = on_sphere(points)
@@ -59,8 +64,8 @@ def sector_of(points: Points, bearing: float | None) -> Extent:
     # Far islands must not decide where the north is, nor must a crowded south.
     least, most = np.quantile(along, [0.02, 0.98], method="nearest")
     spot = extent_of(points[along >= most - (most - least) / 3])
-    half = on_sphere(points[along >= (least + most) / 2])
-    radius = _reach(metres_apart(half, on_sphere(np.array([[spot.longitude, spot.latitude]]))))
+    half = points[along >= (least + most) / 2]
+    radius = _reach(metres_from((spot.longitude, spot.latitude), half))
     return spot._replace(radius=max(round(radius, -2), spot.radius, _LEAST_SECTOR_METRES))
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .extents import Points, metres_apart, on_sphere
+from .extents import Points, metres_from
 
 #: GSHHG nests its polygons: land, lake, island in a lake, pond on that island.
 WATER_LEVELS = ("2", "4")
@@ -39,12 +39,11 @@ def radius_to_shore(longitude: float, latitude: float, *, is_water: bool) -> flo
     import shapely
 
     tree = _polygons(is_water)
-    point = on_sphere(np.array([[longitude, latitude]]))
-    for polygon in tree.geometries[tree.query(shapely.Point(longitude, latitude), "within")]:
-        radius = float(metres_apart(on_sphere(shapely.get_coordinates(polygon)), point).max())
-        middle = on_sphere(shapely.get_coordinates(polygon.centroid))
+    point = longitude, latitude
+    for polygon in tree.geometries[tree.query(shapely.Point(point), "within")]:
+        radius = float(metres_from(point, shapely.get_coordinates(polygon)).max())
         # An islet too small to be drawn falls within the outline of its large neighbour.
-        if metres_apart(middle, point)[0, 0] <= radius / 4:
+        if metres_from(point, shapely.get_coordinates(polygon.centroid))[0] <= radius / 4:
             return round(radius, -2)
     return None
 

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import shapely
 
 from ...core.errors import ParameterError
 from ...gis.tables import Table, name_key
-from ..places.extents import metres_apart, on_sphere
+from ..places.extents import metres_from
 from ..places.place import AREA_KINDS, Kind, Place, level_of, town_radius
 from ..places.spellings import without_kind
 from ..places.tables import Standing
@@ -128,8 +127,7 @@ def place_radius(geometry: Any, longitude: float, latitude: float) -> float:
     vertices = shapely.get_coordinates(geometry)
     if len(vertices) == 1:
         return 0.0
-    point = on_sphere(np.array([[longitude, latitude]]))
-    return float(metres_apart(on_sphere(vertices), point).max())
+    return float(metres_from((longitude, latitude), vertices).max())
 
 
 def _kind(level: str) -> Kind | None:

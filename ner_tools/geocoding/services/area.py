@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..matches import METRES_PER_DEGREE, metres_between
-from ..places.extents import Points
+from ..places.extents import Points, metres_from
 from ..places.place import AREA_KINDS, Place
 from ..places.tables import PlaceReader
 from ..places.zones import covers
@@ -41,14 +41,12 @@ class Area:
             return metres <= _TOWN_RADII * place.radius + _AROUND_A_TOWN_METRES
         if not len(self._own):
             return covers(place, longitude, latitude)
-        to_own, to_any = (_nearest(each, longitude, latitude) for each in (self._own, self._all))
+        to_own, to_any = (
+            float(metres_from((longitude, latitude), towns).min())
+            for towns in (self._own, self._all)
+        )
         # Far from every town, only the area's own size can tell.
         is_remote = to_own > _NEIGHBOUR_DEGREES * METRES_PER_DEGREE / 3
         if is_remote and not covers(place, longitude, latitude):
             return False
         return to_own <= 2 * to_any + _BORDER_METRES
-
-
-def _nearest(points: Points, longitude: float, latitude: float) -> float:
-    east = ((points[:, 0] - longitude + 180) % 360 - 180) * np.cos(np.radians(latitude))
-    return float(np.hypot(east, points[:, 1] - latitude).min()) * METRES_PER_DEGREE
