@@ -95,7 +95,7 @@ class Publication:
             )
             columns = _listed_columns(source, options.fields or ())
             detector, points = PlaceDetector(geocoder), VaguePoints(geocoder)
-            survey = Survey(source, columns, detector)
+            survey = Survey(source, columns, points, detector)
             self.destination.check_fields([*(source.fields[i] for i in columns), *_POINT_FIELDS])
             incidents, count = self._read(source, columns, survey)
             public_fields = survey.judge()
@@ -156,8 +156,7 @@ class Publication:
         is_timed = own.EVENT_TIME.name in (each.name for each in self.fields)
         for batch in incidents.batches():
             for each in batch:
-                assert each.point
-                if place := points.around(each.point, each.matched, each.level):
+                if place := points.of_incident(each):
                     self.n_published += 1
                     self._n_stale += each.is_stale
                     precision = "hour" if each.precision == "minute" else each.precision

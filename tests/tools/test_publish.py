@@ -13,7 +13,7 @@ import ner_tools
 from ner_tools.core.errors import InputError, OutputError, ParameterError
 from ner_tools.geocoding.matches import metres_between
 from ner_tools.hosts import command_line
-from ner_tools.results.public.clocks import cut_number, cut_time_words
+from ner_tools.results.public.numbers import account_for, cut_number
 
 from ..helpers import (
     ONE_CORE,
@@ -111,6 +111,11 @@ def leaks(data, layer):
     ]
 
 
+def cut_time(text):
+    accounted = account_for(text, is_time=True)
+    return accounted and accounted.text
+
+
 def plain_layer(file, source, **columns):
     """The first four exact points, in a layer that is not ours."""
     points = [row_of(read_rows(source), f"C-{i}")["point"] for i in range(4)]
@@ -194,7 +199,8 @@ def test_coordinates_and_house_numbers_are_refused_by_name_or_value(layer, stree
         "D": [f"({y:.5f}, {x:.5f})" for x, y in zip(xs, ys, strict=True)],
         "F": [round(each * 1e6) for each in ys],
         "E": [int(house.split()[0]) for house in HOUSES],
-        **dict.fromkeys(["POINT_X", "GeoLat", "x_coord", "HouseNo", "Apt", "Minute"], "abcd"),
+        "Minute": [47, 3, 12, 59],
+        **dict.fromkeys(["POINT_X", "GeoLat", "x_coord", "HouseNo", "Apt"], "abcd"),
     }
     source = plain_layer(tmp_path / "in.gpkg", layer, Address=HOUSES, **columns)
     for name in columns:
@@ -275,7 +281,7 @@ def test_times_are_cut_in_fields_of_any_type(layer, streets, tmp_path):
     ],
 )
 def test_the_words_of_a_time(written, public):
-    assert cut_time_words(written, is_time=True, may_be_clock=True) == public
+    assert cut_time(written) == public
 
 
 @given(
@@ -289,13 +295,13 @@ def test_the_words_of_a_time(written, public):
 )
 def test_no_minute_changes_what_is_published(hour, minutes, clock, after, before):
     assume(" " not in clock or after != ":19")
-    cut = {cut_time_words(before + clock.format(hour, m) + after, is_time=True) for m in minutes}
+    cut = {cut_time(before + clock.format(hour, m) + after) for m in minutes}
     assert len(cut - {None}) <= 1
 
 
 def test_numbers_that_are_times():
     numbers = [45737.9076, 1742593639, 202503212147, 20250321214719, 20250321, 2025032121]
-    assert [cut_number(each, may_be_clock=False) for each in numbers] == [
+    assert [cut_number(each, is_date=True, is_time=False) for each in numbers] == [
         45737.875,
         1742590800,
         202503212100,
@@ -470,8 +476,8 @@ def test_house_numbers_and_minutes_in_fields_whose_names_say_nothing(layer, stre
     rows = [[x, y, hour * 100 + hour * 7 % 60, values[hour]] for hour in range(24)]
     table = write_csv(tmp_path / "in.csv", ["lon", "lat", "A", "B"], *rows)
     public = read_rows(publish(table, tmp_path / "x.csv", streets, "A;B"))
-    assert {int(row["A"]) for row in public} == set(range(0, 2400, 100))
-    assert {row["B"] for row in public} == {"Apt #B", "#_Elm_St.jpg", "at # orchard road", "none"}
+    assert {row["A"] for row in public} == {None}
+    assert {row["B"] for row in public} == {"Apt #", "#_Elm_St.jpg", "at # orchard road", "none"}
 
 
 def published_values(folder, streets, name, values, log):
@@ -486,7 +492,7 @@ def published_values(folder, streets, name, values, log):
     [
         ("A", "12MAR2024:21:47:13", "12MAR2024:21:00:00"),
         ("A", "12/Mar/2024:21:47:13 +0000", "12/Mar/2024:21:00:00 +0000"),
-        ("A", "12-MAR-24 09.47.13.000000 PM", "12-MAR-24 09.00.00 PM"),
+        ("A", "12-MAR-24 09.47.13.000000 PM", "12-MAR-24 09.00.00.000000 PM"),
         ("A", "2024-03-12-21.47.13.000000", "2024-03-12-21.00.00.000000"),
         ("A", "12/03/2024 21.47.13", "12/03/2024 21.00.00"),
         ("A", "20240312214713", "20240312210000"),
@@ -494,11 +500,20 @@ def published_values(folder, streets, name, values, log):
         ("A", "122147ZMAR24", "122100ZMAR24"),
         ("A", "IMG_20240312_214713.jpg", "IMG_20240312_210000.jpg"),
         ("A", "1710280033000", "1710277200000"),
-        ("When", ":45 pm", ":00 pm"),
+        ("A", "21.47.13", "21.00.00"),
+        ("A", "\uff12\uff11\uff1a\uff14\uff17", "21:00"),
+        ("Date", "03/12/2024 2147", "03/12/2024 2100"),
+        ("Date", "12.03.24", "12.03.24"),
+        ("Date", "2023-2024", None),
+        ("Time", "21-47", None),
+        ("When", ":45 pm", None),
         ("When", "45 pm", None),
         ("Heure", "21 h 47", "21 h 00"),
         ("Response_time", "2147", "2100"),
         ("Case_time", "2147", "2100"),
+        ("Time of call", "2147", "2100"),
+        ("Shift", "2147", None),
+        ("Status", "closed 3/12 2147", "closed #/# #"),
         ("Charge", "Battery at 9:47", "Battery at 9:00"),
     ],
 )
@@ -506,13 +521,15 @@ def test_timestamps_as_records_systems_write_them(streets, tmp_path, log, name, 
     assert published_values(tmp_path, streets, name, [written], log) == [public]
 
 
-def test_times_of_day_with_seconds_are_known_by_their_values(streets, tmp_path, log):
+def test_times_of_day_with_seconds_are_cut(streets, tmp_path, log):
     values = [hour * 10_000 + hour * 7 % 60 * 100 + 13 for hour in range(24)]
-    public = published_values(tmp_path, streets, "A", values, log)
+    public = published_values(tmp_path, streets, "Time", values, log)
     assert sorted(map(int, public))[1:] == list(range(10_000, 240_000, 10_000))
 
 
-@pytest.mark.parametrize(("name", "value"), [("OCC_MIN", "47"), ("Time", "21-47"), ("Flat", "4B")])
+@pytest.mark.parametrize(
+    ("name", "value"), [("OCC_MIN", "47"), ("CAD", "P2403122147"), ("Flat", "4B"), ("Ref", "237")]
+)
 def test_a_minute_or_a_dwelling_in_another_form_is_refused(streets, tmp_path, log, name, value):
     with pytest.raises(ParameterError, match="Take it off the list"):
         published_values(tmp_path, streets, name, [value], log)
@@ -522,13 +539,22 @@ def test_a_minute_or_a_dwelling_in_another_form_is_refused(streets, tmp_path, lo
     ("name", "values"),
     [
         ("Charge", ["RS 14:35 SIMPLE BATTERY", "14:30.1"]),
-        ("A", ["14:35", "14:67", "40:966"]),
+        ("Statute", ["14:35", "14:67", "40:966"]),
         ("Response_time", ["00:07:30", "00:12:15"]),
         ("Travel time", ["412", "187", "7.75"]),
         ("Time on scene (min)", ["12", "130"]),
         ("Case", ["202403120147", "202403130052"]),
         ("Num_victims", ["1", "2"]),
         ("Arrested", ["Y", "N"]),
+        ("CASENUMBER", ["JH123456", "24-001234"]),
+        ("Crm Cd", ["510", "624"]),
+        ("Offence", ["459 PC BURGLARY", "Assault 3"]),
+        ("Age of victim", ["47", "58"]),
+        ("Hour of day", ["21", "8"]),
+        ("Zip", ["53703", "53704"]),
+        ("Occurred", ["12.03.24", "13.03.24", "01.04.24"]),
+        ("A", ["2", "14", "3A"]),
+        ("A", ["Theft", "Theft", "Theft"]),
     ],
 )
 def test_what_only_looks_like_a_time_or_a_person_is_copied(streets, tmp_path, log, name, values):
@@ -548,10 +574,43 @@ def test_a_number_after_its_street_and_a_lettered_position_are_masked(streets, t
     assert published_values(tmp_path, streets, "A", public, log) == list(public.values())
 
 
-@pytest.mark.parametrize("value", ["(608) 555-0147", "zebulon@example.org", "53703-2214"])
-def test_a_way_to_reach_someone_is_warned_of(streets, tmp_path, log, value):
-    published_values(tmp_path, streets, "A", [value], log)
-    assert "A may identify people" in log.text("warning")
+@pytest.mark.parametrize(
+    "value", ["(608) 555-0147", "zebulon@example.org", "53703-2214", "SW1A 2AA", "9z4q7bh2k"]
+)
+def test_a_way_to_reach_someone_is_masked(streets, tmp_path, log, value):
+    (public,) = published_values(tmp_path, streets, "A", [value], log)
+    assert not re.search(r"\w", public)
+    assert "A: 1 value given #" in log.text("warning")
+
+
+def test_a_number_that_nothing_accounts_for_changes_nothing_that_is_published(streets, tmp_path):
+    forms = """21{}|21{}13|21.{}|21-{}|21 {}|P21{}Q|0.90{}|45363.90{}|4148{}.2|44{} Zanzibar
+    |Calle Luna 44{}|No. 44{}|44{}HarborAve|{{"no":44{}}}|Lot {}|{} past nine|21 Uhr {}|{} May St
+    |Monday 21:{} at 44{} Zanzibar|https://example.org/{}|60855544{}|12 Mar 2024 21 {}"""
+    names = ["Info", "When", "Date_time", "Home", "Unit_no", "Location_ID", "Notes", "Geo_code"]
+    outputs = []
+    for secret in (37, 48):
+        values = [form.strip().format(secret, secret) for form in forms.split("|")]
+        rows = ([-100.01731, 41.50004, *[value] * len(names)] for value in values)
+        table = write_csv(tmp_path / f"{secret}.csv", ["lon", "lat", *names], *rows)
+        result = publish(table, tmp_path / f"{secret}-public.csv", streets, names)
+        outputs.append(read_rows(result))
+    assert outputs[0] == outputs[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("A", ["Quarrington", "Oxenbridge"]),
+        ("Opfer", [NAMES[0]] * 3),
+        ("Offence", ["Theft", f"Theft from {NAMES[0]}"]),
+        ("Crime_victim", ["Zebulon"] * 3),
+        ("DOB", ["1987-04-17"]),
+    ],
+)
+def test_words_that_are_not_known_as_categories_are_warned_of(streets, tmp_path, log, name, values):
+    published_values(tmp_path, streets, name, values, log)
+    assert "Names are not removed" in log.text("warning")
 
 
 def test_a_number_that_the_data_lacks_stays_on_its_own_street(tmp_path):

@@ -1,6 +1,5 @@
 """Make each cell of a report public: rewrite it, cut it, mask it or empty it."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,24 +10,34 @@ from ...core.progress import Reporter, counted
 from ...geocoding.matches import Match
 from ...gis.formats import storable
 from ..stamp import plain
-from .addresses import PlaceDetector, has_maskable, mask_numbers
-from .clocks import cut_number, cut_time_words, is_about_time, is_only_time
+from .addresses import PlaceDetector
 from .fields import is_degrees_of, repeats_address
 from .incidents import Incident, number_in
+from .numbers import (
+    account_for,
+    cut_number,
+    cut_timestamp,
+    has_number,
+    mask_numbers,
+    with_plain_digits,
+)
 from .points import VaguePoints
 from .roles import PublicField, Role
-from .samples import SENTENCE_WORDS, count_words
+from .wording import is_time_word
 
+_REMEMBERED = 50_000
 _CUT = "cut to the hour"
-_MASKED = "given # for each number, as a number may be a house's"
+_UNKNOWN = (
+    "as a number may be a house's, a minute or a position. If they are codes, ids or counts, give "
+    "the field a name such as Offence_code, Case_id or Victim_count"
+)
+_MASKED = f"given # for each number, {_UNKNOWN}"
+_EMPTIED = f"emptied, {_UNKNOWN}"
 _ELSEWHERE = "emptied, as the address is not the incident's own"
-_MINUTES = "emptied, as the minutes could not be cut"
+_MINUTES = "emptied, as the time could not be cut to the hour"
 _TEXT = "emptied, as the report's text was there"
 _COORDINATE = "emptied, as a coordinate was there"
-_TIMES = (Role.TIME, Role.CLOCK)
-_SAYS_TIME = re.compile(
-    r"\d ?(?:[ap]\.?m|hrs|hours)\b|(?:\bat|@|\d[-/]\d+)[ T:]\d+:", re.IGNORECASE
-)
+_DATES, _TIMES = (Role.DATE, Role.DATE_AND_TIME), (Role.TIME, Role.DATE_AND_TIME)
 
 
 class PublicRow(NamedTuple):
@@ -51,7 +60,8 @@ class CellCleaner:
     ) -> None:
         self._fields, self._points, self._detector = fields, points, detector
         self._changes: Counter[tuple[str, str]] = Counter()
-        self._cut_words = lru_cache(50_000)(cut_time_words)
+        self._account_for = lru_cache(_REMEMBERED)(account_for)
+        self._has_number = lru_cache(_REMEMBERED)(has_number)
 
     def clean(self, incident: Incident, vague: Match) -> list[Any]:
         """Return a report's public cells. `vague` is its published place."""
@@ -93,39 +103,40 @@ class CellCleaner:
             return (vague.address, "") if is_same else (None, _ELSEWHERE)
         if public.field.name == own.EVENT_PRECISION.name and value == "minute":
             return "hour", ""
-        if (number := number_in(value)) is None:
-            return self._words(public, str(value), incident, vague)
-        if is_degrees_of(number, incident):
+        if is_degrees_of(value, incident):
             return None, _COORDINATE
-        if role not in _TIMES:
+        text = with_plain_digits(value if isinstance(value, str) else plain(value))
+        if repeats_address(text, incident):
+            return vague.address, ""
+        if not self._has_number(text):
             return value, ""
-        cut = cut_number(number, may_be_clock=role is Role.CLOCK)
-        if cut == number or not isinstance(value, str):
-            return value if cut == number else type(value)(cut), _CUT
-        return plain(cut).zfill(len(value) * value.isdecimal()), _CUT
+        if public.form and public.form.fits(text) and not self._locates(text, incident, vague):
+            return value, ""
+        if (number := number_in(text)) is not None:
+            return _cut_number(role, value, number)
+        accounted = self._account_for(text, is_date=role in _DATES, is_time=role in _TIMES)
+        # "12 May St" has a date's form, and "11 PM and 2 AM" that of a crossing of county roads.
+        is_time = accounted and all(map(is_time_word, accounted.words))
+        if accounted and (is_time or not self._locates(text, incident, vague)):
+            return accounted.text, _CUT
+        return (mask_numbers(text), _MASKED) if role is Role.OTHER else (None, _MINUTES)
 
-    def _words(
-        self, public: PublicField, text: str, incident: Incident, vague: Match
-    ) -> tuple[str | None, str]:
-        if public.field.type not in ("date", "datetime"):
-            if repeats_address(text, incident):
-                return vague.address, ""
-            if has_maskable(text) and self._may_locate(public.role, text, incident):
-                return mask_numbers(text), _MASKED
-            if public.role is Role.NO_TIME and not _SAYS_TIME.search(text):
-                return text, ""
-        cut = self._cut_words(
-            text, is_time=public.role in _TIMES, may_be_clock=public.role is Role.CLOCK
-        )
-        return cut, _MINUTES if cut is None else _CUT
-
-    def _may_locate(self, role: Role, text: str, incident: Incident) -> bool:
-        # No rule finds every address in a sentence.
-        may_be_prose = role in (Role.FREE_TEXT, *_TIMES) and count_words(text) >= SENTENCE_WORDS
-        if may_be_prose and not (role in _TIMES and is_about_time(text)):
-            return True
-        # "11 PM and 2 AM" reads as a crossing of county roads.
-        if role in _TIMES and is_only_time(text):
+    def _locates(self, text: str, incident: Incident, vague: Match) -> bool:
+        if text.isdecimal():
             return False
-        own_address = f"{incident.address} {incident.matched}"
+        own_address = f"{incident.address} {incident.matched} {vague.address}"
         return self._detector.has_address(text, own_address) or self._detector.has_position(text)
+
+
+def _cut_number(role: Role, value: Any, number: float) -> tuple[Any, str]:
+    """Cut a cell that is one number, and keep its type and its leading zeros."""
+    cut: float | None
+    if role is Role.OTHER:
+        cut = cut_timestamp(number, is_expected=False)
+    else:
+        cut = cut_number(number, is_date=role in _DATES, is_time=role in _TIMES)
+    if cut is None:
+        return None, _EMPTIED if role is Role.OTHER else _MINUTES
+    if cut == number or not isinstance(value, str):
+        return value if cut == number else type(value)(cut), _CUT
+    return plain(cut).zfill(len(value) * value.isdecimal()), _CUT

@@ -1,6 +1,7 @@
 """Decide from its name and its values how each listed field is published, or refuse it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any, NoReturn
@@ -11,31 +12,35 @@ from ...core.fields import Field
 from ..primary import AREAS
 from ..stamp import plain
 from .addresses import PlaceDetector
-from .clocks import is_about_time
 from .incidents import Incident, Incidents, number_in
 from .names import FieldName
-from .roles import PublicField, Role
+from .numbers import ends_in_time, is_short_date
+from .points import VaguePoints
+from .roles import Form, PublicField, Role
 from .samples import (
     SENTENCE_WORDS,
     Sample,
     count_words,
     follows_the_points,
-    is_free_text,
     is_house_number,
     share,
 )
-from .time_fields import are_statutes_or_durations, gives_uncuttable_minutes, time_role
+from .wording import warning_for, wording_of
 
 _VALUES_SAMPLED = 1000
+_MOST_TEXTS_COUNTED = 20_000
 _NEAR_DEGREES = 0.02
 _TWO_WORDS = re.compile(r"[^\W\d_]{2}[\W_]+[^\W\d_]{2}|[a-z][A-Z][a-z]")
 _FILE_NAME = re.compile(r"\.[a-z]{2,4}(?:$|[#:/ ])", re.IGNORECASE)
-#: An e-mail address, a telephone number, a social security number or a ZIP+4.
-_CONTACT = re.compile(
-    r"\w@[\w-]+\.\w|\+\d[\d ()-]{8}|(?<![\w-])(?:\(\d{3}\) ?|\d{3}[-. ])\d{2,3}[-. ]\d{4}(?![\w-])"
-    r"|^\d{5}-\d{4}$"
-)
-_FLAGS = frozenset("y n yes no true false".split())
+#: Minutes pass this three times in five, and counts and ranks seldom do.
+_LARGEST_SMALL = 24
+#: The form of value that each subject of a name accounts for.
+_FORMS = {
+    "statute": Form.STATUTE,
+    "code": Form.CODE,
+    "identifier": Form.IDENTIFIER,
+    "quantity": Form.QUANTITY,
+}
 
 _IS_TEXT = "holds the reports' text, which may name anyone"
 _IS_COORDINATE = "holds exact coordinates. The output has a Longitude and a Latitude of its own"
@@ -69,23 +74,31 @@ class Survey:
         ParameterError: A field's name shows that it cannot be published.
     """
 
-    def __init__(self, source: Incidents, columns: Sequence[int], detector: PlaceDetector) -> None:
-        self._source, self._detector = source, detector
+    def __init__(
+        self,
+        source: Incidents,
+        columns: Sequence[int],
+        points: VaguePoints,
+        detector: PlaceDetector,
+    ) -> None:
+        self._source, self._points, self._detector = source, points, detector
         self._fields = [source.fields[column] for column in columns]
         self._samples: list[list[Sample]] = [[] for _ in columns]
-        self._longest = [""] * len(columns)
+        self._texts: list[Counter[str]] = [Counter() for _ in columns]
         for field in self._fields:
             self._check_name(field)
 
     def note(self, incident: Incident) -> None:
         """Take in a report."""
-        for column, value in enumerate(incident.cells):
+        for value, samples, texts in zip(incident.cells, self._samples, self._texts, strict=True):
             if value is None or value == "":
                 continue
-            if len(self._samples[column]) < _VALUES_SAMPLED:
-                self._samples[column].append(Sample(value, incident))
-            if isinstance(value, str) and len(value) > len(self._longest[column]):
-                self._longest[column] = value
+            if len(samples) < _VALUES_SAMPLED:
+                place = self._points.of_incident(incident)
+                samples.append(Sample(value, incident, (place and place.address) or ""))
+            if isinstance(value, str) and (text := wording_of(value)):
+                # Past the limit the field is free text, whatever else it holds.
+                texts[text if len(texts) < _MOST_TEXTS_COUNTED else ""] += 1
 
     def judge(self) -> list[PublicField]:
         """Return how each field is published.
@@ -107,8 +120,6 @@ class Survey:
             _refuse(field, _IS_COORDINATE)
         if name.is_one_of("house_names") or name.mentions("dwelling"):
             _refuse(field, _IS_HOUSE)
-        if name.is_one_of("minute_names"):
-            _refuse(field, _IS_MINUTES)
 
     def _judge(self, column: int, field: Field) -> PublicField:
         name, samples = FieldName(field.name), self._samples[column]
@@ -117,38 +128,45 @@ class Survey:
         for ours, attribute in FROM_MATCH.items():
             if name.letters == FieldName(ours).letters:
                 kind = own.MATCH_RADIUS.type if attribute == "radius" else "text"
-                return PublicField(Field(field.name, kind), Role.MATCH, attribute)
+                return PublicField(Field(field.name, kind), Role.MATCH, attribute=attribute)
+        warning = warning_for(name, self._texts[column], samples)
         if field.type in ("date", "datetime"):
-            return PublicField(field, Role.TIME, warning=_personal(name, samples))
+            return PublicField(field, Role.DATE_AND_TIME, warning=warning)
+        self._check_values(column, field, name)
+        texts = [each.value for each in samples if isinstance(each.value, str)]
+        if field.name == own.SOURCE_ID.name and any(map(_FILE_NAME.search, texts)):
+            if any(_TWO_WORDS.search(str(PurePosixPath(text).with_suffix(""))) for text in texts):
+                _refuse(field, _NAMES_FILES)
+            return PublicField(field, Role.OTHER, Form.IDENTIFIER, warning=_NAMES_FILES)
+        is_named = name.mentions("address") and not name.is_about("category", "code", "quantity")
+        if is_named or share(samples, self._is_address) >= 0.5:
+            return PublicField(Field(field.name), Role.ADDRESS)
+        role, form = _reading(name, samples)
+        if (
+            form is Form.IDENTIFIER
+            and share(samples, lambda s: ends_in_time(plain(s.value))) > 0.65
+        ):
+            _refuse(field, _IS_MINUTES)
+        if field.name in self._source.labels:
+            form = None
+        elif field.name in self._source.own and field.name != own.SOURCE_ID.name:
+            form, warning = form or Form.CODE, ""
+        return PublicField(field, role, form, warning=warning)
+
+    def _check_values(self, column: int, field: Field, name: FieldName) -> None:
+        samples = self._samples[column]
         if share(samples, lambda each: column in each.incident.text_columns) >= 0.5:
             _refuse(field, _IS_TEXT)
         if is_house_number(samples):
             _refuse(field, _IS_HOUSE)
         if share(samples, self._is_position) >= 0.5 or follows_the_points(samples):
             _refuse(field, _IS_COORDINATE)
-        texts = [each.value for each in samples if isinstance(each.value, str)]
-        if field.name == own.SOURCE_ID.name and any(map(_FILE_NAME.search, texts)):
-            if any(_TWO_WORDS.search(str(PurePosixPath(text).with_suffix(""))) for text in texts):
-                _refuse(field, _NAMES_FILES)
-            return PublicField(field, Role.OTHER, warning=_NAMES_FILES)
-        is_addresses = share(samples, self._is_address) >= 0.5
-        if is_addresses or name.mentions("address", unless="not_address"):
-            return PublicField(Field(field.name), Role.ADDRESS)
-        is_free = name.mentions("free_text") or is_free_text(texts, self._longest[column])
-        free = "holds free text, which may name people"
-        if gives_uncuttable_minutes(name, samples):
+        is_minute = name.is_about("minute") and not name.mentions("hour", "duration", "quantity")
+        if is_minute and share(samples, lambda each: number_in(each.value) in range(60)) == 1:
             _refuse(field, _IS_MINUTES)
-        if not is_free and are_statutes_or_durations(name, samples):
-            return PublicField(field, Role.NO_TIME, warning=_personal(name, samples))
-        if role := time_role(name, samples):
-            has_words = sum(not is_about_time(text) for text in set(texts)) if is_free else 0
-            return PublicField(field, role, warning=free if has_words else _personal(name, samples))
-        if is_free:
-            return PublicField(field, Role.FREE_TEXT, warning=free)
-        return PublicField(field, Role.OTHER, warning=_personal(name, samples))
 
     def _is_position(self, sample: Sample) -> bool:
-        value, incident = sample
+        value, incident = sample.value, sample.incident
         if isinstance(value, str) and number_in(value) is None:
             return count_words(value) < SENTENCE_WORDS and self._detector.has_position(value)
         # Some systems store degrees as whole numbers.
@@ -156,7 +174,7 @@ class Survey:
         return any(is_degrees_of(number / 10**digits, incident) for digits in (0, 5, 6, 7))
 
     def _is_address(self, sample: Sample) -> bool:
-        value, incident = sample
+        value, incident = sample.value, sample.incident
         if not isinstance(value, str) or count_words(value) > SENTENCE_WORDS:
             return False
         if repeats_address(value, incident):
@@ -164,6 +182,40 @@ class Survey:
         # "Robbery at 212 Elm St" is more than an address, and loses only its number.
         starts_or_ends = value[0].isdecimal() or value[-1].isdecimal()
         return starts_or_ends and self._detector.has_address(value, incident.address)
+
+
+def _reading(name: FieldName, samples: Sequence[Sample]) -> tuple[Role, Form | None]:
+    """Tell what a field holds, and which values its name accounts for."""
+    if name.is_about("postcode") or name.is_one_of("postcode"):
+        return Role.OTHER, Form.POSTCODE
+    if _are_durations(name, samples):
+        return Role.OTHER, Form.DURATION
+    for subject, form in _FORMS.items():
+        is_safe = form is Form.QUANTITY or not name.mentions("locating")
+        if name.is_about(subject) and is_safe and not name.mentions("time", "date"):
+            return Role.OTHER, form
+    values = [plain(each.value) for each in samples]
+    if len(set(values)) > 2 and all(map(is_short_date, values)):
+        return Role.DATE, None
+    if name.mentions("date"):
+        return (Role.DATE_AND_TIME if name.mentions("time") else Role.DATE), Form.DAY
+    if name.mentions("time", "step"):
+        are_hours = all(map(Form.HOUR.fits, values)) and not name.mentions("minute")
+        return Role.TIME, Form.HOUR if are_hours else None
+    numbers = [int(found[0]) for each in values if (found := re.search(r"\d{1,9}", each))]
+    are_small = sum(each <= _LARGEST_SMALL for each in numbers) >= 0.8 * len(numbers)
+    is_telling = name.mentions("locating", "minute")
+    return Role.OTHER, Form.SMALL if are_small and not is_telling else None
+
+
+def _are_durations(name: FieldName, samples: Sequence[Sample]) -> bool:
+    """Response_time may be how long it took, or the time of day at which it began."""
+
+    def may_be_clock(sample: Sample) -> bool:
+        return bool(re.match(r"(?!00?:)(?:2[0-3]|[01]?\d)[:.h]?[0-5]\d", plain(sample.value)))
+
+    has_unit = name.mentions("minute") and name.mentions("duration")
+    return has_unit or (name.mentions("duration") and share(samples, may_be_clock) < 0.8)
 
 
 def repeats_address(text: str, incident: Incident) -> bool:
@@ -182,13 +234,3 @@ def is_degrees_of(value: Any, incident: Incident) -> bool:
 
 def _refuse(field: Field, reason: str) -> NoReturn:
     raise ParameterError("fields", f"{field.name} {reason}. Take it off the list.")
-
-
-def _personal(name: FieldName, samples: Sequence[Sample]) -> str:
-    if any(_CONTACT.search(str(each.value)) for each in samples):
-        return "may identify people, by an e-mail address or a personal number"
-    is_personal = name.mentions("personal", unless="not_personal") and not all(
-        plain(each.value).casefold() in _FLAGS or number_in(each.value) in range(100)
-        for each in samples
-    )
-    return "may identify people, by its name" if is_personal else ""

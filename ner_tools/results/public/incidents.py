@@ -51,6 +51,7 @@ class Incidents:
     Attributes:
         fields: Its fields. Ours have their full names, whatever the format made of them.
         own: The names of the fields that one of our tools filled.
+        labels: The names of the fields that hold whatever words a model marked.
         address_fields: The names of the fields that say where a row's point is.
     """
 
@@ -61,6 +62,7 @@ class Incidents:
             raise InputError(
                 f"{table.name} has no points. Run Geocode Entities (ner-tools geocode) first."
             )
+        self.labels = set(self._stored.labels.values() if self._stored else ())
         if self._stored:
             self.fields, self.own = self._stored.fields, self._stored.own
             self.address_fields = self._stored.address_fields

@@ -7,6 +7,7 @@ from ...geocoding.matches import Match, metres_between
 from ...geocoding.offsets import leading_offset
 from ...gis.projection import Point
 from ..primary import AREAS
+from .incidents import Incident
 
 _REMEMBERED = 200_000
 # Gazetteers differ by this much about where a town's middle is.
@@ -22,6 +23,10 @@ class VaguePoints:
         self.around = lru_cache(_REMEMBERED)(self._around)
         self.of_address = lru_cache(_REMEMBERED)(self._of_address)
         self._located = lru_cache(_REMEMBERED)(self._locate)
+
+    def of_incident(self, incident: Incident) -> Match | None:
+        """Return where a report is published, or None if it is left out."""
+        return incident.point and self.around(incident.point, incident.matched, incident.level)
 
     def _around(self, point: Point, matched: str, level: str) -> Match | None:
         """Return None if nothing vague can be said.

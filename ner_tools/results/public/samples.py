@@ -13,17 +13,18 @@ from .incidents import Incident, number_in
 
 #: A value of this many words is a sentence rather than a category.
 SENTENCE_WORDS = 6
-_MOST_ONE_OFF_PHRASES = 100
+_FEWEST_ONE_OFF_PHRASES, _MOST_ONE_OFF_PHRASES = 3, 100
 #: A projected coordinate grows by about 1 for each metre, or by 3.3 in feet.
 _UNITS_PER_METRE = 0.6, 4.5
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|[^\W\d_]+")
 
 
 class Sample(NamedTuple):
-    """A value of a field, with the report that has it."""
+    """A value of a field, with the report that has it and the name of its public place."""
 
     value: Any
     incident: Incident
+    block: str
 
 
 def share(samples: Sequence[Sample], test: Callable[[Sample], object]) -> float:
@@ -62,7 +63,8 @@ def is_house_number(samples: Sequence[Sample]) -> bool:
     def is_own(sample: Sample) -> bool:
         value, incident = plain(sample.value).casefold(), sample.incident
         words = re.findall(r"\w+", f"{incident.address} {incident.matched}".casefold())
-        return value[:1].isdecimal() and value in words
+        is_in_block = value.isdecimal() and f" {value[:-2]}00 " in f" {sample.block}"
+        return value[:1].isdecimal() and (value in words or is_in_block)
 
     # Hundred blocks are public, and a small count may equal a house number by chance.
     telling = [each for each in samples if not plain(each.value).endswith("00")]
@@ -70,12 +72,13 @@ def is_house_number(samples: Sequence[Sample]) -> bool:
     return not is_chance and share(telling, is_own) >= 0.4
 
 
-def is_free_text(texts: Sequence[str], longest: str) -> bool:
+def is_free_text(counts: Counter[str]) -> bool:
     """Tell typed words from a list of categories, whose values are short or recur."""
-    one_offs = [count_words(text) for text, count in Counter(texts).items() if count == 1]
-    n_phrases = sum(n_words > 1 for n_words in one_offs)
+    n_words = {text: count_words(text) for text in counts}
+    one_offs = [n_words[text] for text, count in counts.items() if count == 1]
+    n_phrases = sum(each > 1 for each in one_offs)
     return (
-        count_words(longest) >= 2 * SENTENCE_WORDS
+        max(n_words.values(), default=0) >= 2 * SENTENCE_WORDS
         or max(one_offs, default=0) >= SENTENCE_WORDS
-        or n_phrases > min(max(len(texts) / 2, 2), _MOST_ONE_OFF_PHRASES)
+        or n_phrases > min(max(counts.total() / 2, _FEWEST_ONE_OFF_PHRASES), _MOST_ONE_OFF_PHRASES)
     )

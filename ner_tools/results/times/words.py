@@ -118,6 +118,17 @@ def is_day_word(word: str) -> bool:
     )
 
 
+def spellings_of(*roles: str) -> set[tuple[str, ...]]:
+    """Return the folded words of every spelling, in any language, that has just one of `roles`."""
+    return {
+        tuple(words)
+        for language in languages()
+        for listed in language.spellings.values()
+        for words, meaning in listed
+        if len(meaning) == 1 and meaning[0][0] in roles
+    }
+
+
 def tokenise(text: str, language: Language) -> list[Token]:
     """Return the tokens of a text. The longest spelling wins."""
     shapes = list(_SHAPES.finditer(text))
