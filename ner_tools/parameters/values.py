@@ -84,6 +84,11 @@ def _boolean(parameter: Parameter, value: Any) -> bool:
     return words[choose(parameter.name, str(value), words)]
 
 
+def split_list(text: str) -> list[str]:
+    """Split at the semicolons that are not in quotes."""
+    return [item.strip() for item in _LIST_ITEM.findall(text) if item.strip()]
+
+
 def _unquote(text: str) -> str:
     text = text.strip()
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
@@ -91,20 +96,21 @@ def _unquote(text: str) -> str:
 
 def _items(parameter: Parameter, value: Any) -> list[str]:
     if isinstance(value, str):
-        return [_unquote(item) for item in _LIST_ITEM.findall(value) if item.strip()]
+        return list(map(_unquote, split_list(value)))
     several = isinstance(value, list | tuple)
     return [_text(parameter, item) for item in (value if several else [value])]
 
 
 def _pairs(parameter: Parameter, value: Any) -> list[tuple[str, str]]:
     if isinstance(value, str):
-        value = [row for row in _LIST_ITEM.findall(value) if row.strip()]
+        value = split_list(value)
     elif isinstance(value, Mapping):
         value = value.items()
     pairs = []
     for row in value if isinstance(value, Iterable) else [value]:
         cells = _NAME_AND_VALUE.findall(row.strip())[0] if isinstance(row, str) else row
-        if not isinstance(cells, list | tuple) or len(cells) != 2 or cells[1] == "":
+        is_pair = isinstance(cells, list | tuple) and len(cells) == 2
+        if not is_pair or is_unset(cells[0]) or cells[1] == "":
             raise ParameterError(
                 parameter.name,
                 "each row needs a name and a value, with rows separated by semicolons, as in "

@@ -1,11 +1,12 @@
 """Runs in QGIS's own Python. Each scene prints what it saw as JSON."""
 
+import gc
 import json
 import sys
 from unittest import mock
 
 from qgis import core, gui, utils
-from qgis.PyQt import QtWidgets
+from qgis.PyQt import QtWidgets, sip
 from qgis.PyQt.QtCore import QEventLoop, QVariant
 
 scene, plugins, *arguments = sys.argv[1:]
@@ -82,17 +83,33 @@ def dialog_of(algorithm, values):
     return dialog.mainWidget().wrappers
 
 
-def open_in_modeler_and_batch(name):
+def in_modeler_and_batch(name, package):
+    """Return each dialog's list of date labels."""
     from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
     from processing.modeler.ModelerParametersDialog import ModelerParametersDialog
 
-    create, model = (
-        application.processingRegistry().createAlgorithmById,
-        core.QgsProcessingModelAlgorithm(),
+    create = application.processingRegistry().createAlgorithmById
+    model, source = core.QgsProcessingModelAlgorithm(), core.QgsProcessingModelChildParameterSource
+    model.addModelParameter(
+        core.QgsProcessingParameterFile("package", "Package", defaultValue=package),
+        core.QgsProcessingModelParameter("package"),
     )
-    dialogs.extend(
-        [model, ModelerParametersDialog(create(name), model), BatchAlgorithmDialog(create(name))]
-    )
+    step, batch = ModelerParametersDialog(create(name), model), BatchAlgorithmDialog(create(name))
+    dialogs.extend([model, step, batch])
+    boxes = step.findChildren(gui.QgsProcessingModelerParameterWidget)
+    boxes = {each.parameterDefinition().name(): each for each in boxes}
+    boxes["in_model_definition_file"].setWidgetValue(source.fromModelParameter("package"))
+    row = {box.parameterDefinition().name(): box for box in batch.mainWidget().wrappers[0] if box}
+    row["in_model_definition_file"].setParameterValue(package, core.QgsProcessingContext())
+    dates = boxes["date_entity"], row["date_entity"].wrappedWidget()
+    combos = (each.findChildren(QtWidgets.QComboBox) for each in dates)
+    return [items(next(one for one in each if one.isEditable())) for each in combos]
+
+
+def menu_of(wrapper):
+    menu = wrapper.wrappedWidget().findChild(QtWidgets.QMenu)
+    menu.aboutToShow.emit()
+    return {each.text(): each for each in menu.actions()}
 
 
 def items(combo):
@@ -113,12 +130,52 @@ def pick_lists(model, streets):
         "picked": boxes["address_entity"].parameterValue(),
         "levels": items(boxes["min_match_level"].wrappedWidget()),
     }
+    menu_of(boxes["in_model_definition_file"])["street-addresses"].trigger()
+    seen["model"] = boxes["in_model_definition_file"].parameterValue()
     layer = project.addMapLayer(core.QgsVectorLayer(streets, "streets", "ogr"))
-    values = {"in_reference": [layer.id()], "field_map": "street 'Full Name'"}
+    values = {"in_reference": [layer.id()], "field_map": "street 'Full Name';stret x;alias y"}
     field_map = dialog_of("ner:build_locator", values)["field_map"]
-    first = field_map.wrappedWidget().findChild(QtWidgets.QComboBox)
-    open_in_modeler_and_batch("ner:extract")
-    return {**seen, "fields": items(first), "field_map": field_map.parameterValue()}
+    fields = {each.text(): each for each in menu_of(field_map)["alias"].menu().actions()}
+    fields["left_from"].trigger()
+    seen["field_map"] = field_map.parameterValue()
+    seen["modeler"], seen["batch"] = in_modeler_and_batch("ner:extract", model)
+    # Closing the dialogs and reloading the plugin must not crash QGIS.
+    for dialog in reversed(dialogs):
+        sip.delete(dialog)
+    gc.collect()
+    plugin.unload()
+    plugin.initGui()
+    assert "date_entity" in dialog_of("ner:extract", {})
+    return seen
+
+
+def unusual_values(table, locator, folder):
+    """Values that QGIS by itself would drop, or stumble over."""
+
+    def refusal(name, **values):
+        algorithm = application.processingRegistry().createAlgorithmById(name)
+        feedback = core.QgsProcessingFeedback()
+        # As a model runs a step: without a check of the values.
+        _, has_worked = algorithm.run(values, in_project(), feedback)
+        return None if has_worked else feedback.textLog()
+
+    areas = core.QgsVectorLayer("Polygon?crs=EPSG:4326&field=Address:string", "areas", "memory")
+    bow_tie = core.QgsFeature(areas.fields())
+    bow_tie.setAttributes(["305 Main St"])
+    bow_tie.setGeometry(core.QgsGeometry.fromWkt("POLYGON((0 0, 1 1, 1 0, 0 1, 0 0))"))
+    areas.dataProvider().addFeature(bow_tie)
+    values = {"in_table": areas, "in_locator": locator, "out_table": "memory:"}
+    result = processing.run("ner:geocode", values)["out_table"]
+    text = core.QgsVectorLayer(f"file://{table}?type=csv&geomType=none", "text", "delimitedtext")
+    over_itself = {"in_table": text, "out_table": table, "overwrite_output": True}
+    return {
+        "statuses": [each["Status"] for each in core.QgsVectorLayer(result).getFeatures()],
+        "nameless": refusal("ner:geocode", **values, locator_arguments=[["", "64"]]),
+        "over itself": refusal("ner:geocode", **values | over_itself),
+        "missing": refusal(
+            "ner:build_locator", in_reference=[table, "gone.shp"], out_locator=f"{folder}/a.locator"
+        ),
+    }
 
 
 def points(layer):

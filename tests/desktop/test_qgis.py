@@ -78,8 +78,18 @@ def test_labels_levels_and_fields_are_pick_lists(home, compact):
     seen = play(home, "pick_lists", compact.out_model_file, TOWN / "streets.geojson")
     assert {"Address", "Weapon"} < set(seen["labels"])
     assert "block" in seen["levels"]
-    assert "left_from" in seen["fields"]
-    assert (seen["picked"], seen["field_map"]) == ("Address;Crime", 'street "Full Name"')
+    assert seen["modeler"] == seen["batch"] == seen["labels"]
+    assert (seen["picked"], seen["model"]) == ("Address;Crime", "street-addresses")
+    assert seen["field_map"] == "street 'Full Name';stret x;alias \"left_from\""
+
+
+def test_no_value_is_dropped_on_its_way_to_the_engine(home, locator, tmp_path):
+    table = write_csv(tmp_path / "calls.csv", ["Address", "Note"], ["305 Main St", "a"])
+    seen = play(home, "unusual_values", table, locator.out_locator, tmp_path)
+    assert seen["statuses"] == ["M"]
+    assert "needs a name" in seen["nameless"]
+    assert "it is the input" in seen["over itself"]
+    assert "gone.shp" in seen["missing"]
 
 
 def test_an_update_keeps_hand_edits_in_a_file_and_in_a_scratch_layer(

@@ -117,7 +117,9 @@ class Algorithm(core.QgsProcessingAlgorithm):
         main, updated = self._tool.main_table, self._tool.updated_outputs
         if not main or not updated:
             return None
-        layer = self.parameterAsVectorLayer(parameters, main.name + LAYER_SUFFIX, context)
+        name = main.name + LAYER_SUFFIX
+        layer = self.parameterAsVectorLayer(parameters, name, context)
+        _check_opened(name, parameters, n_opened=layer is not None)
         if layer is None and not given[UPDATE_OUTPUT]:
             return None
         tables = {each.name: given[each.name] for each in updated if given[each.name]}
@@ -125,9 +127,10 @@ class Algorithm(core.QgsProcessingAlgorithm):
 
     def _value(self, declared: Parameter, parameters: dict[str, Any], context: Any) -> Any:
         name, kind = declared.name, declared.kind
-        if parameters.get(name) in (None, "", core.NULL):
+        if not _is_set(parameters.get(name)):
             return None
-        if kind is Kind.LABELS and isinstance(parameters[name], list):
+        # QGIS would read these as empty text.
+        if kind is not Kind.FIELDS and isinstance(parameters[name], list | tuple | dict):
             return parameters[name]
         read: Any = {
             Kind.INTEGER: self.parameterAsInt,
@@ -153,6 +156,7 @@ class Algorithm(core.QgsProcessingAlgorithm):
         name = declared.name
         if declared.kind is Kind.TABLES:
             listed = self.parameterAsLayerList(parameters, name, context)
+            _check_opened(name, parameters, n_opened=len(listed))
             paths = [layers.engine_input(layer, layer, job, geometry=True) for layer in listed]
             paths.append(self.parameterAsFile(parameters, name + FILE_SUFFIX, context))
             if declared.choices:
@@ -162,6 +166,7 @@ class Algorithm(core.QgsProcessingAlgorithm):
         if declared.kind is Kind.SOURCE:
             path, name = self.parameterAsFile(parameters, name, context), name + LAYER_SUFFIX
         source = self.parameterAsSource(parameters, name, context)
+        _check_opened(name, parameters, n_opened=source is not None)
         if source is None:
             return path
         if path:
@@ -178,6 +183,19 @@ class Algorithm(core.QgsProcessingAlgorithm):
         picked = _picked_fields(self._tool, given)
         geometry = declared.kind is Kind.TABLE and layers.has_points(source)
         return layers.engine_input(source, layer, job, geometry=geometry, picked=picked)
+
+
+def _is_set(value: Any) -> bool:
+    return value not in (None, "", core.NULL)
+
+
+def _check_opened(name: str, parameters: dict[str, Any], *, n_opened: int) -> None:
+    """QGIS leaves out a layer that it cannot open, and in a model it checks no value first."""
+    given = parameters.get(name)
+    named = list(filter(_is_set, given if isinstance(given, list) else [given]))
+    if n_opened < len(named):
+        paths = ", ".join(each for each in named if isinstance(each, str))
+        raise ParameterError(name, f"QGIS cannot open a layer that is given here. {paths}".strip())
 
 
 def _check_is_no_output(layer: Any, tool: Tool, given: dict[str, Any]) -> None:

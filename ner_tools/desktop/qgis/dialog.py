@@ -10,6 +10,8 @@ from ...parameters.declaration import Kind, Parameter, Tool
 LAYER_SUFFIX, FILE_SUFFIX, BUILT_IN_SUFFIX = "_layer", "_file", "_built_in"
 # The default filter, *.*, would refuse a folder or a name such as world.
 _ALL_FILES = "All files (*)"
+#: The name of the box in `pick_lists`.
+PICK_LIST = "ner_pick_list"
 
 
 class _Choice(core.QgsProcessingParameterEnum):
@@ -81,11 +83,8 @@ def _boxes(tool: Tool, declared: Parameter) -> list[Any]:
                 core.QgsProcessingParameterField(name, label, None, parent, allowMultiple=several)
             ]
         case Kind.MODEL | Kind.LOCATOR:
-            return [
-                core.QgsProcessingParameterFile(
-                    name, declared.label_with_names, fileFilter=_ALL_FILES
-                )
-            ]
+            file = core.QgsProcessingParameterFile
+            return [_open(file, tool, declared, fileFilter=_ALL_FILES)]
         case Kind.BOOLEAN:
             return [core.QgsProcessingParameterBoolean(name, label, default, optional=True)]
         case Kind.INTEGER | Kind.NUMBER:
@@ -112,11 +111,19 @@ def _boxes(tool: Tool, declared: Parameter) -> list[Any]:
         case Kind.PAIRS if not (declared.suggestions and declared.suggestions.fields_of):
             shape = " ".join(declared.columns).lower()
             return [core.QgsProcessingParameterString(name, f"{label} ({shape}; ...)")]
-    box = core.QgsProcessingParameterString(name, label, default)
-    if declared.suggestions or declared.choices:
-        wrapper = {"class": f"{__package__}.pick_lists.PickList"}
-        box.setMetadata({"tool": tool.name, "widget_wrapper": wrapper})
-    return [box]
+    return [_open(core.QgsProcessingParameterString, tool, declared, defaultValue=default)]
+
+
+def _open(box_class: Any, tool: Tool, declared: Parameter, **options: Any) -> Any:
+    """Make a box that takes any text, with a pick-list if there is something to offer."""
+    if not (declared.suggestions or declared.choices):
+        return box_class(declared.name, declared.label, **options)
+    if core.Qgis.QGIS_VERSION_INT < 34000:
+        # These know no `widget_type`, and choose a box by the parameter's type alone.
+        box_class = type(box_class.__name__, (box_class,), {"type": lambda _self: PICK_LIST})
+    box = box_class(declared.name, declared.label_with_names, **options)
+    box.setMetadata({"tool": tool.name, "widget_wrapper": {"widget_type": PICK_LIST}})
+    return box
 
 
 def _choice(name: str, label: str, declared: Parameter) -> Any:

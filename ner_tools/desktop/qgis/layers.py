@@ -31,9 +31,13 @@ QT_TYPES = {
 
 def stored_table(layer: Any) -> TablePath | None:
     """Return the file behind a layer, if the engine can open it."""
-    if not isinstance(layer, core.QgsVectorLayer) or layer.providerType() != "ogr":
+    return _table_behind(layer, ("ogr",))
+
+
+def _table_behind(layer: Any, providers: Collection[str]) -> TablePath | None:
+    if not isinstance(layer, core.QgsVectorLayer) or layer.providerType() not in providers:
         return None
-    parts = core.QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
+    parts = core.QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     table = TablePath(Path(parts["path"]))
     if table.suffix not in READABLE or not table.file.exists():
         return None
@@ -88,12 +92,15 @@ def read_source(
         for index, field in enumerate(source.fields())
         if field.name() not in without
     }
+    # A faulty outline must not stop the run, or cost a report.
+    unchecked = core.QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
+    flags = [unchecked] * isinstance(source, core.QgsProcessingFeatureSource)
     crs = None
     if geometry and system.isValid():
         crs = system.authid() if system.authid().startswith("EPSG:") else system.toWkt()
 
     def rows() -> Iterator[ExchangeRow]:
-        for feature in source.getFeatures():
+        for feature in source.getFeatures(core.QgsFeatureRequest(), *flags):
             shape = (
                 feature.geometry().__geo_interface__ if geometry and feature.hasGeometry() else None
             )
@@ -105,7 +112,7 @@ def read_source(
 
 def shows(layer: Any, path: str) -> bool:
     """Tell whether a layer's data is a table on disk."""
-    table, wanted = stored_table(layer), TablePath.parse(path)
+    table, wanted = _table_behind(layer, ("ogr", "delimitedtext")), TablePath.parse(path)
 
     def name_of(table: TablePath) -> str:
         return (table.layer or table.file.stem).casefold()
@@ -132,6 +139,9 @@ def _plain(value: Any) -> Any:
 
 def engine_output(destination: str) -> str:
     """Return the table that one of the ways to name an output layer means."""
+    if destination.startswith("memory:"):
+        # The engine cannot reach a memory layer.
+        return str(core.QgsProcessingUtils.generateTempFilename("result.gpkg"))
     if destination.startswith("ogr:"):
         uri = core.QgsDataSourceUri(destination.removeprefix("ogr:"))
         return str(Path(uri.database(), uri.table()))

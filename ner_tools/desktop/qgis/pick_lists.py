@@ -1,21 +1,19 @@
-"""Boxes for labels and field names: lists that follow the other boxes, and also take typed text.
+"""Boxes for labels, fields and built-in names: lists that follow the other boxes, or typed text.
 
-To Processing these parameters stay plain strings, so scripts and models give them as text.
+To Processing these parameters stay strings and files, so scripts and models give them as text.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from qgis import core, gui
-from qgis.PyQt import QtWidgets
+from qgis.PyQt import QtWidgets, sip
 
-from ...core.errors import NerToolsError
 from ...parameters.catalogue import TOOLS
 from ...parameters.declaration import Kind, Parameter
-from ...parameters.values import convert
+from ...parameters.values import split_list
 from ..suggestions import pick_list
-from .dialog import LAYER_SUFFIX
+from .dialog import LAYER_SUFFIX, PICK_LIST
 from .settings import engine_setting
 
 
@@ -38,57 +36,96 @@ class _Combo(QtWidgets.QComboBox):
         super().showPopup()
 
     def _toggle(self, picked: str) -> None:
-        chosen = [each.strip() for each in self._before.split(";") if each.strip()]
+        chosen = split_list(self._before)
         chosen = (
             [each for each in chosen if each != picked] if picked in chosen else [*chosen, picked]
         )
         self.setEditText(";".join(chosen) if picked else "")
 
 
+# When QGIS hands a new wrapper on to its own Python code, sip gives it a second Python half, and
+# cuts ours off from the C++ object. That still calls our methods, so ours is kept here, by address.
+_wrappers: dict[int, "_Wrapper"] = {}
+
+
 class _Wrapper(gui.QgsAbstractProcessingParameterWidgetWrapper):
-    """One list, or for a value table, one for each name in its first column."""
+    """A line of text, which is the value whatever it holds, with a list or a menu that edits it."""
 
     def __init__(self, parameter: Any, dialog_type: Any) -> None:
         super().__init__(parameter, dialog_type)
         tool = next(each for each in TOOLS if each.name == parameter.metadata()["tool"])
         self._declared: Parameter = next(p for p in tool.parameters if p.name == parameter.name())
-        self._combos: dict[str, _Combo] = {}
         self._others: dict[str, Any] = {}
+        address = self._address = sip.unwrapinstance(self)
+        _wrappers[address] = self
+        self.destroyed.connect(lambda: _wrappers.pop(address, None))
 
     def createWidget(self) -> Any:
+        kind = self._declared.kind
         # QGIS drops the Python half of the widget that it is given, so that is only a panel.
         panel = QtWidgets.QWidget()
-        form = QtWidgets.QFormLayout(panel)
-        form.setContentsMargins(0, 0, 0, 0)
-        if self._declared.kind is Kind.PAIRS:
-            for name in self._declared.choices:
-                form.addRow(name, self._add_combo(name))
+        row = QtWidgets.QHBoxLayout(panel)
+        row.setContentsMargins(0, 0, 0, 0)
+        if kind is Kind.PAIRS:
+            self._box = self._line = QtWidgets.QLineEdit()
         else:
-            form.addRow(self._add_combo(""))
+            is_text = kind in (Kind.TEXT, Kind.LABELS)
+            several = kind is Kind.LABELS
+            self._box = _Combo(self._items, several=several) if is_text else gui.QgsFileWidget()
+            self._line = self._box.lineEdit()
+        row.addWidget(self._box, 1)
+        if not isinstance(self._box, _Combo):
+            row.addWidget(self._menu_button())
+        self._line.textChanged.connect(lambda _text: self._announce_change())
         return panel
 
     def postInitialize(self, wrappers: list[Any]) -> None:
-        super().postInitialize(wrappers)
         self._others = {each.parameterDefinition().name(): each for each in wrappers}
 
     def setWidgetValue(self, value: Any, _context: Any) -> None:
-        texts = {"": ";".join(value) if isinstance(value, list) else value or ""}
-        if self._declared.kind is Kind.PAIRS:
-            with suppress(NerToolsError):
-                texts = dict(convert(self._declared, value or None) or ())
-        for name, combo in self._combos.items():
-            combo.setEditText(str(texts.get(name, "")))
+        self._line.setText(";".join(value) if isinstance(value, list) else str(value or ""))
 
     def widgetValue(self) -> str | None:
-        texts = {name: combo.currentText().strip() for name, combo in self._combos.items()}
-        if self._declared.kind is not Kind.PAIRS:
-            return texts.get("") or None
-        return ";".join(f'{name} "{text}"' for name, text in texts.items() if text) or None
+        return self._line.text().strip() or None
 
-    def _add_combo(self, name: str) -> _Combo:
-        combo = self._combos[name] = _Combo(self._items, several=self._declared.kind is Kind.LABELS)
-        combo.editTextChanged.connect(lambda _text: self.widgetValueHasChanged.emit(self))
-        return combo
+    def _in_qgis(self) -> Any:
+        """Return the Python half through which the base class's methods work."""
+        return sip.wrapinstance(self._address, gui.QgsAbstractProcessingParameterWidgetWrapper)
+
+    def _announce_change(self) -> None:
+        if _wrappers.get(self._address) is self:
+            wrapper = self._in_qgis()
+            wrapper.widgetValueHasChanged.emit(wrapper)
+
+    def _menu_button(self) -> Any:
+        button = QtWidgets.QToolButton()
+        button.setText("Pick")
+        button.setPopupMode(QtWidgets.QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._menu = QtWidgets.QMenu(button)
+        # PyQt would drop a slot that is a method of a cut-off wrapper.
+        self._menu.aboutToShow.connect(lambda: self._fill_menu())
+        self._menu.triggered.connect(lambda action: self._pick(action.data()))
+        button.setMenu(self._menu)
+        return button
+
+    def _fill_menu(self) -> None:
+        """List the built-in names; or, for a value table, its names with the fields under each."""
+        self._menu.clear()
+        if self._declared.kind is not Kind.PAIRS:
+            for name in self._declared.choices:
+                self._menu.addAction(name).setData(name)
+            return
+        fields = self._items()
+        for name in self._declared.choices:
+            submenu = self._menu.addMenu(name)
+            for field in fields:
+                submenu.addAction(field.replace("&", "&&")).setData(f'{name} "{field}"')
+
+    def _pick(self, text: str) -> None:
+        """Replace the text; or in a value table, only the row of the same name."""
+        rows = split_list(self._line.text()) if self._declared.kind is Kind.PAIRS else []
+        others = (row for row in rows if row.split()[0].casefold() != text.split()[0])
+        self._line.setText(";".join([*others, text]))
 
     def _items(self) -> list[str]:
         suggestions = self._declared.suggestions
@@ -104,10 +141,28 @@ class _Wrapper(gui.QgsAbstractProcessingParameterWidgetWrapper):
         )
 
     def _given(self, name: str) -> Any:
-        value = self._others[name].parameterValue() if name in self._others else None
+        value = self._others[name].parameterValue() if name in self._others else self._in_step(name)
         if isinstance(value, core.QgsProcessingFeatureSourceDefinition):
             return value.source.staticValue()
-        return value
+        # An expression has no value before the run.
+        return None if isinstance(value, core.QgsProperty) else value
+
+    def _in_step(self, name: str) -> Any:
+        """Return the value of another box in the Modeler, or the default of its model input."""
+        parent = self._box
+        boxes: list[Any] = []
+        while (parent := parent.parentWidget()) and not boxes:
+            found = parent.findChildren(gui.QgsProcessingModelerParameterWidget)
+            boxes = [each for each in found if each.parameterDefinition().name() == name]
+        if not boxes:
+            return None
+        value, model = boxes[0].value(), self._in_qgis().widgetContext().model()
+
+        def known(source: Any) -> Any:
+            given = model.parameterDefinition(source.parameterName()) if model else None
+            return given.defaultValue() if given else source.staticValue()
+
+        return list(map(known, value)) if isinstance(value, list) else known(value)
 
     def _layers(self, name: str) -> list[Any]:
         given = self._given(name + LAYER_SUFFIX) or self._given(name) or []
@@ -123,16 +178,21 @@ class _Wrapper(gui.QgsAbstractProcessingParameterWidgetWrapper):
         return [each for each in layers if isinstance(each, core.QgsVectorLayer)]
 
 
-class PickList:
-    """Makes a parameter's box. Processing wants a class here, and takes whatever it returns."""
+class PickLists(gui.QgsProcessingParameterWidgetFactoryInterface):
+    """Makes these boxes for a tool's dialog, for a batch and for the Modeler."""
 
-    def __new__(cls, parameter: Any, dialog: Any, _row: int = 0, _column: int = 0) -> Any:
-        registry, kinds = gui.QgsGui.processingGuiRegistry(), gui.QgsProcessingGui.WidgetType
-        # In a model or a batch, the other boxes hold no single value to follow.
-        if hasattr(dialog, "childId"):
-            return registry.createModelerParameterWidget(
-                dialog.model, dialog.childId, parameter, dialog.context
-            )
-        if "Batch" in type(dialog).__name__:
-            return registry.createParameterWidgetWrapper(parameter, kinds.Batch)
-        return _Wrapper(parameter, kinds.Standard)
+    def parameterType(self) -> str:
+        """Return the name by which a parameter asks for this box."""
+        return PICK_LIST
+
+    def createWidgetWrapper(self, parameter: Any, dialog_type: Any) -> Any:
+        """Return a parameter's box."""
+        return _Wrapper(parameter, dialog_type)
+
+    def compatibleParameterTypes(self) -> list[str]:
+        """List the kinds of model input that may fill the box."""
+        return ["string", "file", "field", "enum"]
+
+    def compatibleOutputTypes(self) -> list[str]:
+        """List the kinds of an earlier step's output that may fill the box."""
+        return ["outputString", "outputFile", "outputFolder"]

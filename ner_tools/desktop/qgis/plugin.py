@@ -4,9 +4,11 @@ from typing import Any
 
 from processing.core.ProcessingConfig import ProcessingConfig, Setting
 from qgis.core import QgsApplication, QgsProcessingProvider
+from qgis.gui import QgsGui
 
 from ...parameters.catalogue import TOOLBOX_ALIAS, TOOLBOX_LABEL, TOOLS
 from .algorithm import Algorithm
+from .pick_lists import PickLists
 from .settings import ENGINE_SETTING
 
 
@@ -59,18 +61,24 @@ class Plugin:
 
     def __init__(self) -> None:
         self._provider: Provider | None = None
+        self._pick_lists: PickLists | None = None
 
     def initProcessing(self) -> None:
         """Register the provider. qgis_process calls this."""
         if self._provider is None:
             self._provider = Provider()
             QgsApplication.processingRegistry().addProvider(self._provider)
+        if self._pick_lists is None and QgsApplication.platform() not in ("qgis_process", "server"):
+            self._pick_lists = PickLists()
+            QgsGui.processingGuiRegistry().addParameterWidgetFactory(self._pick_lists)
 
     def initGui(self) -> None:
         """Register the provider. The desktop calls this."""
         self.initProcessing()
 
     def unload(self) -> None:
-        """Remove the provider."""
+        """Remove the provider and its boxes."""
         QgsApplication.processingRegistry().removeProvider(self._provider)
-        self._provider = None
+        if self._pick_lists is not None:
+            QgsGui.processingGuiRegistry().removeParameterWidgetFactory(self._pick_lists)
+        self._provider = self._pick_lists = None
