@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 _BATCH_SIZE = 64
+# Older pages of Esri's help say seq_len.
+_ARGUMENTS = {"sequence_length", "seq_len", "min_confidence", "batch_size"}
 
 
 def _import_exported(code: Path) -> Any:
@@ -61,11 +63,13 @@ class NERToolboxModel:
 
     def getConfiguration(self, **arguments: Any) -> dict[str, Any]:  # noqa: N802
         """Take the model arguments, which come as text. Only Esri's tool calls this."""
+        if unknown := ", ".join(sorted(arguments.keys() - _ARGUMENTS)):
+            raise ValueError(f"This model takes sequence_length and min_confidence, not {unknown}.")
         # A number may follow the user's locale.
         self._min_confidence = float(str(arguments.get("min_confidence") or 0).replace(",", "."))
         if not 0 <= self._min_confidence <= 1:
             raise ValueError("min_confidence must be from 0 to 1.")
-        if length := arguments.get("sequence_length"):
+        if length := arguments.get("seq_len") or arguments.get("sequence_length"):
             self._load(str(length))
         address = self._model.address_column
         batch_size = int(arguments.get("batch_size") or _BATCH_SIZE)

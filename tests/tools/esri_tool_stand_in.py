@@ -34,6 +34,12 @@ assert "numpy" not in sys.modules
 model = getattr(module, function.stem)()
 model.initialize(model=emd, device="CPU")
 configuration = model.getConfiguration(batch_size=4, **{r["name"]: str(r["value"]) for r in rows})
+try:
+    model.getConfiguration(batch_size=4, min_confidense="0.9")
+except ValueError as error:
+    assert "not min_confidense" in str(error)
+else:
+    raise AssertionError("A misspelt argument was taken.")
 features = [SimpleNamespace(attributes={"": text}) for text in texts]
 result = model.predict(SimpleNamespace(features=features), input_field="")
 print(json.dumps([configuration, [feature["attributes"] for feature in result["features"]]]))
