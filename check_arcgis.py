@@ -7,6 +7,7 @@ In Pro's Python window, with this file's own path:
 It works in a new temporary folder. The report holds no paths, names or data of yours.
 """
 
+import contextlib
 import re
 import shutil
 import sys
@@ -106,6 +107,19 @@ class Checks:
         _require(any(x and abs(x - moved[0]) < 0.01 for x, _ in points), "the moved point is gone")
         _require(len(points) > n_rows, "the new report is missing")
         return f"{_column(self._points, 'Located_by').count('hand')} by hand"
+
+    def an_update_by_its_own_box(self):
+        """This way does not need ArcGIS to keep a path that validation gives an output."""
+        n_rows = len(_column(self._points, "OID@"))
+        self._extract("updated_in_place", update_output=True, existing_out_table=self._points)
+        _require(len(_column(self._points, "OID@")) == n_rows, "the number of rows changed")
+
+    def an_output_before_a_failed_run(self):
+        """See whether ArcGIS deletes an existing output before the tool starts."""
+        old = shutil.copyfile(self._locator, self._folder / "old.locator")
+        with contextlib.suppress(arcpy.ExecuteError):
+            arcpy.ner.BuildLocator([str(TOWN / "reports/01.txt")], str(old))
+        return "is kept" if old.exists() else "is deleted by ArcGIS"
 
     def geocode_into_memory(self):
         """Read points through arcpy, and write under a relative path."""

@@ -4,6 +4,9 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,34 +17,51 @@ from .engine import find_engine
 
 _SECONDS_A_DIALOG_MAY_WAIT = 10.0
 _SECONDS_BEFORE_ASKING_AGAIN = 30.0
+_SECONDS_BEFORE_GIVING_UP = 120.0
+_ANSWERS_KEPT = 32
 
 
 class _Question:
     """Runs in the background, so that a slow answer is there when the dialog next looks."""
 
     def __init__(self, python: Path, request: dict[str, Any]) -> None:
+        self._python, self._request = python, request
         self._answer: list[str] | None = None
-        self._asked = time.monotonic()
-        self._thread = threading.Thread(target=self._ask, args=(python, request), daemon=True)
-        self._thread.start()
+        self._start()
 
     def answer(self) -> list[str]:
-        self._thread.join(max(self._asked + _SECONDS_A_DIALOG_MAY_WAIT - time.monotonic(), 0))
+        has_failed = self._answer is None and not self._thread.is_alive()
+        if has_failed and self._age() > _SECONDS_BEFORE_ASKING_AGAIN:
+            self._start()
+        self._thread.join(max(_SECONDS_A_DIALOG_MAY_WAIT - self._age(), 0))
         return self._answer or []
 
-    def is_worth_repeating(self) -> bool:
-        has_failed = self._answer is None and not self._thread.is_alive()
-        return has_failed and time.monotonic() > self._asked + _SECONDS_BEFORE_ASKING_AGAIN
+    def _start(self) -> None:
+        self._asked = time.monotonic()
+        self._thread = threading.Thread(target=self._ask, daemon=True)
+        self._thread.start()
 
-    def _ask(self, python: Path, request: dict[str, Any]) -> None:
-        try:
-            self._answer = list(call_engine(python, request, UNATTENDED))
-        except NerToolsError:
-            # The run itself reports what is wrong with the data.
-            self._answer = None
+    def _age(self) -> float:
+        return time.monotonic() - self._asked
+
+    def _ask(self) -> None:
+        host = replace(UNATTENDED, is_cancelled=lambda: self._age() > _SECONDS_BEFORE_GIVING_UP)
+        # The run itself reports what is wrong with the data.
+        with suppress(NerToolsError):
+            self._answer = list(call_engine(self._python, self._request, host))
 
 
-_questions: dict[tuple[Any, ...], _Question] = {}
+@lru_cache(_ANSWERS_KEPT)
+def _question(python: Path, question: str, about: tuple[Any, ...], _changed: float) -> _Question:
+    return _Question(python, {"question": question, "about": about})
+
+
+def _last_change(path: str) -> float:
+    """Return when a file, or a folder or anything right inside it, was last changed."""
+    with suppress(OSError):
+        inside = list(os.scandir(path)) if os.path.isdir(path) else []
+        return max([os.path.getmtime(path), *(each.stat().st_mtime for each in inside)])
+    return 0
 
 
 def pick_list(
@@ -75,8 +95,5 @@ def ask_engine(suggestions: Suggestions | None, values: Values, setting: str = "
         python = find_engine(setting)
     except NerToolsError:
         return []
-    changed = [os.path.getmtime(path) for path in about[:1] if path and os.path.exists(path)]
-    key = (python, suggestions.question, about, *changed)
-    if key not in _questions or _questions[key].is_worth_repeating():
-        _questions[key] = _Question(python, {"question": suggestions.question, "about": about})
-    return _questions[key].answer()
+    changed = _last_change(str(about[0])) if about else 0
+    return _question(python, suggestions.question, about, changed).answer()

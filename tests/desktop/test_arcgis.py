@@ -1,25 +1,21 @@
-import contextvars
-import json
-import queue
+import os
 import runpy
 import shutil
 import sys
+import time
 from datetime import datetime
-from types import SimpleNamespace
 
 import arcpy
 import psutil
 import pytest
 from arcpy.stand_in import Table, key, session
 
-from ner_tools.core.errors import NerToolsError
 from ner_tools.core.exchange import Header, write_exchange
 from ner_tools.core.fields import Field
 from ner_tools.desktop import suggestions
 from ner_tools.desktop.arcgis.values import reviewed
 from ner_tools.desktop.arcgis.writing import write_table
 from ner_tools.hosts.desktop_files import write_arcgis_toolbox
-from ner_tools.hosts.worker import _serve
 from ner_tools.parameters.declaration import Suggestions
 from ner_tools.parameters.extract import EXTRACT as EXTRACT_TOOL
 
@@ -335,6 +331,77 @@ def test_a_slow_answer_is_offered_once_it_has_come(tools, monkeypatch, tmp_path)
     assert "Weapon" in suggestions.ask_engine(question, values)
 
 
+def test_a_hung_question_is_cancelled_and_edited_labels_are_read_again(monkeypatch, tmp_path):
+    asked = []
+
+    def hang(_python, request, host):
+        asked.append(request)
+        while not host.is_cancelled():
+            time.sleep(0.01)
+        return ["given up"]
+
+    monkeypatch.setattr(suggestions, "call_engine", hang)
+    monkeypatch.setattr(suggestions, "_SECONDS_BEFORE_GIVING_UP", 0)
+    question, labels = Suggestions("data_labels", ("in_folder",)), tmp_path / "labels.jsonl"
+    labels.touch()
+    for _ in range(2):
+        assert suggestions.ask_engine(question, {"in_folder": str(tmp_path)}) == ["given up"]
+    os.utime(labels, (0, time.time() + 60))
+    suggestions.ask_engine(question, {"in_folder": str(tmp_path)})
+    assert len(asked) == 2
+
+
+def test_a_ready_made_model_is_picked_from_a_list(tools, tmp_path):
+    arcpy.env.workspace = str(tmp_path)
+    dialog, picker = arcpy.Dialog(tools[EXTRACT]), "ready_made_in_model_definition_file"
+    assert dialog[picker].filter.list == ["street-addresses", "english-places"]
+    values = {"in_folder": TOWN / "reports", "out_table": "hits.csv", "in_locator": "world"}
+    assert dialog.edit(**values, **{picker: "english-places"}) == {}
+    values, _ = reviewed(EXTRACT_TOOL, {each.name: each for each in dialog.parameters})
+    assert (values["in_model_definition_file"], dialog[picker].value) == ("english-places", None)
+
+
+def test_a_value_without_a_name_is_refused(tools):
+    dialog = arcpy.Dialog(tools[EXTRACT])
+    for name in ("model_arguments", "locator_arguments"):
+        assert "needs a name" in dialog.edit(**{name: [["", "64"]]})[name]
+    unset = [["", ""], ["sequence_length", ""]]
+    assert "model_arguments" not in dialog.edit(model_arguments=unset)
+
+
+@pytest.mark.usefixtures("engine_in_this_process")
+def test_a_name_that_arcgis_would_refuse_is_refused_before_the_run(addresses, locator, tmp_path):
+    arcpy.management.CreateFileGDB(tmp_path, "city.gdb")
+    with pytest.raises(arcpy.ExecuteError, match="cannot name a table '2025 calls'"):
+        arcpy.ner.GeocodeEntities(addresses, tmp_path / "city.gdb/2025 calls", locator.out_locator)
+    output, *_ = arcpy.ner.GeocodeEntities(addresses, tmp_path / "2025 a.gpkg", locator.out_locator)
+    assert output == str(tmp_path / "2025 a.gpkg/F2025_a")
+
+
+@pytest.mark.usefixtures("engine_in_this_process")
+@pytest.mark.parametrize("deletes_outputs", [True, False])
+@pytest.mark.parametrize("composite_type", ["first", "fitting", "none"])
+def test_outputs_land_as_named_however_arcgis_reads_and_deletes_them(
+    addresses, locator, tmp_path, composite_type, deletes_outputs
+):
+    session.composite_type, session.deletes_outputs = composite_type, deletes_outputs
+    arcpy.management.CreateFileGDB(tmp_path, "city.gdb")
+    arcpy.env.workspace, arcpy.env.overwriteOutput = str(tmp_path / "city.gdb"), True
+    arcpy.management.CreateFeatureDataset(arcpy.env.workspace, "set", arcpy.SpatialReference(3857))
+    places = {
+        "hits": tmp_path / "city.gdb/hits",
+        "memory/hits": "memory/hits",
+        "hits.csv": tmp_path / "hits.csv",
+        **{tmp_path / each: tmp_path / each for each in ("city.gdb/set/a", "new.gpkg/hits")},
+    }
+    for typed, meant in places.items():
+        for _ in range(2):
+            output, *_ = arcpy.ner.GeocodeEntities(addresses, typed, locator.out_locator)
+        table = session.tables.get(key(meant))
+        rows = table.rows if table else read_rows(meant)
+        assert (output, [row["Status"] for row in rows]) == (str(meant), ["M"])
+
+
 def test_an_older_arcgis_gets_one_message(monkeypatch):
     monkeypatch.setattr(sys, "version_info", (3, 9, 18))
     (name,) = arcpy.ImportToolbox(ROOT / "NERToolbox.pyt")
@@ -344,6 +411,7 @@ def test_an_older_arcgis_gets_one_message(monkeypatch):
 
 @pytest.mark.parametrize("system", [arcpy.SpatialReference(3857), None])
 def test_an_esri_locator_is_asked_through_arcpy(layer, model, tmp_path, system):
+    name = "city" if system else "server.ags/city.GeocodeServer"
     (tmp_path / "city.loc").touch()
     found = {
         "Shape": arcpy.Point(-11_133_675, 5_086_805),
@@ -353,12 +421,13 @@ def test_an_esri_locator_is_asked_through_arcpy(layer, model, tmp_path, system):
         "Match_addr": "305 MAIN",
         "Addr_type": "PointAddress",
     }
-    session.locators[str(tmp_path / "city.loc")] = system, {"305 Main St": [found]}
+    path = tmp_path / ("city.loc" if system else name)
+    session.locators[str(path)] = system, {"305 Main St": [found]}
     output, *_ = arcpy.ner.ExtractEntitiesUsingDeepLearning(
         layer,
         tmp_path / "o.gpkg",
         model.out_model,
-        in_locator=tmp_path / "city",
+        in_locator=tmp_path / name,
         text_field="Story",
     )
     first, second = read_rows(output)
@@ -408,42 +477,14 @@ def test_a_missing_engine_is_shown_with_the_command_to_run(tools, monkeypatch):
     assert f'python "{ROOT / "bootstrap.py"}"' in arcpy.Dialog(tools[TRAIN]).edit()["in_folder"]
 
 
-class WorkerInThisProcess:
-    """Serves a request at once, which spares each tool a start of Python and of torch."""
-
-    process_id = 0
-
-    def __init__(self, _python):
-        self.messages = queue.Queue()
-
-    def send(self, request):
-        channel = SimpleNamespace(received=queue.Queue(), send=self._reply, geocode=None)
-        channel.received.put(json.loads(json.dumps(request, default=str)))
-        try:
-            self._reply(result=contextvars.copy_context().run(_serve, channel))
-        except NerToolsError as error:
-            self._reply(error=str(error))
-
-    def _reply(self, **message):
-        self.messages.put(json.loads(json.dumps(message)))
-
-    def stop(self):
-        return True
-
-
-def test_the_self_check_runs_every_tool_and_names_no_path(
-    tools, backbone, locator, capsys, monkeypatch
-):
-    # The toolbox imports the package under a name of its own.
-    package = tools[TRAIN].execute.__module__.partition(".")[0]
-    monkeypatch.setattr(f"{package}.desktop.client._Worker", WorkerInThisProcess)
-    # No Python, so that a real worker would fail.
-    monkeypatch.setenv("NER_TOOLS_PYTHON", __file__)
+@pytest.mark.usefixtures("engine_in_this_process")
+def test_the_self_check_runs_every_tool_and_names_no_path(tools, backbone, locator, capsys):
     arcpy.env.parallelProcessingFactor = "1"
     quick = {"ENCODER": str(backbone), "GAZETTEER": str(locator.out_locator)}
     check = runpy.run_path(ROOT / "check_arcgis.py", quick)
     report = capsys.readouterr().out
     assert report.endswith("All passed.\n"), report
+    assert "is deleted by ArcGIS" in report
     assert set(check["TOOLS"]) == tools.keys()
     error = OSError("Cannot write C:\\Users\\Ann Lee\\x.gdb: locked\nSee /home/ann/log")
     assert check["_public"](error) == "OSError: Cannot write (a path) | See (a path)"

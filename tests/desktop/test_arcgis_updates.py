@@ -103,6 +103,26 @@ def test_arcgis_neither_deletes_nor_refuses_a_file_to_update(update, tmp_path, n
     assert sorted(row["Source_ID"] for row in read_rows(output)) == ["A", "B", "C"]
 
 
+@pytest.mark.usefixtures("engine_in_this_process")
+@pytest.mark.parametrize("name", ["city.gdb/hits", "hits.gpkg"])
+@pytest.mark.parametrize("deletes_outputs", [True, False])
+@pytest.mark.parametrize("keeps_changed_outputs", [True, False])
+def test_an_update_loses_nothing_however_arcgis_treats_outputs(
+    update, tmp_path, name, deletes_outputs, keeps_changed_outputs
+):
+    session.deletes_outputs, session.keeps_changed_outputs = deletes_outputs, keeps_changed_outputs
+    arcpy.env.overwriteOutput = True
+    output = update(MONDAY, "updated_in_place", existing_out_table=tmp_path / name)
+    if keeps_changed_outputs:
+        update(TONIGHT, tmp_path / name)
+    else:
+        with pytest.raises(arcpy.ExecuteError, match="enter updated_in_place here"):
+            update(TONIGHT, tmp_path / name)
+        update(TONIGHT, "updated_in_place", existing_out_table=tmp_path / name)
+    rows = session.tables[key(output)].rows if ".gdb" in name else read_rows(output)
+    assert sorted(row["Source_ID"] for row in rows) == ["A", "B", "C"]
+
+
 def test_the_dialog_moves_the_table_to_an_input_and_back(tools, rules, tmp_path):
     table = write_csv(tmp_path / "hits.csv", ["Source_ID"])
     dialog = arcpy.Dialog(tools["ExtractEntitiesUsingDeepLearning"])
@@ -113,8 +133,10 @@ def test_the_dialog_moves_the_table_to_an_input_and_back(tools, rules, tmp_path)
     }
     assert "000725" in dialog.edit(**values)["out_table"]
     assert dialog.edit(update_output=True) == {}
-    assert "out_table" not in dialog.shown()
+    assert dialog["out_table"].value.endswith("updated_in_place_out_table")
     assert dialog["existing_out_table"].value == str(table)
+    assert "names a table too" in dialog.edit(out_table=tmp_path / "other.csv")["out_table"]
+    assert dialog.edit(out_table=table) == {}
     assert "000725" in dialog.edit(update_output=False)["out_table"]
     assert "existing_out_table" not in dialog.shown()
 

@@ -1,6 +1,7 @@
 """The outputs that arcpy must write. The engine writes an exchange file in the place of each."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +15,9 @@ from ...parameters.declaration import UPDATE_OUTPUT, Kind, Tool
 from ..changes import compare
 from ..jobs import Job
 from . import paths, reading, writing
+
+# In an enterprise geodatabase, the database and the owner may come first.
+_TABLE_NAME = re.compile(r"(.+\.)?[^\W\d_]\w*")
 
 
 class _Destination(NamedTuple):
@@ -110,9 +114,14 @@ def _read_whole(table: str) -> tuple[Header, Iterator[ExchangeRow]]:
 def _check(table: str, *, overwrite: bool) -> None:
     exists = bool(arcpy.Exists(table))
     refuse_existing(table, exists=exists, overwrite=overwrite)
+    container, name = paths.split(table)
+    if not exists and not _TABLE_NAME.fullmatch(name):
+        raise OutputError(
+            f"ArcGIS cannot name a table {name!r}. Start with a letter, and use only letters, "
+            "digits and underscores."
+        )
     if paths.is_in_memory(table):
         return
-    container, _ = paths.split(table)
     if not arcpy.Exists(container):
         raise OutputError(f"{container} does not exist. Create it, or name another place.")
     if exists and not arcpy.TestSchemaLock(table):

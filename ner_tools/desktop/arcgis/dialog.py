@@ -17,6 +17,11 @@ def existing_name(output: Parameter) -> str:
     return f"existing_{output.name}"
 
 
+def ready_made_name(declared: Parameter) -> str:
+    """Name the list that fills a model's box, which as a composite type has no list of its own."""
+    return f"ready_made_{declared.name}"
+
+
 def make_parameters(tool: Tool) -> list[Any]:
     """Return a tool's parameters, followed by those that only ArcGIS needs."""
     parameters = [
@@ -26,6 +31,11 @@ def make_parameters(tool: Tool) -> list[Any]:
     for output in tool.updated_outputs:
         parameters.append(_existing(output))
         shown.insert(shown.index(output.name) + 1, existing_name(output))
+    for model in tool.parameters:
+        # A single name is in the box's label.
+        if model.kind is Kind.MODEL and len(model.choices) > 1:
+            parameters.append(_ready_made(model))
+            shown.insert(shown.index(model.name) + 1, ready_made_name(model))
     parameters += [_make(each, "Derived") for each in tool.derived]
     if tool.main_table:
         parameters += [
@@ -51,6 +61,14 @@ def _existing(output: Parameter) -> Any:
         enabled=False,
         category=output.category or None,
     )
+
+
+def _ready_made(model: Parameter) -> Any:
+    box = arcpy.Parameter(
+        ready_made_name(model), "Or Pick a Ready-made Model", "Input", "GPString", "Optional"
+    )
+    set_filter(box.filter, "ValueList", model.choices)
+    return box
 
 
 def _make(declared: Parameter, necessity: str) -> Any:

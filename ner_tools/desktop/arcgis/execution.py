@@ -45,10 +45,12 @@ def execute(tool: Tool, boxes: dict[str, Any]) -> None:
         arcpy.ResetProgressor()
     if tool.main_table:
         results |= _typed_result(results[tool.main_table.name])
-    for index, (name, box) in enumerate(boxes.items()):
-        if name in results:
-            box.value = results[name]
-            arcpy.SetParameterAsText(index, results[name])
+    # Taken for a file, `memory/name` would get the workspace's folder before it.
+    with arcpy.EnvManager(workspace=None):
+        for index, (name, box) in enumerate(boxes.items()):
+            if name in results:
+                box.value = results[name]
+                arcpy.SetParameterAsText(index, results[name])
 
 
 def _settings(system: Any) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from ...parameters.declaration import OUTPUTS, UPDATE_OUTPUT, Kind, Parameter, T
 from . import paths
 from .dialog import existing_name
 
-_PLACEHOLDER = "updated_in_place_"
+_PLACEHOLDER = "updated_in_place"
 # What Train and Pretrain write besides the package, and what the system adds to any folder.
 _OWN_FILES = frozenset(
     "model_metrics.html config.json model.safetensors tokenizer.json tokenizer_config.json "
@@ -33,35 +33,40 @@ def is_updating(boxes: dict[str, Any]) -> bool:
     return UPDATE_OUTPUT in boxes and bool(boxes[UPDATE_OUTPUT].value)
 
 
-def asked_for(output: Parameter, boxes: dict[str, Any]) -> str | None:
-    """Return the path that the user gave for an output, wherever `protect` has put it."""
+def box_with_path(output: Parameter, boxes: dict[str, Any]) -> Any:
+    """Return the box that holds an output's path, wherever `protect` or the user has put it."""
     box = boxes[output.name]
-    if _PLACEHOLDER in (box.valueAsText or ""):
-        box = boxes.get(existing_name(output), box)
-    text: str | None = box.valueAsText
-    return text
+    return boxes.get(existing_name(output), box) if _has_placeholder(box) else box
 
 
 def protect(output: Parameter, path: str | None, boxes: dict[str, Any]) -> None:
-    """Take data that must survive out of an output table's box. `path` is that table, resolved."""
+    """Take data that must survive out of an output table's box. `path` is that table, resolved.
+
+    Should ArcGIS not keep a change to an output, `risks` tells the user to make it.
+    """
     box, existing = boxes[output.name], boxes.get(existing_name(output))
     if existing is not None:
-        is_moved = bool(path and is_updating(boxes) and exists(path))
-        was_moved = _PLACEHOLDER in (box.valueAsText or "")
-        if is_moved and not was_moved:
-            existing.value = path
-            box.value = os.path.join(tempfile.gettempdir(), _PLACEHOLDER + output.name)
-        elif was_moved and not is_moved:
-            box.value = existing.valueAsText
-        if not is_moved:
-            existing.value = None
-        existing.enabled = is_moved
-        box.enabled = box.enabled and not is_moved
-        if is_moved:
-            return
-    if path and _is_geopackage(path):
+        if not is_updating(boxes):
+            if _has_placeholder(box):
+                box.value, existing.value = existing.valueAsText, None
+        elif not _has_placeholder(box) and _may_move(path, existing.valueAsText):
+            existing.value = existing.valueAsText or path
+            box.value = os.path.join(tempfile.gettempdir(), f"{_PLACEHOLDER}_{output.name}")
+        is_wanted = is_updating(boxes) and box.enabled
+        existing.enabled = is_wanted or bool(existing.valueAsText) or _has_placeholder(box)
+    if path and _is_geopackage(path) and not _has_placeholder(box):
         # The whole file would go, with its other layers.
-        box.value = os.path.join(path, Path(path).stem)
+        box.value = paths.with_layer(path)
+
+
+def _has_placeholder(box: Any) -> bool:
+    return _PLACEHOLDER in (box.valueAsText or "")
+
+
+def _may_move(output: str | None, to_update: str | None) -> bool:
+    if output and to_update:
+        return paths.is_same(output, paths.in_workspace(to_update))
+    return bool(to_update or (output and exists(output)))
 
 
 def exists(path: str) -> bool:
@@ -75,12 +80,23 @@ def risks(
     """Yield a problem for each output whose deletion by ArcGIS would lose other data."""
     for output in tool.parameters:
         text = boxes[output.name].valueAsText
-        if output.kind not in OUTPUTS or not text or _PLACEHOLDER in text:
+        if output.kind not in OUTPUTS or not text or _has_placeholder(boxes[output.name]):
             continue
         path = paths.in_workspace(text) if output.kind is Kind.OUT_TABLE else _in_folder(text)
         # ArcGIS deletes the box's path. The run writes another if that was a bare name.
         written = values[output.name] or path
-        if any(paths.is_same(one, each) for one in (path, written) for each in inputs):
+        existing = boxes.get(existing_name(output))
+        if existing is not None and is_updating(boxes) and (exists(path) or exists(written)):
+            problem = (
+                f"ArcGIS may delete this table before it is updated. Give it as "
+                f"{existing.displayName}, and enter {_PLACEHOLDER} here."
+            )
+        elif existing is not None and existing.valueAsText:
+            problem = (
+                f"{existing.displayName} names a table too. Clear that, or enter {_PLACEHOLDER} "
+                "here and turn updating on."
+            )
+        elif any(paths.is_same(one, each) for one in (path, written) for each in inputs):
             problem = "it is the input, which would be lost. Name another."
         elif any(Path(each).is_relative_to(path) for each in inputs):
             problem = "it holds an input, and ArcGIS may empty it first. Name another."
@@ -91,8 +107,6 @@ def risks(
             )
         elif _is_geopackage(path):
             problem = f"ArcGIS may delete this file. Name a layer in it, as in {path}/incidents."
-        elif output in tool.updated_outputs and is_updating(boxes) and exists(path):
-            problem = "ArcGIS may delete this table before it is updated. Enter its path again."
         else:
             continue
         yield ParameterError(output.name, problem)

@@ -72,7 +72,12 @@ def as_typed(path: str) -> str:
     return path
 
 
+def with_layer(path: str) -> str:
+    """Name the layer that the path of a GeoPackage alone stands for."""
+    return os.path.join(path, Path(path).stem) if path.lower().endswith(".gpkg") else path
+
+
 def is_same(first: str, second: str) -> bool:
     """Tell whether two paths are one, as Windows compares them and ArcGIS names layers."""
-    plain = (TablePath.parse(os.path.normpath(each.replace("\\", "/"))) for each in (first, second))
-    return len({str(each).casefold() for each in plain}) == 1
+    plain = (with_layer(os.path.normpath(each.replace("\\", "/"))) for each in (first, second))
+    return len({str(TablePath.parse(each)).casefold() for each in plain}) == 1

@@ -15,7 +15,7 @@ from ..engine import EngineError, find_engine
 from ..suggestions import ask_engine, pick_list
 from . import outputs, paths, reading
 from .datatypes import datatypes
-from .dialog import RESULT_POINTS, RESULT_TABLE, existing_name, set_filter
+from .dialog import RESULT_POINTS, RESULT_TABLE, ready_made_name, set_filter
 from .values import reviewed, sources
 from .writing import ESRI_TYPES
 
@@ -25,6 +25,9 @@ _READ = (*INPUT_DATA, Kind.MODEL, Kind.LOCATOR)
 
 def update_parameters(tool: Tool, boxes: dict[str, Any]) -> None:
     """Show what applies, offer values, and describe the outputs to the next tool in a model."""
+    for declared in tool.parameters:
+        if (picker := boxes.get(ready_made_name(declared))) is not None and picker.valueAsText:
+            boxes[declared.name].value, picker.value = picker.valueAsText, None
     values, problems = reviewed(tool, boxes)
     faulty = {problem.parameter for problem in problems}
     for declared in tool.parameters:
@@ -50,9 +53,7 @@ def update_messages(tool: Tool, boxes: dict[str, Any]) -> None:
     for each in tool.parameters:
         _clear_needless_message(each, boxes)
     for problem in (*problems, *_missing_files(tool, boxes, values)):
-        box = boxes[problem.parameter]
-        if not box.enabled:
-            box = boxes.get(existing_name(declared[problem.parameter]), box)
+        box = outputs.box_with_path(declared[problem.parameter], boxes)
         # ArcGIS has its own mark for a required parameter that is empty.
         if not box.hasError() and (box.valueAsText or box.parameterType != "Required"):
             box.setErrorMessage(_sentence(problem))
@@ -74,8 +75,10 @@ def _clear_needless_message(declared: Parameter, boxes: dict[str, Any]) -> None:
     message = box.message or ""
     is_rewritten = declared.name == OUT_MAP.name and outputs.is_updating(boxes)
     may_be_name = declared.kind in _READ and "GPString" in datatypes(declared)
+    # Taken for a file, a table in a feature dataset or in memory has no folder. The run checks it.
+    may_lack_folder = declared.kind is Kind.OUT_TABLE
     if (is_rewritten and _ALREADY_EXISTS in message) or (
-        may_be_name and _DOES_NOT_EXIST in message
+        (may_be_name or may_lack_folder) and _DOES_NOT_EXIST in message
     ):
         box.clearMessage()
 

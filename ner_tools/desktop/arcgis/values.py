@@ -10,7 +10,7 @@ import arcpy
 from ...core.errors import ParameterError
 from ...parameters.declaration import Kind, Parameter, Tool
 from ...parameters.resolution import built_in_name, review
-from ...parameters.values import convert
+from ...parameters.values import convert, is_unset
 from . import outputs, paths
 
 _CONTAINER = re.compile(r"\.(gdb|gpkg|sde|geodatabase|ags)[\\/]", re.IGNORECASE)
@@ -56,9 +56,10 @@ def _value(declared: Parameter, boxes: dict[str, Any]) -> Any:
             # As text, a number would follow the user's locale.
             return box.value
         case Kind.PAIRS:
-            return [[str(cell) for cell in row] for row in box.values if all(row)]
+            rows = ([None if is_unset(cell) else str(cell) for cell in row] for row in box.values)
+            return list(filter(any, rows))
         case Kind.OUT_TABLE:
-            text = outputs.asked_for(declared, boxes)
+            text = outputs.box_with_path(declared, boxes).valueAsText
             return text and table_path(text)
         case Kind.TABLES:
             names = convert(declared, text)

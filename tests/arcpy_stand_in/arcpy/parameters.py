@@ -2,7 +2,7 @@ import os
 import shlex
 from dataclasses import dataclass, field
 
-from .stand_in import env
+from .stand_in import env, session
 
 # Strings, numbers, files and fields have a filter [Filter], and so do Booleans [assumption].
 # Feature classes have one too, which is left out here.
@@ -38,6 +38,7 @@ _FIXED = {
     "parameterDependencies",
     "parameterType",
 }
+_SCHEMAS = {"DETable": "Table", "DEFeatureClass": "Feature"}
 _WRITABLE = {*_FIXED, "enabled", "value", "values", "columns"}
 
 
@@ -68,7 +69,8 @@ class Schema:
 class Parameter:
     """[Parameter]. A list of types is a composite [Parameter data types in a Python toolbox].
 
-    A composite's first type reads a path, and decides whether it has a schema [worst case].
+    A composite's first type reads a path, and decides whether it has a schema [worst case];
+    but see `session.composite_type`.
     It has no filters here, although [Filter] says that code can give it some.
     """
 
@@ -92,9 +94,9 @@ class Parameter:
             "Output",
         )
         kind = _FILTERS.get(datatype) if isinstance(datatype, str) else None
-        schema = direction == "Output" and {"DETable": "Table", "DEFeatureClass": "Feature"}.get(
-            types[0]
-        )
+        described = types if session.composite_type == "fitting" else types[:1]
+        schemas = (_SCHEMAS[each] for each in described if each in _SCHEMAS)
+        schema = direction == "Output" and next(schemas, None)
         vars(self).update(
             name=name,
             displayName=displayName,
@@ -136,10 +138,18 @@ class Parameter:
         if self.datatype == "GPBoolean" and isinstance(value, str):
             return self.filter.list.index(value) == 0
         if isinstance(self.datatype, list):
-            return _as_path(str(value), self.datatype[0])
+            return _as_path(str(value), self.reading_type(str(value)))
         return {"GPLong": int, "GPDouble": float, "GPBoolean": bool}.get(str(self.datatype), str)(
             value
         )
+
+    def reading_type(self, text):
+        """Not in arcpy: the data type by which a composite reads a path."""
+        if self.direction == "Input" or session.composite_type == "first":
+            return self.datatype[0]
+        if session.composite_type == "none":
+            return None
+        return "DEFile" if os.path.splitext(text)[1] else "DEFeatureClass"
 
     @property
     def values(self):
@@ -178,7 +188,7 @@ class Parameter:
 def _as_path(text, datatype):
     """A relative file lands in the workspace's folder, and a feature class in one is a .shp.
 
-    Both are the [worst case].
+    Both are the [worst case]. A bare name is in the workspace [Current Workspace].
     """
     if datatype == "DEFile" and env.workspace:
         is_database = env.workspace.endswith((".gdb", ".sde"))
@@ -186,4 +196,6 @@ def _as_path(text, datatype):
         return os.path.join(folder, text) if os.path.isabs(folder) else text
     if datatype == "DEFeatureClass" and os.path.splitext(text)[1]:
         return os.path.splitext(text)[0] + ".shp"
+    if datatype == "DEFeatureClass" and text.isidentifier() and env.workspace:
+        return os.path.join(env.workspace, text)
     return text

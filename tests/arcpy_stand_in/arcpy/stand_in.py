@@ -55,7 +55,16 @@ class Table:
 
 @dataclass
 class _Session:
-    """Tests may set `rows_until_refusal`, after which a cursor fails as on a full disk."""
+    """What tests set up and look at.
+
+    Attributes:
+        rows_until_refusal: After these, a cursor fails as on a full disk.
+        deletes_outputs: With overwriting on, whether an existing output goes before the tool
+            starts. No source tells this or the next two, so tests try each value.
+        keeps_changed_outputs: Whether a path that `updateParameters` gives an output stays.
+        composite_type: Which of an output's data types reads its path: the `first`, the one
+            `fitting` the path, or `none`.
+    """
 
     tables: dict = field(default_factory=dict)
     datasets: dict = field(default_factory=dict)
@@ -67,6 +76,9 @@ class _Session:
     cancel_when: object = bool
     rows_until_refusal: int | None = None
     is_editing: bool = False
+    deletes_outputs: bool = True
+    keeps_changed_outputs: bool = True
+    composite_type: str = "first"
 
 
 env, session = _Environment(), _Session()

@@ -1,3 +1,4 @@
+import os
 import runpy
 import sys
 from functools import partial
@@ -12,8 +13,7 @@ class Dialog:
     """An open tool. Each call goes to a new instance, so nothing on `self` survives [worst case].
 
     The order of the calls is that of [Updating schema in a Python toolbox]. `updateParameters` may
-    replace a value [LNAT], [WQ]. That this holds for an output's path, and in a call from a
-    script, is an [assumption].
+    replace a value [LNAT], [WQ]. For an output's path, see `session.keeps_changed_outputs`.
     """
 
     def __init__(self, tool_class):
@@ -41,7 +41,11 @@ class Dialog:
             if value is not None and value not in ("", "#"):
                 self[name].value = value
                 vars(self[name]).update(altered=True, _is_derived=name in derived)
+        outputs = {each: each.value for each in self.parameters if _is_named_output(each)}
         self._tool_class().updateParameters(self.parameters)
+        if not session.keeps_changed_outputs:
+            for output, value in outputs.items():
+                vars(output)["value"] = value
         for parameter in self.parameters:
             parameter.setErrorMessage(_built_in_error(parameter))
         self._tool_class().updateMessages(self.parameters)
@@ -50,15 +54,21 @@ class Dialog:
         return {each.name: each.message for each in marked}
 
 
+def _is_named_output(parameter):
+    return parameter.direction == "Output" and parameter.parameterType != "Derived"
+
+
 def _built_in_error(parameter):
     """[Understanding validation in script tools], [Filter], [000725]."""
     value, rule = parameter.value, parameter.filter
     if value is None:
         return "ERROR 000735: Value is required" * (parameter.parameterType == "Required")
     if parameter.direction == "Output":
-        is_taken = (
-            parameter.parameterType != "Derived" and Exists(value) and not env.overwriteOutput
-        )
+        # A file needs a folder on disk, which a feature dataset and `memory` are not [worst case].
+        is_file = isinstance(parameter.datatype, list) and parameter.reading_type(value) == "DEFile"
+        if is_file and not os.path.isdir(os.path.dirname(value) or "."):
+            return "ERROR 000732: Does not exist"
+        is_taken = _is_named_output(parameter) and Exists(value) and not env.overwriteOutput
         return "ERROR 000725: Dataset already exists" * is_taken
     if rule and rule.type == "Range":
         return "ERROR 000864: Not within the domain" * (not rule.list[0] <= value <= rule.list[1])
@@ -67,7 +77,7 @@ def _built_in_error(parameter):
         return "ERROR 000800: Not a member of the list" * bool(rule.list and unlisted)
     if parameter.datatype == "GPValueTable":
         cells = [cell for row in value for cell in zip(row, parameter.filters, strict=True)]
-        unlisted = any(rule.list and text not in rule.list for text, rule in cells)
+        unlisted = any(text and rule.list and text not in rule.list for text, rule in cells)
         return "ERROR 000800: Not a member of the list" * unlisted
     # Even where a string would do [worst case].
     if isinstance(parameter.datatype, list) and not parameter.isInputValueDerived():
@@ -85,9 +95,8 @@ def _run(tool_class, *arguments, **keywords):
     session.parameters = dialog.parameters
     # With overwriting on, existing outputs are deleted [000725], before the tool starts
     # [worst case].
-    for each in dialog.parameters:
-        is_output = each.direction == "Output" and each.parameterType != "Derived"
-        if is_output and each.value and env.overwriteOutput and Exists(each.value):
+    for each in filter(_is_named_output, dialog.parameters):
+        if session.deletes_outputs and env.overwriteOutput and each.value and Exists(each.value):
             Delete(each.value)
     tool_class().execute(dialog.parameters, None)
     return [each.valueAsText for each in dialog.parameters if each.direction == "Output"]
