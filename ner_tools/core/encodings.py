@@ -4,6 +4,7 @@ import codecs
 import locale
 from pathlib import Path
 
+import webencodings  # type: ignore[import-untyped]
 from charset_normalizer import from_bytes
 
 from .errors import InputError, ParameterError
@@ -12,23 +13,16 @@ UNREADABLE = "is not in the expected encoding. Save it as UTF-8, or name its enc
 
 _SYSTEM = codecs.lookup(locale.getencoding()).name
 _CODE_PAGE = _SYSTEM if _SYSTEM.startswith("cp") else "cp1252"
-# Under these labels, Windows writes its own larger code pages (WHATWG Encoding Standard).
-_SUPERSETS = {
-    "iso8859-1": "cp1252",
-    "iso8859-9": "cp1254",
-    "tis-620": "cp874",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "big5": "cp950",
-    "euc_kr": "cp949",
-    "shift_jis": "cp932",
-}
 
 
-def encoding_of(data: bytes, named: str | None) -> str | None:
-    """Return the codec for the bytes, or None if they are in none of the usual encodings."""
+def encoding_of(data: bytes, named: str | None, code_page: str | None = None) -> str | None:
+    """Return the codec for the bytes, or None if they are in none of the usual encodings.
+
+    Args:
+        code_page: The one that the bytes state, in place of this machine's.
+    """
     # Left to choose among every code page, the library misreads most short reports.
-    usual = ["utf_8", "utf_16", _CODE_PAGE]
+    usual = ["utf_8", "utf_16", (code_page or _CODE_PAGE).replace("-", "_")]
     if not named:
         fitting = from_bytes(data, cp_isolation=usual, threshold=1e9, preemptive_behaviour=False)
         # Its ranking can prefer the code page to valid UTF-8, which is never so by chance.
@@ -37,21 +31,10 @@ def encoding_of(data: bytes, named: str | None) -> str | None:
     return "utf-8-sig" if named and codecs.lookup(named).name == "utf-8" else named
 
 
-def stated_encoding(data: bytes, label: str | None) -> str | None:
-    """Return the codec that a page or an e-mail states for its bytes, if they are in it."""
-    if not label:
-        return None
-    label = label.strip().lower().removeprefix("x-").removesuffix("-i").replace("windows-", "cp")
-    try:
-        codec = codecs.lookup(label).name
-        codec = _SUPERSETS.get(codec, codec)
-        # A program that saves a page again as UTF-8 leaves the old label in it.
-        if not data.isascii() and encoding_of(data, None) == "utf-8-sig":
-            return "utf-8-sig"
-        data.decode(codec)
-    except (LookupError, ValueError):
-        return None
-    return codec
+def codec_of(charset: str) -> str:
+    """Return Python's name for a charset as pages and e-mails use it: iso-8859-1 is cp1252."""
+    known = webencodings.lookup(charset)
+    return str(known.codec_info.name) if known else charset
 
 
 def file_encoding(file: Path, named: str | None) -> str:

@@ -23,10 +23,11 @@ class FileKind(Enum):
     OUTLOOK = "an Outlook message", ""
     IMAGE = "an image", ""
     DELIMITED = "a CSV table", _AS_TABLE
-    JSON = "a JSON table", _AS_TABLE
+    JSON = "a JSON table", f"{_AS_TABLE}, under a name that ends in .json or .jsonl"
     PARQUET = "a Parquet table", f"{_AS_TABLE}, under a name that ends in .parquet"
     WORKBOOK = "an Excel workbook", f"{_AS_TABLE}, saved as .xlsx"
-    LAYER = "a GIS layer or a database, or part of one", _AS_TABLE
+    LAYER = "a GIS layer, or part of one", _AS_TABLE
+    DATABASE = "a database or a layer in a format that is not read", "Export it as .gpkg or .csv"
     ARROW = "a Feather or Arrow table", "Save it as .parquet"
     OLD_OFFICE = "in the format of Office 97-2003", "Save it as .docx, .pptx or .xlsx"
     ENCRYPTED = "an Office file with a password", "Save it without the password"
@@ -38,6 +39,9 @@ class FileKind(Enum):
     ZIP = "a zip", _UNPACK
     ARCHIVE = "a compressed archive", _UNPACK
     PHOTO = "a HEIC or AVIF photo", "Save it as .jpg"
+    DRAWING = "a drawing or a printer's file", "Save it as .pdf"
+    SHORTCUT = "a shortcut", "Give the document that it points to"
+    CODE = "a script or a style sheet", "If it is a report, give it a name that ends in .txt"
     RECORDING = "a sound or video recording", "Give its transcript as .txt"
     BINARY = "binary data of an unknown kind", "Save it as .txt, .docx, .pdf or .csv"
 
@@ -59,11 +63,13 @@ _SIGNATURES = {
     FileKind.ARROW: rb"ARROW1\0\0",
     FileKind.CARD: rb"(\xef\xbb\xbf)?BEGIN:V(CARD|CALENDAR)\s",
     FileKind.OUTLOOK_WRAPPER: rb"\x78\x9f\x3e\x22",
-    FileKind.LAYER: rb"SQLite format 3\0",
+    FileKind.DATABASE: rb"SQLite format 3\0|fgb\x03fgb",
+    FileKind.DRAWING: rb"%!PS|\s*(<\?xml[^>]*>\s*)?<(!DOCTYPE )?svg\s",
+    FileKind.JSON: rb'(\xef\xbb\xbf)?\s*\[?\s*\{\s*"[^"\r\n]*"\s*:',
     FileKind.ARCHIVE: rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd",
     FileKind.PHOTO: rb"\0...ftyp(hei[cx]|mif1|avif)",
     FileKind.RECORDING: rb"\0...ftyp|ID3[\x02-\x04]|RIFF....(WAVE|AVI )|OggS\0|fLaC\0",
-    FileKind.HTML: rb"(?i)(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>])",
+    FileKind.HTML: rb"(?i)(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype )?(html|head|table)[\s>]",
     FileKind.XML: rb"(\xef\xbb\xbf)?\s*<\?xml ",
     FileKind.MAILBOX: rb"!BDN",
     FileKind.EMAIL: rb"(?i)(?=[\w-]+:)([^\r\n]+\r?\n)*mime-version: *1\.0",
@@ -76,6 +82,7 @@ _PARTS = {
         FileKind.WORD: b"word/document",
         FileKind.WORKBOOK: b"xl/workbook.",
     },
+    FileKind.DATABASE: {FileKind.LAYER: b"gpkg_contents"},
     FileKind.OLD_OFFICE: {
         FileKind.OUTLOOK: "__properties_version1.0".encode("utf-16-le"),
         FileKind.ENCRYPTED: "EncryptedPackage".encode("utf-16-le"),
@@ -87,7 +94,11 @@ _SUFFIXES = {
     FileKind.EMAIL: ".eml .mht .mhtml",
     FileKind.DELIMITED: ".csv .tsv",
     FileKind.JSON: ".json .jsonl .ndjson .geojson",
-    FileKind.LAYER: ".shp .shx .dbf .prj .cpg .gdbtable .gdbtablx .mdb .accdb",
+    FileKind.LAYER: ".shp .shx .dbf .prj .cpg .gdbtable .gdbtablx",
+    FileKind.DATABASE: ".mdb .accdb",
+    FileKind.DRAWING: ".svg .dxf .dwg .emf .wmf",
+    FileKind.SHORTCUT: ".url .lnk .webloc",
+    FileKind.CODE: ".js .css .py .vbs .ps1 .bat",
     FileKind.MAILBOX: ".mbox",
     FileKind.XML: ".xml .kml",
     FileKind.ARCHIVE: ".tar",

@@ -2,15 +2,33 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .errors import InputError
 from .limits import MOST_JSON_DEPTH
 
 _VALUE_START = re.compile(r"[^\s\ufeff\x1a\x1e]")
+
+
+def with_distinct_keys(pairs: Sequence[tuple[str, Any]]) -> dict[str, Any]:
+    """Make a record in which no value replaces another: a repeat of `a` becomes `a_1`."""
+    record = dict(pairs)
+    if len(record) == len(pairs):
+        return record
+    taken, record, n_repeats = set(record), {}, Counter[str]()
+    for key, value in pairs:
+        name = key
+        while name in record or (name != key and name in taken):
+            n_repeats[key] += 1
+            name = f"{key}_{n_repeats[key]}"
+        record[name] = value
+    return record
+
+
 # Hand-made files have line breaks and tabs within their strings.
-_DECODER = json.JSONDecoder(strict=False)
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=with_distinct_keys)
 
 
 def json_values(content: str, name: object, first_line: int = 1) -> Iterator[Any]:

@@ -2,12 +2,13 @@
 
 import hashlib
 import io
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from typing import NamedTuple
 
 from ..core.changes import InputChangedError
-from ..core.encodings import encoding_of
 from ..core.errors import InputError, first_line
 from ..core.fields import OCR_NOTE
 from ..core.file_kinds import FileKind, kind_of
@@ -18,11 +19,11 @@ from ..core.limits import (
     refuse_oversized_archive,
 )
 from ..core.progress import counted
-from .emails import Email, OnlyRichTextError, parse_eml, parse_msg
+from .emails import Email, parse_eml, parse_msg
 from .files import InputFile, decoded, distinct_names
-from .markup import page_encoding, page_text, rich_text
+from .markup import page_code_page, page_text, rich_text
 from .ocr import INSTALL_OCR, Ocr, image_pages
-from .office import imported_files, pictures, slides_text, word_text
+from .office import imported_files, pictures, slides_text, unread_parts, word_text
 from .pdf import Page, pdf_pages, unwrapped
 
 EMAIL_SUFFIXES = (".eml", ".msg")
@@ -101,19 +102,20 @@ class DocumentReader:
         if isinstance(parsed, FileText):
             yield parsed._replace(sent=sent)
             return
-        sent = parsed.sent or sent
-        if parsed.is_encrypted:
-            failure = f"{name} is encrypted. Open it in your mail program, and save its text."
-            yield FileText(name, failure=failure, sent=sent)
-            return
-        yield FileText(name, parsed.text, sent=sent)
+        if parsed.failure:
+            yield FileText(name, failure=f"{name} {parsed.failure}.", sent=parsed.sent)
+        else:
+            yield FileText(name, parsed.text, note=parsed.note, sent=parsed.sent)
         names = distinct_names(
             each.name.replace("\\", "/").rpartition("/")[2] for each in parsed.attachments
         )
         for own_name, each in zip(names, parsed.attachments, strict=True):
-            yield from self._documents(
-                f"{name}/{own_name}", each.content, each.charset or encoding, sent, depth + 1
-            )
+            path = f"{name}/{own_name}"
+            if each.failure:
+                yield FileText(path, failure=f"{path} {each.failure}.", sent=parsed.sent)
+            else:
+                codec = each.codec or encoding
+                yield from self._documents(path, each.content, codec, parsed.sent, depth + 1)
 
     def _read(
         self, name: str, content: bytes, encoding: str | None, sent: str | None
@@ -129,7 +131,7 @@ class DocumentReader:
         except InputError as error:
             return FileText(name, failure=str(error))
         # An e-mail is always parsed, for its attachments, and so is a file that lacked OCR.
-        if isinstance(parsed, Email) or parsed.note not in ("", OCR_NOTE):
+        if isinstance(parsed, Email) or INSTALL_OCR in parsed.note:
             return parsed
         return parsed._replace(content_hash=content_hash)
 
@@ -140,17 +142,19 @@ class DocumentReader:
             case FileKind.TEXT:
                 return FileText(name, decoded(name, content, encoding))
             case FileKind.HTML:
-                source = decoded(name, content, encoding or page_encoding(content))
+                source = decoded(name, content, encoding, page_code_page(content))
                 return FileText(name, page_text(source))
             case FileKind.RTF if not content.rstrip(b"\0\x1a\t\r\n ").endswith(b"}"):
                 raise InputError(f"{name} is cut short. Copy or save it again.")
             case FileKind.RTF:
-                source = content.decode(encoding_of(content, None) or "cp1252", "replace")
-                return FileText(name, rich_text(source))
+                # RTF is ASCII, and spells other characters out.
+                text = rich_text(content[content.index(b"{") :].decode("cp1252", "replace"))
+                n_lost = text.count("\N{REPLACEMENT CHARACTER}")
+                return FileText(name, text, note=_not_read(Counter({"character": n_lost})))
             case FileKind.WORD | FileKind.SLIDES:
                 return self._office(name, kind, content)
             case FileKind.PDF:
-                with closing(pdf_pages(content)) as pages:
+                with closing(pdf_pages(name, content)) as pages:
                     return self._paged(name, pages)
             case FileKind.IMAGE:
                 return self._paged(name, (Page("", scan) for scan in image_pages(content)))
@@ -169,10 +173,13 @@ class DocumentReader:
             text = "\n".join(filter(None, [word_text(content), *imported]))
         else:
             text = slides_text(content)
+        unread = unread_parts(content)
         if text.strip() or not any(pictures(content)):
-            return FileText(name, text)
+            return FileText(name, text, note=_not_read(Counter(unread)))
         scans = (scan for picture in pictures(content) for scan in image_pages(picture))
-        return self._paged(name, (Page("", scan) for scan in scans))
+        return self._paged(
+            name, chain([Page("", unread=unread)], (Page("", scan) for scan in scans))
+        )
 
     def _imported(self, name: str, part_name: str, content: bytes) -> str:
         if kind_of(part_name, content) is FileKind.WORD:
@@ -182,8 +189,10 @@ class DocumentReader:
 
     def _paged(self, name: str, pages: Iterable[Page]) -> FileText:
         lines: list[str] = []
+        unread: Counter[str] = Counter()
         n_scans, is_recognised = 0, False
         for page in pages:
+            unread.update(page.unread)
             n_scans += page.scan is not None
             if n_scans > MOST_SCANNED_PAGES:
                 raise InputError(
@@ -200,10 +209,15 @@ class DocumentReader:
             if lacks_ocr:
                 raise InputError(f"{name} is a scan or a picture, which needs OCR. {INSTALL_OCR}.")
             raise InputError(f"{name} holds no text, even by OCR. Check that it is legible.")
-        note = OCR_NOTE if is_recognised else ""
+        notes = [_not_read(unread), OCR_NOTE * is_recognised]
         if lacks_ocr:
-            note = f"{counted(n_scans, 'scanned page')} not read. {INSTALL_OCR}."
-        return FileText(name, unwrapped(lines), note=note)
+            notes.append(f"{_not_read(Counter({'scanned page': n_scans}))} {INSTALL_OCR}.")
+        return FileText(name, unwrapped(lines), note=" ".join(filter(None, notes)))
+
+
+def _not_read(counts: Counter[str]) -> str:
+    kinds = [counted(count, kind) for kind, count in counts.items() if count]
+    return f"{', '.join(kinds)} not read." if kinds else ""
 
 
 @contextmanager
@@ -212,8 +226,6 @@ def _parsing(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except OnlyRichTextError as error:
-        raise InputError(f"{name} has its body only as rich text. Save it as .eml.") from error
     except ImportError as error:
         raise InputError(
             f"{name} needs a library that is missing ({error}). Install it."

@@ -1,8 +1,10 @@
 """An e-mail's subject, body, sending date and attachments, from .eml and Outlook's .msg."""
 
 import base64
+import codecs
 import datetime
 import email
+import email.errors
 import email.header
 import email.policy
 import email.utils
@@ -15,8 +17,8 @@ from dataclasses import dataclass, replace
 from email.message import Message
 from typing import Any, NamedTuple
 
-from ..core.encodings import encoding_of, stated_encoding
-from .markup import page_encoding, page_text
+from ..core.encodings import codec_of, encoding_of
+from .markup import page_code_page, page_text
 
 # A signature's banner has about 600 x 200 pixels. Only a drawing, such as SVG, is judged by bytes.
 _MOST_LOGO_PIXELS, _MOST_LOGO_BYTES = 120_000, 50_000
@@ -26,7 +28,12 @@ _PAGE_RESOURCE = re.compile(r"text/css|javascript|font")
 _QUOTE_MARKS = re.compile(r"^>+(?: >+)*(?: (?=\S)|[ \t]*(?=\r?$))", re.MULTILINE)
 # A plain body may only say that the message needs HTML, or link to it.
 _POINTER, _MOST_POINTER_WORDS = re.compile(r"html|https?://", re.IGNORECASE), 30
-_MISREAD = re.compile(r"[\ufffd\x80-\x9f]")
+# The library would drop the PM of 11:15 PM.
+_HALF_OF_DAY = re.compile(r"\d\s*[AP]\.?M\b", re.IGNORECASE)
+_ENCRYPTED = "is encrypted. Open it in your mail program, and save its text"
+_UNDECODABLE = "is not in the expected encoding. Open it in your mail program, and save its text"
+_NO_EMAIL = "lacks the headers of an e-mail. Save it as UTF-8, and as .txt if it is plain text"
+_DAMAGED = "is damaged or cut short. Save it again from your mail program"
 _SIGNATURE_TYPES = ("pkcs7-signature", "pgp-signature")
 _ATTACHED_MESSAGE = "message.eml"
 _OUTLOOK_MESSAGE_STORAGE = "__substg1.0_3701000D"
@@ -34,22 +41,35 @@ _OUTLOOK_PROPERTIES_STREAM = "__properties_version1.0"
 
 
 class Attachment(NamedTuple):
-    """An attached file or e-mail. `charset` is a text file's encoding, if the e-mail states it."""
+    """An attached file or e-mail.
+
+    Attributes:
+        codec: A text file's, if the e-mail states it.
+        failure: Why it cannot be read, worded to follow its name.
+    """
 
     name: str
     content: "bytes | Email"
-    charset: str | None = None
+    codec: str | None = None
+    failure: str = ""
 
 
 @dataclass(frozen=True)
 class Email:
-    """An e-mail. `sent` is in ISO 8601, with the sender's offset where that is known."""
+    """An e-mail.
+
+    Attributes:
+        sent: In ISO 8601, with the sender's offset where that is known.
+        failure: Why its text cannot be read, worded to follow its name.
+        note: What else could not be read.
+    """
 
     subject: str
     body: str
     sent: str | None
     attachments: Sequence[Attachment]
-    is_encrypted: bool = False
+    failure: str = ""
+    note: str = ""
 
     @property
     def text(self) -> str:
@@ -60,16 +80,15 @@ class Email:
 
 def parse_eml(content: bytes, encoding: str | None) -> Email:
     """Parse a MIME message. `encoding` is for parts that do not state their own."""
-    if content.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
-        content = content.decode(encoding_of(content, None) or "utf-8").encode()
-    return _from_mime(
-        email.message_from_bytes(content.lstrip(), policy=email.policy.default), encoding
-    )
+    source = content.removeprefix(codecs.BOM_UTF8).lstrip()
+    message = email.message_from_bytes(source, policy=email.policy.default)
+    return _from_mime(message, encoding) if message.keys() else Email("", "", None, (), _NO_EMAIL)
 
 
 def _from_mime(message: Message, encoding: str | None) -> Email:
     attachments: list[Attachment] = []
     shown_ids: set[str] = set()
+    failures: list[str] = []
 
     def body(part: Any) -> str:
         content_type, name = part.get_content_type(), part.get_filename()
@@ -81,28 +100,53 @@ def _from_mime(message: Message, encoding: str | None) -> Email:
             if content_type == "multipart/alternative":
                 return _fullest(texts)
             return "\n".join(filter(str.strip, texts))
-        content = part.get_payload(decode=True) or b""
-        if content_type in ("text/plain", "text/html") and not (name or part.is_attachment()):
+        content, charset = part.get_payload(decode=True) or b"", part.get_content_charset()
+        # The library hands back base64 that it cannot decode, and parts that it cannot find.
+        is_damaged = content_type.startswith("multipart/") or any(
+            isinstance(each, email.errors.InvalidBase64LengthDefect) for each in part.defects
+        )
+        is_text = content_type.startswith(("text/plain", "text/html", "multipart/"))
+        if is_text and not (name or part.is_attachment()):
             shown_ids.update(map(bytes.decode, _CONTENT_LINK.findall(content)))
-            return _body_text(part, content, encoding)
+            try:
+                failures.extend([_DAMAGED] * is_damaged)
+                return _body_text(part, content, encoding)
+            except (UnicodeError, LookupError):
+                failures.append(_UNDECODABLE)
+                return ""
         is_embedded = str(part["Content-ID"]).strip("<> ") in shown_ids or (
             not part.is_attachment() and any(map(part.get, _EMBEDDING_HEADERS))
         )
         is_decoration = is_embedded and _is_decoration(content_type, content)
         if not (is_decoration or content_type.endswith(_SIGNATURE_TYPES)):
             name = name or f"attachment{mimetypes.guess_extension(content_type) or ''}"
-            charset = stated_encoding(content, part.get_content_charset())
-            attachments.append(Attachment(name, content, charset))
+            codec = charset and codec_of(charset)
+            attachments.append(Attachment(name, content, codec, _DAMAGED * is_damaged))
         return ""
 
     text = body(message)
-    is_encrypted = (
+    if (
         message.get_content_subtype() == "encrypted"
         or str(message.get_param("smime-type")).lower().endswith("enveloped-data")
         or text.lstrip().startswith("-----BEGIN PGP MESSAGE-----")
-    )
-    subject = _subject(message, encoding)
-    return Email(subject, text, _sent(message["Date"]), attachments, is_encrypted)
+    ):
+        return Email("", "", _sent(_header(message, "date")), (), _ENCRYPTED)
+    subject, sent, notes = "", _sent(date := _header(message, "date")), []
+    try:
+        subject = _subject(message, encoding)
+    except (UnicodeError, LookupError, email.errors.HeaderParseError):
+        notes.append("Its subject is left out, as it is not in the expected encoding.")
+    if date and not sent:
+        notes.append(f"Sent is empty, as the date {date[:40]!r} is not in a standard form.")
+    if any(isinstance(each, email.errors.CloseBoundaryNotFoundDefect) for each in message.defects):
+        notes.append("It seems to be cut short.")
+    return Email(subject, text, sent, attachments, next(iter(failures), ""), " ".join(notes))
+
+
+def _header(message: Message, name: str) -> str:
+    """Return a header as it is written, a character for each byte. The library's is lossy."""
+    raw = next((value for key, value in message.raw_items() if key.lower() == name), "")
+    return re.sub(r"\r?\n", "", raw).encode("ascii", "surrogateescape").decode("latin-1")
 
 
 def _attached(part: Any, encoding: str | None) -> "bytes | Email":
@@ -115,21 +159,15 @@ def _attached(part: Any, encoding: str | None) -> "bytes | Email":
 
 
 def _subject(message: Message, encoding: str | None) -> str:
-    """Decode the subject like the body. The library knows only ASCII, UTF-8 and strict labels."""
-    parsed = str(message["Subject"] or "")
-    if not _MISREAD.search(parsed):
-        return parsed
-    raw = next(value for name, value in message.raw_items() if name.lower() == "subject")
-    # Latin-1 carries the header's bytes through the library unchanged.
-    header = raw.encode("utf-8", "surrogateescape").decode("latin-1")
-    body_label = next(filter(None, message.get_charsets()), None)
+    code_page = next(map(codec_of, filter(None, message.get_charsets())), None)
     return "".join(
         _decoded(
             piece.encode("latin-1") if isinstance(piece, str) else piece,
-            label or body_label,
+            charset,
             encoding,
+            code_page,
         )
-        for piece, label in email.header.decode_header(header)
+        for piece, charset in email.header.decode_header(_header(message, "subject"))
     )
 
 
@@ -158,16 +196,19 @@ def _is_decoration(content_type: str, content: bytes) -> bool:
         return len(content) <= _MOST_LOGO_BYTES
 
 
-def _decoded(content: bytes, label: str | None, encoding: str | None) -> str:
-    codec = stated_encoding(content, label) or encoding_of(content, encoding)
-    return content.decode(codec or "utf-8", "replace")
+def _decoded(
+    content: bytes, charset: str | None, encoding: str | None, code_page: str | None = None
+) -> str:
+    """Decode by the stated charset. A part that states none is read as a file is."""
+    named = codec_of(charset) if charset else encoding
+    return content.decode(encoding_of(content, named, code_page) or "utf-8")
 
 
 def _body_text(part: Message, content: bytes, encoding: str | None) -> str:
-    label = part.get_content_charset()
+    charset = part.get_content_charset()
     if part.get_content_subtype() == "html":
-        return page_text(_decoded(content, label or page_encoding(content), encoding))
-    text = _decoded(content, label, encoding)
+        return page_text(_decoded(content, charset, encoding, page_code_page(content)))
+    text = _decoded(content, charset, encoding)
     if str(part.get_param("format")).lower() == "flowed":
         # RFC 3676: a space at the end of a line means that the line goes on.
         gap = "" if str(part.get_param("delsp")).lower() == "yes" else " "
@@ -177,12 +218,15 @@ def _body_text(part: Message, content: bytes, encoding: str | None) -> str:
     return unquoted if n_lines > 1 else text
 
 
-def _sent(header: object) -> str | None:
-    try:
-        # RFC 5322: -0000 is UTC too, from a sender whose own zone is unknown.
-        return email.utils.parsedate_to_datetime(str(header).replace("-0000", "+0000")).isoformat()
-    except ValueError:
-        return None
+def _sent(header: str) -> str | None:
+    """Read a date of ISO 8601 or RFC 5322. Any other, such as 3/2/2024, could be misread."""
+    with suppress(ValueError):
+        return datetime.datetime.fromisoformat(header.strip()).isoformat()
+    with suppress(ValueError, OverflowError):
+        if not _HALF_OF_DAY.search(header):
+            # RFC 5322: -0000 is UTC too, from a sender whose own zone is unknown.
+            return email.utils.parsedate_to_datetime(header.replace("-0000", "+0000")).isoformat()
+    return None
 
 
 def parse_msg(content: bytes) -> Email:
@@ -203,15 +247,12 @@ def _from_outlook(storage: Any) -> Email:
     if not body.strip():
         body = page_text(message.html_body or "")
     has_only_rtf = message.body is None and message.html_body is None
-    if has_only_rtf and message.properties.binary_prop_value(PID_RTF_COMPRESSED):
-        raise OnlyRichTextError
+    is_unread = has_only_rtf and message.properties.binary_prop_value(PID_RTF_COMPRESSED)
+    failure = "has its body only as rich text. Save it as .eml" if is_unread else ""
     headers = {name.lower(): value for name, value in message.message_headers.items()}
-    sent = _sent(headers.get("date")) or _in_local_time(message.sent_date)
-    return Email(message.subject.strip("\0"), body, sent, list(_outlook_attachments(storage)))
-
-
-class OnlyRichTextError(Exception):
-    """An Outlook message has its body only as compressed RTF, which the library does not read."""
+    sent = _sent(headers.get("date", "")) or _in_local_time(message.sent_date)
+    attachments = list(_outlook_attachments(storage))
+    return Email(message.subject.strip("\0"), body, sent, attachments, failure)
 
 
 def _in_local_time(moment: datetime.datetime | None) -> str | None:

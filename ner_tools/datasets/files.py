@@ -74,11 +74,11 @@ class Listing(NamedTuple):
     n_system_files: int = 0
 
 
-def decoded(name: str, data: bytes, encoding: str | None) -> str:
+def decoded(name: str, data: bytes, encoding: str | None, code_page: str | None = None) -> str:
     """Return a file's bytes as text."""
     try:
-        text = data.decode(encoding_of(data, encoding) or "utf-8")
-    except UnicodeError as error:
+        text = data.decode(encoding_of(data, encoding, code_page) or "utf-8")
+    except (UnicodeError, LookupError) as error:
         raise InputError(f"{name} {UNREADABLE}.") from error
     if "\0" in text.rstrip("\0"):
         raise InputError(f"{name} is not text, or {UNREADABLE}.")

@@ -9,15 +9,21 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.json_values import json_values
 from .json_spans import (
+    BARE_NAME,
     LABEL_LIST_KEYS,
+    PREDICTIONS,
+    Label,
     first_key,
     has_label,
+    is_withdrawn,
+    key_of,
     keyed,
     label_lists,
     read_label,
+    unread_lists,
 )
 from .json_texts import Entry, TextChooser, as_record, unknown_format
-from .records import GROUND_TRUTH, LabelAudit, Record, Span, Unit, Value
+from .records import GROUND_TRUTH, LabelAudit, LeftOut, Record, Span, Unit, Value
 from .tagged_words import spacy_paragraph, tagged_record
 
 _ENVELOPE_KEYS = "data documents docs records examples items tasks rows train"
@@ -27,6 +33,7 @@ _UPLOAD = re.compile(r"/data/(upload|local-files)/.{1,500}|(s3|gs|azure-blob)://
 _TEXT_FILE = re.compile(r"(https?://|[A-Za-z]:\\|/).{1,500}\.txt(\?\S*)?|\S{1,500}\.txt", re.I)
 
 _UNREACHED = "records that the labeller skipped, rejected or never reached"
+_UNKNOWN_SHAPE = "labels of an unknown shape, so their text is not used"
 
 
 def json_items(content: str, name: str) -> Iterator[Any]:
@@ -71,7 +78,7 @@ def are_labelled(items: Iterable[Mapping[str, Any]]) -> bool:
     """Tell whether any record has a list of labels."""
     for item in items:
         with suppress(LookupError, TypeError, ValueError, AttributeError):
-            if any(label_lists(item).values()):
+            if any(set(own) - {BARE_NAME} for own in label_lists(item).values()):
                 return True
     return False
 
@@ -87,16 +94,22 @@ class JsonLabels:
 
     def read(self, items: Mapping[str, Any]) -> list[Record] | None:
         """Read a file's records, given by their origins. Return None if none lists labels."""
-        parsed: list[Entry | Record] = []
-        has_labels = False
+        found: dict[str, Sequence[Entry | Record] | None] = {}
         for origin, item in items.items():
             with reading_record(origin):
-                found = self._parse(item, origin)
-            has_labels |= found is not None
-            parsed += [Entry(item, [], Record("", [], origin))] if found is None else found
-            self._audit.left_out[_UNREACHED] += found == []
-        if not has_labels:
+                found[origin] = self._parse(item, origin)
+        if all(each is None for each in found.values()):
             return None
+        self._audit.left_out[_UNREACHED] += sum(own == [] for own in found.values())
+        parsed = self._understood(
+            [
+                each
+                for origin, own in found.items()
+                for each in (
+                    [Entry(items[origin], [], Record("", [], origin))] if own is None else own
+                )
+            ]
+        )
         entries = [each for each in parsed if isinstance(each, Entry)]
         texts = self._chooser.texts(entries)
         are_files = all(_TEXT_FILE.fullmatch(text) for text in texts if text)
@@ -107,11 +120,40 @@ class JsonLabels:
         )
         return [next(records) if isinstance(each, Entry) else each for each in parsed]
 
+    def _understood(self, parsed: Sequence[Entry | Record]) -> list[Entry | Record]:
+        """Leave out the texts that seem to have no entities only because theirs are unread."""
+        labelled = [each for each in parsed if isinstance(each, Entry) and each.labels]
+        label_keys = {key for each in labelled for key in each.read_keys}
+        other_keys = {key_of(name) for each in labelled for name in each.fields} - label_keys
+        understood = []
+        for each in parsed:
+            if isinstance(each, Entry) and not each.labels:
+                with reading_record(each.record.origin):
+                    unread = unread_lists(each.fields, each.read_keys)
+                if keys := [key for key in unread if unread[key] or key not in other_keys]:
+                    self._audit.rejected[_UNKNOWN_SHAPE].append(f"{each.record.origin}, {keys[0]}")
+                    continue
+            understood.append(each)
+        return understood
+
+    def _usable(self, labels: Iterable[Label]) -> list[Span | Value]:
+        usable = []
+        for label in labels:
+            if isinstance(label, LeftOut):
+                self._audit.left_out[label.kind] += 1
+            else:
+                usable.append(label)
+        return usable
+
     def _parse(self, item: Any, origin: str) -> Sequence[Entry | Record] | None:
         if isinstance(item, list):
             text, labels = item
             item = {**(labels if isinstance(labels, dict) else {"labels": labels}), "text": text}
         top = keyed(item)
+        self._audit.left_out["records' predictions"] += any(
+            value and isinstance(value, list | dict) and PREDICTIONS.fullmatch(key)
+            for key, value in top.items()
+        )
         if "paragraphs" in top:
             return [spacy_paragraph(each, origin) for each in top["paragraphs"]]
         if isinstance(top.get("task"), dict) and "result" in top:
@@ -122,11 +164,19 @@ class JsonLabels:
             return list(self._studio_task(top["data"], attempts, origin))
         # Label Studio's flat exports list a task that nobody did, without an annotation.
         is_unreached = "leadtime" in top and top.get("annotationid", 0) in (None, "")
-        if is_unreached or top.get("answer", "accept") != "accept":
+        status = str(top.get("status")).lower()
+        if is_unreached or top.get("answer", "accept") != "accept" or status == "discarded":
             return []
         lists = label_lists(item)
-        if not any(lists.values()) and (tagged := _tagged(top, origin)):
-            return [tagged]
+        named_only = [key for key, own in lists.items() if set(own) == {BARE_NAME}]
+        if not any(own for key, own in lists.items() if key not in named_only):
+            if tagged := _tagged(top, origin):
+                return [tagged]
+            # Argilla exports the records that nobody has opened, too.
+            if status in ("default", "pending") and "annotation" in top:
+                return []
+        # Beside a list of spans, plain names are the text's classes. Alone, they could be anything.
+        read_keys = frozenset(lists if len(named_only) < len(lists) else ())
         is_annotation = first_key(top, _ANNOTATOR_KEYS) is not None
         # Label Studio names a list after its control. Elsewhere, a second list is another layer.
         if "annotator" not in top and not lists.keys().isdisjoint(LABEL_LIST_KEYS):
@@ -134,6 +184,9 @@ class JsonLabels:
                 self._audit.left_out[f"spans under the key {key}"] += len(lists.pop(key))
         if not (lists or "answer" in top or "leadtime" in top):
             return None
+        labels = self._usable(label for found in lists.values() for label in found)
+        for key, has_offsets in unread_lists(item, read_keys).items() if labels else ():
+            self._audit.left_out[f"lists of an unknown shape under the key {key}"] += has_offsets
         if isinstance(relations := top.get("relations"), list):
             self._audit.left_out["relations"] += len(relations)
         record = Record(
@@ -143,26 +196,27 @@ class JsonLabels:
             unit=Unit.ANNOTATION if is_annotation else Unit.TEXT,
             precedence=str(top.get("saved") or "") if "offsets" in top else "",
         )
-        labels = [label for found in lists.values() for label in found]
-        return [Entry(item, labels, record, counting=str(top.get("offsets")))]
+        return [Entry(item, labels, record, counting=str(top.get("offsets")), read_keys=read_keys)]
 
     def _studio_task(
         self, data: Mapping[str, Any], attempts: Sequence[Any], origin: str
     ) -> Iterator[Entry]:
-        for attempt in attempts:
-            if attempt.get("was_cancelled") or attempt.get("skipped"):
-                continue
+        kept = [attempt for attempt in attempts if not is_withdrawn(keyed(attempt))]
+        # A task that has no other annotation is counted as a whole.
+        if kept:
+            self._audit.left_out["skipped or rejected annotations"] += len(attempts) - len(kept)
+        for attempt in kept:
             by_view: dict[str, list[Span | Value]] = defaultdict(list)
             for result in attempt["result"] or ():
                 value = result.get("value") or {}
                 if "end" in value and has_label(keyed(value)):
-                    by_view[result.get("to_name", "")] += read_label(value)
+                    by_view[result.get("to_name", "")] += self._usable(read_label(value))
                 else:
                     self._audit.left_out["relations, choices and other results without a span"] += 1
             precedence = GROUND_TRUTH if attempt.get("ground_truth") else ""
             record = Record("", [], origin, unit=Unit.ANNOTATION, precedence=precedence)
             for view, labels in (by_view or {"": []}).items():
-                yield Entry(data, labels, record, view)
+                yield Entry(data, labels, record, view, read_keys=frozenset(keyed(data)))
 
 
 def _tagged(top: Mapping[str, Any], origin: str) -> Record | None:

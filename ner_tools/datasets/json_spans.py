@@ -1,13 +1,22 @@
 """The labels within a JSON record, under the names that labelling tools and corpora use."""
 
+import ast
+import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from .records import Span, Value
+from ..gis.cells import flattened
+from .records import LeftOut, Span, Value
+
+Label = Span | Value | LeftOut
 
 LABEL_LIST_KEYS = ("labels", "label", "entities", "spans", "ents", "annotations", "completions")
+BARE_NAME = LeftOut("plain names in a list of labels, such as the class of a whole text")
+WITHDRAWN = LeftOut("labels that their labeller or a reviewer rejected")
+PREDICTIONS = re.compile(r".*(predict|suggest).*|pred.*")
 
 _START_KEYS = (
     "start startoffset startchar charstart begin beginoffset startindex startidx startpos "
@@ -19,12 +28,19 @@ _END_KEYS = (
 _PAIR_KEYS = "span offsets offset indices position range"
 _LABEL_KEYS = (
     "labels label hypertextlabels htmllabels taxonomy entitytype entitygroup entitylabel "
-    "labelname type tag category class displayname entity"
+    "labelname type tag category class displayname entity obj extractionclass categories"
 )
-_SURFACE_KEYS = "text value mention surface word quote entity name"
+_SURFACE_KEYS = "text value mention surface word quote entity name extractiontext"
 _OFFSET = re.compile(r"(0|[1-9]\d{0,7})(\.0)?")
 # These hold offsets too, but not a person's labels of entities.
-_OTHER_LISTS = re.compile(r".*(predict|token|relation|suggest).*|pred.*|sent(ence)?s|words|links")
+_OTHER_LISTS = re.compile(rf"{PREDICTIONS.pattern}|.*(token|relation).*|sent(ence)?s|words|links")
+_VERDICT_KEYS = "answer status state decision verdict review reviewstatus lastaction".split()
+_AGAINST = re.compile(
+    r"(reject|ignor|discard|delet|skip|declin|incorrect|wrong|invalid)p?e?d?(?![a-z])"
+)
+_FLAGS_FOR = "accept accepted approved correct iscorrect valid isvalid".split()
+_FLAGS_AGAINST = "deleted isdeleted rejected isrejected killed skipped wascancelled".split()
+_MARK_KEYS = frozenset({*_VERDICT_KEYS, *_FLAGS_FOR, *_FLAGS_AGAINST})
 # A post's own "entities" are its hashtags and links.
 _POST_PARTS = frozenset({"hashtags", "urls", "user_mentions"})
 
@@ -63,23 +79,76 @@ def has_span_keys(record: Mapping[str, Any]) -> bool:
     return are_offsets and has_label(record) and not has_lists
 
 
-def label_lists(record: Mapping[str, Any]) -> dict[str, list[Span | Value]]:
+def is_withdrawn(record: Mapping[str, Any]) -> bool:
+    """Tell whether a label or an annotation, under reduced keys, is marked as not right."""
+    said = {key: str(value).strip().lower() for key, value in record.items() if key in _MARK_KEYS}
+    return bool(said) and (
+        any(_AGAINST.match(said.get(key, "")) for key in _VERDICT_KEYS)
+        or any(said.get(key) in ("false", "no", "0") for key in _FLAGS_FOR)
+        or any(said.get(key) in ("true", "yes", "1") for key in _FLAGS_AGAINST)
+    )
+
+
+def parsed_cell(cell: Any) -> Any:
+    """Return the list or record that a text spells, and any other value as it is."""
+    if isinstance(cell, str) and re.match(r"\s*(\[\s*([\[{(]|\]$)|\{\s*[\"'])", cell):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+        # pandas writes a list as Python does.
+        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+            return json.loads(json.dumps(ast.literal_eval(cell)))
+    return cell
+
+
+def label_lists(record: Mapping[str, Any]) -> dict[str, list[Label]]:
     """Return a record's labels, by the reduced key that holds them.
 
     Raises:
         KeyError, TypeError, ValueError: One of the usual keys holds something else.
     """
-    found: dict[str, list[Span | Value]] = {}
-    for key, content in keyed(record).items():
+    found: dict[str, list[Label]] = {}
+    for key, given in keyed(record).items():
+        content = parsed_cell(given) if key in LABEL_LIST_KEYS else given
         if content is None and key in LABEL_LIST_KEYS:
             found[key] = []
-        if not isinstance(content, list | dict) or _OTHER_LISTS.fullmatch(key):
-            continue
-        if isinstance(content, dict) and not _POST_PARTS.isdisjoint(content):
-            continue
-        if key in LABEL_LIST_KEYS or (isinstance(content, list) and any(map(_is_span, content))):
+        if _may_hold_labels(key, content) and (key in LABEL_LIST_KEYS or _are_spans(content)):
             found[key] = list(_labels(content))
-    return found
+    if found:
+        return found
+    nested = [
+        (key_of(name.partition(".")[0]), content)
+        for name, content in flattened(record)
+        if _are_spans(content)
+        and not any(map(_OTHER_LISTS.fullmatch, map(key_of, name.split("."))))
+    ]
+    # Of several lists deep within a record, nothing tells which to learn.
+    return {key: list(_labels(content)) for key, content in nested if len(nested) == 1}
+
+
+def unread_lists(record: Mapping[str, Any], read: Collection[str]) -> dict[str, bool]:
+    """Return the keys whose content could be labels of an unknown shape, and if it has offsets."""
+    return {
+        key: _has_offsets(content)
+        for key, content in keyed(record).items()
+        if content and key not in read
+        if key in LABEL_LIST_KEYS or _may_hold_labels(key, content)
+    }
+
+
+def _may_hold_labels(key: str, content: Any) -> bool:
+    is_post_part = isinstance(content, dict) and not _POST_PARTS.isdisjoint(content)
+    return isinstance(content, list | dict) and not (is_post_part or _OTHER_LISTS.fullmatch(key))
+
+
+def _has_offsets(content: Any) -> bool:
+    """Tell whether a list has an entry with two whole numbers, as a span of any shape has."""
+    entries = (each for each in content if isinstance(each, list | dict))
+    cells = (each if isinstance(each, list) else dict(flattened(each)).values() for each in entries)
+    return any(sum(type(cell) is int for cell in own) > 1 for own in cells)
+
+
+def _are_spans(content: Any) -> bool:
+    return isinstance(content, list) and any(map(_is_span, content))
 
 
 def _is_span(item: Any) -> bool:
@@ -88,16 +157,23 @@ def _is_span(item: Any) -> bool:
         return kinds in ([int, int, str], [str, int, int])
     if not isinstance(item, dict):
         return False
-    item = keyed(item)
+    item = _with_position(keyed(item))
     has_position = first_key(item, f"{_START_KEYS} {_PAIR_KEYS} points")
     return bool(has_position and has_label(item))
 
 
-def _labels(content: Sequence[Any] | Mapping[str, Any]) -> Iterator[Span | Value]:
+def _with_position(item: dict[str, Any]) -> dict[str, Any]:
+    """Lift offsets out of a record of their own, as in {"span": {"begin": 0, "end": 4}}."""
+    if first_key(item, _START_KEYS):
+        return item
+    inner = {key_of(name.rpartition(".")[2]): value for name, value in flattened(item)}
+    return inner | {key: value for key, value in item.items() if not isinstance(value, dict)}
+
+
+def _labels(content: Sequence[Any] | Mapping[str, Any]) -> Iterator[Label]:
     if not isinstance(content, Mapping):
-        # A doccano export may hold the text's own classes, as plain names, beside the spans.
         for item in content:
-            yield from () if isinstance(item, str) else read_label(item)
+            yield from [BARE_NAME] if isinstance(item, str) else read_label(item)
     elif not keyed(content).keys().isdisjoint(LABEL_LIST_KEYS):
         for labels in label_lists(content).values():
             yield from labels
@@ -106,7 +182,7 @@ def _labels(content: Sequence[Any] | Mapping[str, Any]) -> Iterator[Span | Value
             yield from _grouped(label, members)
 
 
-def _grouped(label: str, members: Any) -> Iterator[Span | Value]:
+def _grouped(label: str, members: Any) -> Iterator[Label]:
     """Read what is listed under a label's name: values, offsets, or offsets by value."""
     if isinstance(members, dict):
         for surface, places in members.items():
@@ -121,7 +197,7 @@ def _grouped(label: str, members: Any) -> Iterator[Span | Value]:
             yield from read_label({"label": label, **member})
 
 
-def read_label(item: Any) -> list[Span | Value]:
+def read_label(item: Any) -> list[Label]:
     """Read one entry, which may give its words several labels.
 
     Raises:
@@ -131,10 +207,15 @@ def read_label(item: Any) -> list[Span | Value]:
     label_key = first_key(item, _LABEL_KEYS)
     if label_key is None:
         raise KeyError("label")
+    if is_withdrawn(item):
+        return [WITHDRAWN]
     given = item.pop(label_key)
     names = given if isinstance(given, list) else [given]
     # Label Studio's taxonomy gives a path, whose last name is the label.
     names = [each[-1] if isinstance(each, list) else each for each in names]
+    names = [
+        each.get("name", each.get("value")) if isinstance(each, dict) else each for each in names
+    ]
     if not all(isinstance(name, str | int) and str(name).strip() for name in names):
         raise ValueError
     labels = [str(name).strip() for name in names]
@@ -155,12 +236,14 @@ def _as_keyed(item: Any) -> dict[str, Any]:
             int(end),
         ]:
             return {"start": start, "end": end, "label": label, "text": surface}
-        case [start, end, label, *_]:
+        case [int(), int(start), int(end), str(label)] | [start, end, label, *_]:
             return {"start": start, "end": end, "label": label}
         case {"value": dict(value)}:
-            return keyed(value)
+            return {key: each for key, each in keyed(item).items() if key in _MARK_KEYS} | keyed(
+                value
+            )
         case dict():
-            return keyed(item)
+            return _with_position(keyed(item))
     raise TypeError
 
 

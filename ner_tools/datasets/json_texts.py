@@ -27,6 +27,7 @@ class Entry:
     Attributes:
         view: Label Studio's name for the text that the labels are on.
         counting: How the record says that its offsets count.
+        read_keys: The reduced keys of the fields that are known to hold no further labels.
     """
 
     fields: Mapping[str, Any]
@@ -34,6 +35,7 @@ class Entry:
     record: Record
     view: str = ""
     counting: str = ""
+    read_keys: frozenset[str] = frozenset()
 
 
 class TextChooser:

@@ -29,14 +29,13 @@ from .records import LabelAudit, Record
 from .spans import to_documents
 from .standoff import BRAT_SUFFIXES, Standoff, are_spans, read_brat
 from .table_labels import has_offsets, read_table_labels, rows_as_records
-from .tagged_words import read_columns, read_parallel, read_spacy_binary
+from .tagged_words import read_columns, read_parallel, read_spacy_binary, read_word_rows
 
 _TOKEN_FILE = re.compile(r"(.*)(?:tokens?\.csv|\.words)", re.IGNORECASE)
 _TAG_FILE = re.compile(r"(.*)(?:tags?\.csv|\.ner)", re.IGNORECASE)
 _TABLE_SUFFIXES = (".csv", ".xlsx", ".shp", ".gpkg", ".geojson", ".parquet")
 _DOCUMENT_SUFFIXES = (".pdf", ".docx", ".pptx", ".png", ".jpg", ".html", ".zip", ".dbf", ".shx")
 _TEXT_KINDS = (FileKind.TEXT, FileKind.JSON, FileKind.DELIMITED)
-_JSON_START = re.compile(r'\s*\[?\s*\{\s*"')
 
 
 def load_labelled(
@@ -118,7 +117,12 @@ class _Reader:
         self._files = {file.name: file for file in files}
         records = list(self._from_files(files))
         for name, opener in list(self._tables.items()):
-            if name not in self._unlabelled and has_offsets(table := opener(), self._text_field):
+            if name in self._unlabelled:
+                continue
+            if sentences := read_word_rows(table := opener()):
+                del self._tables[name]
+                records += _of_file(name, sentences)
+            elif has_offsets(table, self._text_field):
                 del self._tables[name]
                 records += self._from_items(rows_as_records(table), name) or []
         if self._standoff.needs_texts:
@@ -210,11 +214,11 @@ class _Reader:
             return None
         data = file.read(MOST_LABEL_FILE_BYTES)
         if file.suffix == ".spacy":
-            return read_spacy_binary(data, file.name)
-        if kind_of(file.name, data) not in _TEXT_KINDS:
+            return read_spacy_binary(data, file.name, self._audit)
+        if (kind := kind_of(file.name, data)) not in _TEXT_KINDS:
             return None
         content = decoded(file.name, data, self._encoding)
-        if file.suffix not in JSON_SUFFIXES and not _JSON_START.match(content):
+        if kind is not FileKind.JSON:
             return read_columns(content, file.name)
         items = _numbered(content, file.name)
         has_namesake = self._text_beside(file, by_name) is not None

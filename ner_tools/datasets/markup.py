@@ -14,7 +14,7 @@ from contextlib import suppress
 from html.entities import html5
 from typing import NamedTuple
 
-from ..core.encodings import stated_encoding
+from ..core.encodings import codec_of
 from .rtf import rtf_text
 
 # Models take a line break for a space, so a mark keeps the words of two cells apart.
@@ -110,8 +110,11 @@ def page_text(markup: str) -> str:
     if not re.search(r"<pre\b|white-space:\s*pre", markup, re.IGNORECASE):
         markup = markup.replace("\r", " ").replace("\n", " ")
     page = BeautifulSoup(io.StringIO(markup), "lxml")
-    for deleted in page.find_all("del"):
-        deleted.extract()
+    # A saved form shows what was typed or chosen, and not the other choices.
+    for unshown in page.select("del, datalist, option:not([selected])"):
+        unshown.extract()
+    for box in page.select("input[value]:is(:not([type]), [type=text i], [type^=date i])"):
+        box.replace_with(f" {box['value']} ")
     for block in page.find_all(list(_BLOCKS)):
         block.insert(0, "\n")
         block.append("\n")
@@ -120,13 +123,12 @@ def page_text(markup: str) -> str:
     return collapse_space(page.get_text().replace("\xad", ""))
 
 
-def page_encoding(content: bytes) -> str | None:
-    """Return the codec that an HTML page declares, if its bytes are in it."""
+def page_code_page(content: bytes) -> str | None:
+    """Return the code page that an HTML page declares. Unicode shows in the bytes themselves."""
     from bs4.dammit import EncodingDetector
 
-    label = EncodingDetector.find_declared_encoding(content, is_html=True) or ""
-    # A label that could be read as ASCII is not in UTF-16, whatever it says.
-    return None if label.startswith("utf-16") else stated_encoding(content, label)
+    charset = EncodingDetector.find_declared_encoding(content, is_html=True)
+    return codec_of(charset) if charset and not charset.startswith(("utf", "unicode")) else None
 
 
 def rich_text(source: str) -> str:

@@ -13,6 +13,8 @@ _CHARACTERS = {"br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "noBreakHyphen
 # Fallback repeats a text box for old versions, and pPr lists tab stops.
 _NOT_SHOWN = frozenset({"del", "moveFrom", "Fallback", "pPr", "rt"})
 _WORD_PARTS = ("/header", "/footer", "/footnotes", "/endnotes", "/diagramData")
+_COMMENTS = re.compile(r"word/comments\.xml|ppt/comments/[^/]+\.xml")
+_COMMENT = re.compile(rb"<\w+:(comment|cm) ")
 _PICTURE = re.compile(r"\w+/media/[^/]+\.(png|jpe?g|tiff?|bmp)", re.IGNORECASE)
 
 
@@ -58,6 +60,17 @@ def pictures(content: bytes) -> Iterator[bytes]:
         yield from map(
             archive.read, sorted(names, key=lambda name: (len(name.partition(".")[0]), name))
         )
+
+
+def unread_parts(content: bytes) -> list[str]:
+    """Name each comment, chart and embedded file."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        names = archive.namelist()
+        comments = b"".join(map(archive.read, filter(_COMMENTS.fullmatch, names)))
+    return [
+        *("comment" for _ in _COMMENT.finditer(comments)),
+        *("chart or embedded file" for name in names if "/embeddings/" in name),
+    ]
 
 
 def _linked_parts(part: Any, kinds: tuple[str, ...]) -> list[Any]:

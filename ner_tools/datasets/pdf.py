@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from ..core.errors import InputError
 from .ocr import PAGE_PIXELS
 
 # A line of at least this share of the longest was ended by the margin, not by the writer.
@@ -22,42 +23,57 @@ _PDFIUM_IN_USE = threading.Lock()
 
 
 class Page(NamedTuple):
-    """A page's own text, and its picture as a PIL image if it is a scan."""
+    """A page's own text, its picture as a PIL image if it is a scan, and what else it holds."""
 
     text: str
     scan: Any = None
+    unread: Sequence[str] = ()
 
 
-def pdf_pages(content: bytes) -> Generator[Page, None, None]:
+def pdf_pages(name: str, content: bytes) -> Generator[Page, None, None]:
     """Yield the pages, with what was typed into any form fields or text boxes."""
     import pypdfium2
+    from pypdfium2 import raw
 
     with _PDFIUM_IN_USE, closing(pypdfium2.PdfDocument(content)) as document:
+        if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+            # Its only page asks for another viewer.
+            raise InputError(f"{name} is an XFA form. Open it in Acrobat, and print it to PDF.")
+        yield Page("", unread=["attached file"] * document.count_attachments())
         document.init_forms()
         for number in range(len(document)):
+            page = document[number]
+            annotations = list(_annotations(page))
+            kinds = [kind for kind, _ in annotations]
+            unread = [
+                *["comment"] * kinds.count(raw.FPDF_ANNOT_TEXT),
+                *["attached file"] * kinds.count(raw.FPDF_ANNOT_FILEATTACHMENT),
+            ]
             if document.formenv:
-                with closing(document[number]) as page:
-                    page.flatten()
-            with closing(document[number]) as page:
+                page.flatten()
+                page.close()
+                page = document[number]
+                annotations = list(_annotations(page))
+            with closing(page):
                 text = page.get_textpage().get_text_bounded(*_EVERYWHERE)
                 scan = _rendered(page) if _is_scan(page, text.strip()) else None
-                yield Page("\n".join(filter(None, [text, *_text_boxes(page)])), scan)
+                # A form without fields is filled in by typing onto it.
+                typed = (own for kind, own in annotations if kind == raw.FPDF_ANNOT_FREETEXT)
+                yield Page("\n".join(filter(None, [text, *typed])), scan, unread)
 
 
-def _text_boxes(page: Any) -> Iterator[str]:
-    """Yield what was typed onto a page, which is how a form without fields is filled in."""
+def _annotations(page: Any) -> Iterator[tuple[int, str]]:
+    """Yield each annotation's subtype and text."""
     from pypdfium2 import raw
 
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, number)
-        text = ""
-        if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_FREETEXT:
-            n_bytes = raw.FPDFAnnot_GetStringValue(annotation, b"Contents", None, 0)
-            buffer = (ctypes.c_ushort * (n_bytes // 2))()
-            raw.FPDFAnnot_GetStringValue(annotation, b"Contents", buffer, n_bytes)
-            text = bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        n_bytes = raw.FPDFAnnot_GetStringValue(annotation, b"Contents", None, 0)
+        buffer = (ctypes.c_ushort * (n_bytes // 2))()
+        raw.FPDFAnnot_GetStringValue(annotation, b"Contents", buffer, n_bytes)
         raw.FPDFPage_CloseAnnot(annotation)
-        yield text
+        yield kind, bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
 
 
 def _is_scan(page: Any, text: str) -> bool:

@@ -30,6 +30,12 @@ class Value(NamedTuple):
     text: str
 
 
+class LeftOut(NamedTuple):
+    """An entry in a list of labels that is not to be learnt. `kind` names it in the summary."""
+
+    kind: str
+
+
 class Unit(Enum):
     """What a record is, which tells whether another with the same text is a copy of it."""
 

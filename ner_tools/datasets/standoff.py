@@ -9,7 +9,16 @@ from typing import Any
 
 from ..core.errors import InputError
 from .json_labels import reading_record
-from .json_spans import first_key, has_label, has_span_keys, key_of, keyed, read_label
+from .json_spans import (
+    WITHDRAWN,
+    first_key,
+    has_label,
+    has_span_keys,
+    is_withdrawn,
+    key_of,
+    keyed,
+    read_label,
+)
 from .json_texts import TEXT_KEYS
 from .records import LabelAudit, Record, Span
 
@@ -21,6 +30,7 @@ _BRAT_SPAN = re.compile(
 _BRAT_OTHER = re.compile(r"([REAMN#]\d\S*|[*#])\s")
 _REFERENCE_KEYS = "documentid docid textid sourceid reportid tweetid filename file document doc id"
 _ID_KEYS = f"{_REFERENCE_KEYS} name".split()
+_PART_KEYS = "line linenumber page pagenumber paragraph paragraphid sentenceid sentid"
 _ROWS_SAMPLED = 200
 # Offsets may be inclusive, or count an emoji twice.
 _SLACK = 2
@@ -55,7 +65,11 @@ def read_brat(content: str, text: str, name: str, audit: LabelAudit) -> Record:
 def are_spans(items: Mapping[str, Any], text_field: str | None) -> bool:
     """Tell whether a file's records are spans themselves, and not texts."""
     rows = (keyed(each) for each in islice(items.values(), _ROWS_SAMPLED) if isinstance(each, dict))
-    verdicts = [_is_span(row, key_of(text_field or "")) for row in rows if has_span_keys(row)]
+    verdicts = [
+        _is_span(row, key_of(text_field or ""))
+        for row in rows
+        if has_span_keys(row) and not is_withdrawn(row)
+    ]
     return 2 * sum(verdicts) > len(verdicts)
 
 
@@ -105,6 +119,8 @@ class Standoff:
                 row = keyed(item)
                 if first_key(row, _RELATION_KEYS):
                     self._audit.left_out["relations"] += 1
+                elif is_withdrawn(row):
+                    self._audit.left_out[WITHDRAWN.kind] += 1
                 else:
                     rows[origin] = row, _spans_of(row)
         # A row's text is either the span's own words, or the whole text.
@@ -117,6 +133,12 @@ class Standoff:
         records: dict[str, Record] = {} if holds_texts else self._waiting
         for origin, (row, spans) in rows.items():
             text = (self._text_of(row) or "") if holds_texts else ""
+            part = None if holds_texts else first_key(row, _PART_KEYS)
+            if part and any(each.surface is None for each in spans):
+                raise InputError(
+                    f"{origin} names a {part}, so its offsets may not count from the start of its "
+                    "text. Count them from there and remove that field, or give each row its text."
+                )
             reference = row.get(first_key(row, _REFERENCE_KEYS) or "")
             namesake = PurePosixPath(file).with_suffix("")
             key = text if holds_texts else _id(namesake if has_namesake else reference)

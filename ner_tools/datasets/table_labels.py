@@ -1,7 +1,6 @@
 """Labels as a table: a text field, and a field of values for each label."""
 
 import ast
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,13 +11,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError
-from ..core.fields import CARRIED_PREFIX, VALUE_SEPARATOR
+from ..core.fields import CARRIED_PREFIX, VALUE_SEPARATOR, Field, cell_text
 from ..core.progress import counted
 from ..gis.tables import Table
 from ..results.schema import StoredTable, recognise
 from ..results.schema.stored import split_values
 from .json_labels import TAG_KEYS, TOKEN_KEYS, are_labelled
-from .json_spans import key_of
+from .json_spans import key_of, parsed_cell
 from .markup import field_text
 from .records import LabelAudit, Record, Value, located
 from .standoff import are_spans
@@ -28,6 +27,8 @@ _NOT_LABELS = re.compile(
     r"|filename|match_addr)|.*[a-z]I[Dd]"
 )
 _TAG = re.compile(r"O|[BIESLUM]-.+|\d+")
+_VALUE_FIELDS = ("entity", "entity text", "mention", "span", "value")
+_LABEL_FIELDS = ("label", "entity type", "entity label", "tag", "type", "category")
 _ROWS_SAMPLED = 500
 
 
@@ -43,7 +44,7 @@ def rows_as_records(table: Table, most_rows: int | None = None) -> dict[str, dic
     """Return rows as JSON records, by their places. A cell that holds a JSON list becomes one."""
     title, names = Path(table.name).name, table.field_names
     records = {
-        f"{title} row {row.number}": dict(zip(names, map(_parsed, row.values), strict=True))
+        f"{title} row {row.number}": dict(zip(names, map(parsed_cell, row.values), strict=True))
         for row in islice(table.rows(), most_rows)
     }
     for name in _tagged_word_fields(table):
@@ -90,16 +91,6 @@ def _items(cell: Any) -> list[Any]:
     return cell.split(VALUE_SEPARATOR)
 
 
-def _parsed(cell: Any) -> Any:
-    if isinstance(cell, str) and re.match(r"\s*(\[\s*([\[{(]|\]$)|\{\s*[\"'])", cell):
-        with suppress(ValueError, RecursionError):
-            return json.loads(cell)
-        # pandas writes a list as Python does.
-        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-            return json.loads(json.dumps(ast.literal_eval(cell)))
-    return cell
-
-
 def has_offsets(table: Table, text_field: str | None) -> bool:
     """Tell whether a table gives its labels' positions, and not only their values."""
     if _tagged_word_fields(table):
@@ -113,6 +104,8 @@ def read_table_labels(
 ) -> list[Record]:
     """Label every whole-word occurrence of each value."""
     stored = recognise(table)
+    if not (stored or label_fields):
+        table, text_column = _with_a_field_for_each_label(table, text_column)
     names = [field.name for field in stored.fields] if stored else table.field_names
     own_labels = {name: label for label, name in stored.labels.items()} if stored else {}
     if label_fields:
@@ -153,6 +146,30 @@ def read_table_labels(
         )
         for record in records
     ]
+
+
+def _with_a_field_for_each_label(table: Table, text_column: int) -> tuple[Table, int]:
+    """Spread out a table whose rows each give a text, one value and that value's label."""
+    value_column, label_column = table.find(_VALUE_FIELDS), table.find(_LABEL_FIELDS)
+    if value_column is None or label_column is None or text_column in (value_column, label_column):
+        return table, text_column
+    rows = list(table.rows())
+    own_labels = [cell_text(row.values[label_column]).strip() for row in rows]
+    labels = list(dict.fromkeys(filter(None, own_labels)))
+    # A report's own Value and Type are an amount and an offence.
+    found = [cell_text(row.values[value_column]).strip() for row in rows]
+    n_wordy = sum(
+        any(map(str.isalpha, value)) and value in cell_text(row.values[text_column])
+        for row, value in zip(rows, found, strict=True)
+    )
+    if 2 * n_wordy <= sum(map(bool, found)):
+        return table, text_column
+    spread = [
+        row._replace(values=[row.values[text_column], *(value * (own == each) for each in labels)])
+        for row, own, value in zip(rows, own_labels, found, strict=True)
+    ]
+    fields = [table.fields[text_column], *map(Field, labels)]
+    return replace(table, fields=fields, rows=lambda: iter(spread)), 0
 
 
 def _row_reports(table: Table, text_column: int, labels: Mapping[str, str]) -> Iterator[_Report]:
@@ -207,7 +224,12 @@ def _joined(reports: Sequence[_Report], audit: LabelAudit) -> Iterator[_Report]:
 
 
 def _mostly_found(records: Sequence[Record]) -> frozenset[str]:
-    found = Counter(label for each in records for label in {span.label for span in each.spans})
+    # A field that repeats the whole text is another copy of it.
+    found = Counter(
+        label
+        for each in records
+        for label in {s.label for s in each.spans if s.end - s.start < len(each.text.strip())}
+    )
     lacking = Counter(
         label for each in records for label in {value.label for value in each.missing}
     )

@@ -7,18 +7,26 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
+from ..core.fields import cell_text
 from ..core.tags import OUTSIDE, has_role, tags_to_spans
 from ..core.words import is_unspaced
+from ..gis.tables import Row, Table
 from .json_spans import read_label
-from .records import Record, Span, Unit
+from .records import LabelAudit, Record, Span, Unit
 
 _Line = tuple[int, list[str]]
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _COLUMN_GAP = re.compile(r"[ \t]+")
 _LABEL_STUDIO_COLUMNS = ["-X-", "_"]
+_WORD_ROW_FIELDS = (
+    ("sentence #", "sentence id", "sentence idx", "sent id", "sentence", "doc id"),
+    ("word", "words", "token", "tokens"),
+    ("tag", "tags", "ner tag", "ner", "label", "labels"),
+)
 _PIPED_WORD = re.compile(r"\S+\|(O|[BILUES]-\S+)")
 
 
@@ -54,7 +62,7 @@ def spacy_paragraph(paragraph: Mapping[str, Any], origin: str) -> Record:
     return tagged_record([token["orth"] for token in tokens], tags, origin, raw)
 
 
-def read_spacy_binary(content: bytes, name: str) -> list[Record]:
+def read_spacy_binary(content: bytes, name: str, audit: LabelAudit) -> list[Record]:
     """Read a spaCy 3 `.spacy` file."""
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
@@ -63,6 +71,10 @@ def read_spacy_binary(content: bytes, name: str) -> list[Record]:
         documents = list(DocBin().from_bytes(content).get_docs(Vocab()))
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{name} is not a spaCy DocBin file. Export it again.") from error
+    groups = (group for document in documents for group in document.spans.values())
+    audit.left_out["spans in spaCy's span groups, which are not its entities"] += sum(
+        map(len, groups)
+    )
     return [
         Record(
             document.text,
@@ -80,6 +92,8 @@ def _is_tag(cell: str) -> bool:
 
 def read_columns(content: str, name: str) -> list[Record] | None:
     """Read a file of one word a line, with its tag first or last. Return None if it is not one."""
+    if content.startswith("#FORMAT=WebAnno"):
+        raise InputError(f"{name} is in WebAnno's TSV format. Export it as CoNLL 2002.")
     sentences = list(_sentences(content))
     rows = [cells for sentence in sentences for _, cells in sentence]
     if not rows:
@@ -110,6 +124,31 @@ def read_columns(content: str, name: str) -> list[Record] | None:
         is_task = sentence[0][1][1:3] == _LABEL_STUDIO_COLUMNS
         records.append(replace(record, unit=Unit.ANNOTATION) if is_task else record)
     return records
+
+
+def read_word_rows(table: Table) -> list[Record] | None:
+    """Read a table with a row for each word. Return None if it is not one."""
+    sentence, word, tag = map(table.find, _WORD_ROW_FIELDS)
+    if sentence is None or word is None or tag is None:
+        return None
+    sentences: list[list[Row]] = []
+    current = None
+    for row in table.rows():
+        if not _is_tag(cell_text(row.values[tag]).strip()):
+            return None
+        # The sentence may be named in its first row only.
+        if (named := row.values[sentence]) not in (None, current) or not sentences:
+            current = named
+            sentences.append([])
+        sentences[-1].append(row)
+    return [
+        tagged_record(
+            [cell_text(row.values[word]) for row in rows],
+            [row.values[tag].strip() for row in rows],
+            f"{Path(table.name).name} row {rows[0].number}",
+        )
+        for rows in sentences
+    ]
 
 
 def _join_spaced_labels(rows: Sequence[list[str]]) -> None:

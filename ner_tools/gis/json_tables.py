@@ -10,7 +10,7 @@ from typing import Any
 from ..core.encodings import UNREADABLE, file_encoding
 from ..core.errors import InputError
 from ..core.fields import TEXT, Field, FieldType
-from ..core.json_values import json_values
+from ..core.json_values import json_values, with_distinct_keys
 from ..core.limits import MOST_JSON_BYTES, MOST_JSON_FIELDS
 from .cells import as_cell, common_type, flattened, value_type
 from .formats import unique_names
@@ -18,6 +18,8 @@ from .tables import Row, Table, name_key
 
 _KEY_FIELD = "Key"
 _PAGE_KEYS = ("data", "items", "records", "results", "statuses", "value")
+# What a service sends beside its records, such as the posts that they quote.
+_CONTEXT_KEYS = ("includes.", "included")
 
 
 class HoldsFeatures(Exception):  # noqa: N818
@@ -43,7 +45,7 @@ def open_json_table(file: Path, expected: Iterable[str], encoding: str | None) -
     def records() -> Iterator[dict[str, Any]]:
         for value in _top_values(file, codec, by_line=by_line):
             for record in _records(value, keys, file, is_whole_file=not by_line):
-                yield _respelled(dict(flattened(record)), spellings)
+                yield _respelled(with_distinct_keys(list(flattened(record))), spellings)
 
     types: dict[str, set[FieldType | None]] = defaultdict(set)
     count = 0
@@ -142,19 +144,31 @@ def _unwrapped(top: dict[str, Any], keys: set[str], *, is_whole_file: bool) -> l
         if value and isinstance(value, list) and isinstance(value[0], dict)
         if is_whole_file or name in _PAGE_KEYS
     }
-    by_parent: dict[str, list[Any]] = defaultdict(list)
-    for name, records in lists.items():
-        if any(is_expected(dict(flattened(each))) for each in records if isinstance(each, dict)):
-            by_parent[name.rpartition(".")[0]] += records
-    if by_parent:
-        # Lists side by side are all records. Those elsewhere are context, such as quoted posts.
-        return next(iter(by_parent.values()))
+    wanted = {
+        name: records
+        for name, records in lists.items()
+        if not name.startswith(_CONTEXT_KEYS)
+        if any(is_expected(dict(flattened(each))) for each in records if isinstance(each, dict))
+    }
+    if len(wanted) > 1:
+        return [_keyed(name, each) for name, records in wanted.items() for each in records]
+    if wanted:
+        return wanted.popitem()[1]
     if is_whole_file and top and all(isinstance(each, dict | list) for each in top.values()):
         if is_expected(top):
             return _from_columns(top)
-        if all(isinstance(each, dict) for each in top.values()):
-            return [{_KEY_FIELD: key, **record} for key, record in top.items()]
+        are_records = all(isinstance(each, dict) for each in top.values())
+        if are_records and (
+            not lists or any(is_expected(dict(flattened(v))) for v in top.values())
+        ):
+            return [_keyed(key, record) for key, record in top.items()]
     return max(lists.values(), key=len) if lists else [top]
+
+
+def _keyed(key: str, record: Any) -> Any:
+    """Keep the key under which a record stood, as a field."""
+    is_record = isinstance(record, dict)
+    return with_distinct_keys([(_KEY_FIELD, key), *record.items()]) if is_record else record
 
 
 def _from_columns(columns: dict[str, Any]) -> list[Any]:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ..core.choices import choose
 from ..core.encodings import UNREADABLE, file_encoding
 from ..core.errors import InputError, first_line
-from ..core.fields import STAMP, Field
+from ..core.fields import STAMP, Field, cell_text
 from ..core.limits import refuse_oversized_archive
 from ..core.paths import TablePath
 from .formats import unique_names
@@ -97,9 +97,16 @@ def open_spreadsheet(path: TablePath, expected: Iterable[str], encoding: str | N
     # A record within the first run of named columns has no value outside them.
     n_leading = sum(position == column for position, column in enumerate(columns))
 
+    repeated = sample[header.n_rows - 1] if header.n_rows and len(columns) > 1 else None
+
     def body_lines() -> Iterator[_Line]:
         lines = (_Line(number, each) for number, each in enumerate(records(), 1) if n_filled(each))
-        return islice(lines, header.n_rows, None)
+        # Exports that were joined repeat the header, and a query tool underlines it.
+        return (
+            line
+            for position, line in enumerate(islice(lines, header.n_rows, None))
+            if line.cells != repeated and (position or not _is_underline(line.cells))
+        )
 
     @cache
     def uneven_rows() -> UnevenRows:
@@ -134,6 +141,10 @@ def open_spreadsheet(path: TablePath, expected: Iterable[str], encoding: str | N
         lambda: sum(1 for _ in rows()),
         header="absent" if not header.n_rows else "doubtful" if header.is_doubtful else "present",
     )
+
+
+def _is_underline(record: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"\s*-{2,}\s*", cell) for cell in record)
 
 
 def _row_width(header: Header, body: Sample, columns: Sequence[int]) -> int:
@@ -187,9 +198,7 @@ def _sheet_records(path: TablePath, keys: set[str]) -> Records:
 
 
 def _cell_text(cell: Any) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return cell.isoformat() if isinstance(cell, datetime.date | datetime.time) else str(cell)
+    return cell.isoformat() if isinstance(cell, datetime.date | datetime.time) else cell_text(cell)
 
 
 def _sample(records: Records) -> list[list[str]]:

@@ -81,8 +81,10 @@ class UnevenRows:
         """
         self._width = width
         self._columns = [_Column(title) for title in titles]
+        self._quotes_line_breaks = False
         counts: list[Counter[_Kind]] = [Counter() for _ in titles]
         for number, row in enumerate(rows):
+            self._quotes_line_breaks |= "\n" in row[0]
             for column, count, cell in zip(self._columns, counts, row, strict=False):
                 if kind := _kind(cell):
                     count[kind] += 1
@@ -133,6 +135,13 @@ class UnevenRows:
             stops_short = row[-1].rstrip()[-1:] not in ".!?"
             if stops_short and self._columns[0].is_free_text:
                 return f"its text seems to go on in the next row. {_QUOTE}"
+        # A narrative alone on its line is a row without other values, or one paragraph of several.
+        is_narrative = _Kind.PROSE in (_kind(row[0]), *self._columns[0].kinds)
+        if len(row) == 1 and below and is_narrative and not self._quotes_line_breaks:
+            return (
+                f"its text may go on in the next row. {_QUOTE} If it is a whole row, end it with "
+                "the separator."
+            )
         return None
 
     def _is_rest(self, row: Sequence[str], n_before: int, *, is_last: bool) -> bool:

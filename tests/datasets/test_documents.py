@@ -12,7 +12,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from PIL import Image, ImageDraw, ImageFont
-from pypdf.annotations import FreeText
+from pypdf.annotations import FreeText, Text
 
 from ner_tools.core.changes import InputChangedError
 from ner_tools.core.errors import InputError, ParameterError
@@ -171,6 +171,11 @@ def test_without_ocr_a_scan_says_what_to_install(tmp_path, monkeypatch):
         ("a.csv", b"Text\nFire", "is a CSV table"),
         ("a.txt", b"\xd0\xcf\x11\xe0", "Office 97-2003. Save it as .docx"),
         ("a.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "a password"),
+        ("posts.txt", b'{"text": "Fire"}', "is a JSON table"),
+        ("a.svg", b"<svg xmlns='x'><text>Fire", "is a drawing"),
+        ("a.js", b"var town = 'Ely'", "is a script"),
+        ("a.url", b"[InternetShortcut]", "is a shortcut"),
+        ("a.db", b"SQLite format 3\0", "Export it as .gpkg"),
         ("a.kml", b"<kml/>", "is XML"),
         ("a.heic", b"\0\0\0\x18ftypheic", "HEIC"),
         ("a.bin", bytes(range(256)), "binary data"),
@@ -254,3 +259,35 @@ def test_text_typed_onto_a_pdf_is_read(tmp_path):
     pdf.add_annotation(0, FreeText(text="Zoë, 12 Elm St", rect=(9, 9, 200, 50)))
     pdf.write(tmp_path / "a.pdf")
     assert texts(tmp_path) == {"a.pdf": "Zoë, 12 Elm St"}
+
+
+def test_a_saved_form_gives_what_was_typed_and_chosen(tmp_path):
+    (tmp_path / "a.html").write_text(
+        "At<input value='12 Elm St'><input type=hidden value=x><select><option>Bath"
+        "<option selected>Ely</select>"
+    )
+    assert texts(tmp_path) == {"a.html": "At 12 Elm St\nEly"}
+
+
+def test_what_a_document_holds_besides_its_text_is_said(tmp_path):
+    word = docx.Document()
+    word.add_comment(word.add_paragraph("Fire").runs[0], "Where?")
+    word.save(tmp_path / "a.docx")
+    write_pdf(tmp_path / "b.pdf", "Fire")
+    pdf = pypdf.PdfWriter(clone_from=tmp_path / "b.pdf")
+    pdf.add_attachment("a.txt", b"Flood")
+    pdf.add_annotation(0, Text(text="Where?", rect=(1, 1, 9, 9)))
+    pdf.write(tmp_path / "b.pdf")
+    assert [(each.text, each.note) for each in read(tmp_path)[0].values()] == [
+        ("Fire", "1 comment not read."),
+        ("Fire", "1 attached file, 1 comment not read."),
+    ]
+
+
+def test_an_xfa_form_is_not_read_as_its_placeholder_page(tmp_path):
+    write_pdf(tmp_path / "a.pdf", "Please wait...")
+    pdf = pypdf.PdfWriter(clone_from=tmp_path / "a.pdf")
+    entries = b"<</NeedsRendering true /AcroForm <</Fields [] /XFA []>>>>"
+    pdf.root_object.update(pypdf.generic.read_object(io.BytesIO(entries), pdf))
+    pdf.write(tmp_path / "a.pdf")
+    assert "is an XFA form" in texts(tmp_path)["a.pdf"]

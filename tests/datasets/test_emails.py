@@ -7,13 +7,15 @@ from PIL import Image
 from ner_tools.datasets.emails import parse_eml
 
 from .test_documents import mail, texts
+from .test_texts import read
 
 
 @pytest.mark.parametrize(
     ("label", "codec", "text"),
     [
         ("iso-8859-1", "cp1252", "O’Neil Rd"),
-        ("iso-8859-1", "utf-8", "Zoë"),
+        ("utf-8", "utf-8", "Zoë"),
+        ("iso-2022-jp", "iso2022_jp", "東京"),
         ("gb2312", "gbk", "朱镕基路"),
         ("ks_c_5601-1987", "cp949", "서울 똠"),
         ("shift_jis", "cp932", "東京①"),
@@ -23,7 +25,7 @@ from .test_documents import mail, texts
 )
 def test_charsets_as_mail_programs_label_them(label, codec, text):
     encoded_word = f"=?{label}?B?{base64.b64encode(text.encode(codec)).decode()}?="
-    for subject in (text, encoded_word) if codec != "utf-8" else (text,):
+    for subject in (encoded_word,) if codec == "iso2022_jp" else (text, encoded_word):
         source = f"Subject: {subject}\nContent-Type: text/plain; charset={label}\n\n{text}"
         assert parse_eml(source.encode(codec), None).text == f"{text}\n\n{text}"
 
@@ -67,3 +69,53 @@ def test_what_is_not_text_is_not_read_as_text(tmp_path):
     assert "is a contact card" in found["a.eml/lee.vcf"]
     assert "is encrypted" in found["b.eml"]
     assert parse_eml(content, None).sent == "2024-03-05T21:14:00+00:00"
+
+
+@pytest.mark.parametrize(
+    ("headers", "body", "failure"),
+    [
+        (b"Content-Type: text/plain; charset=utf-8", b"Zo\xeb", "not in the expected encoding"),
+        (b"Content-Type: text/plain; charset=x-none", b"Zo\xeb", "not in the expected encoding"),
+        (b"Content-Transfer-Encoding: base64", b"RmlyZSBpb", "damaged or cut short"),
+        (b"Content-Type: multipart/mixed; boundary=a", b"--b\n\nFire", "damaged or cut short"),
+        ("Subject: Fire".encode("utf-16"), b"", "lacks the headers of an e-mail"),
+    ],
+)
+def test_a_body_that_cannot_be_decoded_fails(tmp_path, headers, body, failure):
+    (tmp_path / "a.eml").write_bytes(headers + b"\n\n" + body)
+    (document,) = read(tmp_path)[0].values()
+    assert (document.text, failure in document.failure) == ("", True)
+
+
+def test_attachments_outlive_a_body_that_fails(tmp_path):
+    message = mail("Fire", "Zoë", cte="8bit")
+    message.add_attachment("At 12 Elm St", filename="a.txt")
+    (tmp_path / "m.eml").write_bytes(bytes(message).replace("ë".encode(), b"\xeb"))
+    assert texts(tmp_path)["m.eml/a.txt"] == "At 12 Elm St\n"
+
+
+@pytest.mark.parametrize(
+    ("date", "sent"),
+    [
+        ("2024-03-05T23:15:00+11:00", "2024-03-05T23:15:00+11:00"),
+        ("Tue, 5 Mar 2024\n 23:15 EST (New York)", "2024-03-05T23:15:00-05:00"),
+        ("Tuesday, March 5, 2024 11:15 PM", None),
+        ("3/2/2024", None),
+    ],
+)
+def test_a_date_is_read_whole_or_named(date, sent):
+    parsed = parse_eml(f"Date: {date}\n\nFire".encode(), None)
+    assert (parsed.sent, date in parsed.note) == (sent, sent is None)
+
+
+def test_an_undecodable_subject_is_left_out_and_said():
+    parsed = parse_eml(b"Subject: =?utf-8?Q?Zo=EB?=\n\nFire", None)
+    assert (parsed.text, parsed.note[:23]) == ("Fire", "Its subject is left out")
+
+
+def test_a_forwarded_email_does_not_take_the_forwarders_date(tmp_path):
+    message, inner = mail("Fwd", "See"), mail("Fire", "Yesterday")
+    del inner["Date"]
+    message.add_attachment(inner)
+    (tmp_path / "m.eml").write_bytes(bytes(message))
+    assert read(tmp_path)[0]["m.eml/message.eml"].carried == [None]

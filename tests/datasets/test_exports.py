@@ -45,6 +45,12 @@ FLAT_SPANS = [STUDIO["value"]]
         {"text": TEXT, "labels": [TOWN], "sections": [{"start": 0, "end": 18, "type": "Body"}]},
         {"text": TEXT, "entities": {"hashtags": [{"indices": [0, 4]}]}, "places": [TOWN]},
         {"text": TEXT, "source": "county/ 1234567890", "labels": [[9, 18, "Town"]]},
+        {"text": TEXT, "labels": json.dumps([TOWN])},
+        {"text": TEXT, "entities": [[7, *TOWN]]},
+        {"text": TEXT, "denotations": [{"span": {"begin": 8, "end": 18}, "obj": "Town"}]},
+        {"text": TEXT, "spans": [{"start": 8, "end": 18, "labels": [{"value": "Town"}]}]},
+        {"source": TEXT, "job": {"annotations": {"entities": FLAT_SPANS}}},
+        {"text": TEXT, "label": ["Arson"], "entities": [TOWN]},
         {"task": {"data": {"text": TEXT}}, "result": [STUDIO]},
         {"data": {"a": f"Filed {TEXT}", "b": TEXT}, "annotations": [{"result": [STUDIO]}]},
     ],
@@ -282,3 +288,68 @@ def test_tokens_and_tags_as_lists_in_a_table(tmp_path):
     for source in (frame, tmp_path / "a.parquet", tmp_path / "a.csv"):
         (document,) = ner_tools.read_labelled(source)
         assert [(each.label, each.text) for each in document.entities] == [("Town", "Port Dover")]
+
+
+@pytest.mark.parametrize(
+    "mark", [{"answer": "reject"}, {"status": "REJECTED"}, {"correct": False}, {"deleted": True}]
+)
+def test_what_a_labeller_rejected_is_not_learnt(tmp_path, log, mark):
+    town, crime = (
+        dict(zip(["start", "end", "label"], each, strict=True)) for each in (TOWN, CRIME)
+    )
+    task = studio_task([TOWN], [CRIME])
+    task["annotations"][1].update(mark)
+    rows = pd.DataFrame([town, crime | mark], dtype=object).assign(text=TEXT)
+    spans = write_jsonl(tmp_path / "a.json", [{"text": TEXT, "spans": [town, crime | mark]}])
+    for source in (spans, rows, write_jsonl(tmp_path / "b.json", [task])):
+        assert read(source, progress=log) == EXPECTED
+    assert log.text().count("Left out 1 (") == 3
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        {"marks": [{"s": 3, "e": 6, "k": "Town"}]},
+        {"labels": [], "marks": [{"s": 3, "e": 6, "k": "Town"}]},
+        {"labels": ["Ely"]},
+        {"labels": "Ely"},
+        {"towns": ["Ely"]},
+    ],
+)
+def test_labels_of_an_unknown_shape_do_not_make_a_text_without_entities(tmp_path, log, labels):
+    records = [{"text": TEXT, "labels": [TOWN]}, {"text": "In Ely", **labels}, {"text": "Calm"}]
+    file = write_jsonl(tmp_path / "a.jsonl", [{**each, "meta": {"by": "Lee"}} for each in records])
+    assert read(file, progress=log) == [*EXPECTED, ("Calm", [])]
+    assert "unknown shape, so their text is not used): a.jsonl record 2" in log.text()
+
+
+def test_records_that_argilla_discarded_or_never_showed_are_left_out(tmp_path):
+    records = [
+        {"text": TEXT, "annotation": FLAT_SPANS, "status": "Validated"},
+        {"text": TEXT.upper(), "annotation": [CRIME], "status": "Discarded"},
+        {"text": "In Ely", "annotation": None, "status": "Default"},
+    ]
+    assert read(write_jsonl(tmp_path / "a.jsonl", records)) == EXPECTED
+
+
+def test_offsets_within_a_line_are_not_taken_for_the_texts(tmp_path):
+    write_texts(tmp_path, a=f"Calm all day long here\n{TEXT}")
+    write_csv(tmp_path / "b.csv", ["File", "Line", "Begin", "End", "Type"], ["a.txt", 1, *TOWN])
+    with pytest.raises(InputError, match="row 2 names a line"):
+        read(tmp_path)
+
+
+def test_a_table_with_a_row_for_each_value_or_word(tmp_path):
+    rows = [[TEXT, "Port Dover", "Town"], [TEXT, "Fire", "Crime"]]
+    values = write_csv(tmp_path / "a.csv", ["Text", "Entity", "Label"], *rows)
+    assert read(values) == [(TEXT, [("Crime", "Fire"), ("Town", "Port Dover")])]
+    rows = zip(
+        [1, "", "", "", 2], [*TEXT.split(), "Calm"], "O O B-Town I-Town O".split(), strict=True
+    )
+    words = write_csv(tmp_path / "b.csv", ["Sentence #", "Word", "Tag"], *rows)
+    assert read(words) == [*EXPECTED, ("Calm", [])]
+
+
+def test_a_second_copy_of_the_text_is_no_label(tmp_path):
+    header = ["Text", "Original", "Town"]
+    assert read(write_csv(tmp_path / "a.csv", header, [TEXT, TEXT, "Port Dover"])) == EXPECTED

@@ -174,6 +174,19 @@ def test_a_csv_gets_its_types_back_as_a_dataframe(tmp_path):
     assert (frame["Case"].tolist(), frame["Score"].sum()) == (["007", "8"], 9.5)
 
 
+def test_no_json_value_replaces_another(tmp_path):
+    (tmp_path / "a.json").write_text('[{"u.n": 1, "u": {"n": 2}, "a": 3, "a": 4, "a_1": 5}]')
+    assert records(tmp_path / "a.json") == [{"u.n": 1, "u.n_1": 2, "a": 3, "a_2": 4, "a_1": 5}]
+
+
+def test_every_json_list_of_records_is_read_under_its_key(tmp_path):
+    lists = {"may": {"fires": [{"Text": "Fire"}]}, "june": {"floods": [{"Text": "Flood"}]}}
+    assert records(write_jsonl(tmp_path / "a.json", [lists])) == [
+        {"Key": "may.fires", "Text": "Fire"},
+        {"Key": "june.floods", "Text": "Flood"},
+    ]
+
+
 def test_json_keys_that_differ_in_letter_case_are_one_field(tmp_path):
     file = write_jsonl(tmp_path / "a.jsonl", [{"Text": "Fire"}, {"text": "Flood"}])
     assert records(file) == [{"Text": "Fire"}, {"Text": "Flood"}]

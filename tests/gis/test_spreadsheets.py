@@ -69,6 +69,10 @@ def test_xlsx_with_a_title_and_a_cover_sheet(tmp_path):
         ),
         ("id,report text,town\n1,a,Ely\n2;Fire at home;Ely\n", "row 3.*another separator"),
         ("id,report text,town\n1,a,Ely\n2,Fire, smoke,\n", "row 3, has 4 cells"),
+        (
+            "report text,id\nA shed burnt on Oak Rd.\nIt spread to a barn.,1\n",
+            "row 2.*may go on in the next row.*end it with the separator",
+        ),
         ("\n", "is empty"),
     ],
 )
@@ -116,6 +120,11 @@ def test_a_value_like_the_expected_name_is_no_header(tmp_path, body):
     (tmp_path / "a.csv").write_text(f"Source_ID,Status,Addr_type\n{body}")
     table = open_table(tmp_path / "a.csv", expected=["Address"])
     assert (table.field_names, table.count()) == (["Source_ID", "Status", "Addr_type"], 2)
+
+
+def test_a_header_that_is_underlined_or_repeated_gives_no_row(tmp_path):
+    (tmp_path / "a.csv").write_text("id,report text\n--,-----\n1,a\nid,report text\n2,b\n")
+    assert read(tmp_path / "a.csv") == [["1", "a"], ["2", "b"]]
 
 
 def test_two_cells_of_a_title_are_no_header(tmp_path):
