@@ -19,6 +19,7 @@ _LEAST_WORDS_OF_PROSE = 5
 _HEAD = 200
 _PLACEHOLDER = re.compile(r"\W*(n/?a|nan|none|null|unk|unknown)?\W*", re.IGNORECASE)
 _ROW_COUNT = re.compile(r"\(\d+ [^()]*\)")
+_SHORT_SENTENCE = re.compile(r"\D+ [a-z]+[.!?]")
 _QUOTE = "Put text that holds the separator or a line break in double quotes."
 
 
@@ -137,6 +138,7 @@ class UnevenRows:
                 return f"its text seems to go on in the next row. {_QUOTE}"
         # A narrative alone on its line is a row without other values, or one paragraph of several.
         is_narrative = _Kind.PROSE in (_kind(row[0]), *self._columns[0].kinds)
+        is_narrative |= bool(_SHORT_SENTENCE.fullmatch(row[0][:_HEAD]))
         if len(row) == 1 and below and is_narrative and not self._quotes_line_breaks:
             return (
                 f"its text may go on in the next row. {_QUOTE} If it is a whole row, end it with "
