@@ -123,6 +123,33 @@ def test_an_update_loses_nothing_however_arcgis_treats_outputs(
     assert sorted(row["Source_ID"] for row in rows) == ["A", "B", "C"]
 
 
+@pytest.mark.usefixtures("engine_in_this_process")
+def test_a_table_that_a_feature_dataset_cannot_hold_is_found_again(update, rules, tmp_path):
+    said, hits = tmp_path / "city.gdb/crime/said", tmp_path / "city.gdb/crime/hits"
+    for reports in (MONDAY, TONIGHT):
+        update(reports, hits, out_mentions=said)
+    rows = session.tables[key(tmp_path / "city.gdb/said")].rows
+    assert {row["Source_ID"] for row in rows} == {"A", "B", "C"}
+    with pytest.raises(arcpy.ExecuteError, match="already exists"):
+        arcpy.ner.ExtractEntitiesUsingDeepLearning(tmp_path / "export.csv", said, rules.out_model)
+
+
+@pytest.mark.parametrize("name", ["city.gdb/crime", "field.geodatabase", "city.sde", "memory"])
+def test_a_container_of_tables_is_no_output(tools, tmp_path, name):
+    (tmp_path / "field.geodatabase").touch()
+    (tmp_path / "city.sde").touch()
+    arcpy.env.overwriteOutput = True
+    output = name if name == "memory" else tmp_path / name
+    errors = arcpy.Dialog(tools["PublishIncidents"]).edit(out_table=output)
+    assert "is not a table" in errors["out_table"]
+
+
+def test_two_outputs_cannot_be_one_table(tools):
+    dialog = arcpy.Dialog(tools["ExtractEntitiesUsingDeepLearning"])
+    errors = dialog.edit(out_table="memory/hits", out_mentions="memory/Hits")
+    assert errors["out_mentions"] == "It is also Output Table. Name another."
+
+
 def test_the_dialog_moves_the_table_to_an_input_and_back(tools, rules, tmp_path):
     table = write_csv(tmp_path / "hits.csv", ["Source_ID"])
     dialog = arcpy.Dialog(tools["ExtractEntitiesUsingDeepLearning"])

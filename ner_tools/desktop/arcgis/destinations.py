@@ -42,11 +42,12 @@ class Destinations:
             table = values[output.name]
             if output.kind is not Kind.OUT_TABLE or not table or not paths.needs_arcpy(table):
                 continue
-            if is_updating and output in tool.updated_outputs and arcpy.Exists(table):
-                file = job.hand_over_to_update(*_read_whole(table))
-                self._by_parameter[output.name] = _Destination(table, file, is_updated=True)
+            existing = next(filter(arcpy.Exists, (table, paths.outside_dataset(table))), None)
+            if existing and is_updating and output in tool.updated_outputs:
+                file = job.hand_over_to_update(*_read_whole(existing))
+                self._by_parameter[output.name] = _Destination(existing, file, is_updated=True)
             else:
-                _check(table, overwrite=is_updating or bool(arcpy.env.overwriteOutput))
+                _check(table, existing)
                 file = job.exchange_file(table)
                 self._by_parameter[output.name] = _Destination(table, file, is_updated=False)
             if output is tool.main_table:
@@ -111,11 +112,11 @@ def _read_whole(table: str) -> tuple[Header, Iterator[ExchangeRow]]:
     return header, rows
 
 
-def _check(table: str, *, overwrite: bool) -> None:
-    exists = bool(arcpy.Exists(table))
-    refuse_existing(table, exists=exists, overwrite=overwrite)
+def _check(table: str, existing: str | None) -> None:
+    overwrite = bool(arcpy.env.overwriteOutput)
+    refuse_existing(existing or table, exists=bool(existing), overwrite=overwrite)
     container, name = paths.split(table)
-    if not exists and not _TABLE_NAME.fullmatch(name):
+    if not existing and not _TABLE_NAME.fullmatch(name):
         raise OutputError(
             f"ArcGIS cannot name a table {name!r}. Start with a letter, and use only letters, "
             "digits and underscores."
@@ -124,8 +125,8 @@ def _check(table: str, *, overwrite: bool) -> None:
         return
     if not arcpy.Exists(container):
         raise OutputError(f"{container} does not exist. Create it, or name another place.")
-    if exists and not arcpy.TestSchemaLock(table):
-        raise OutputError(f"{table} is locked. Close whatever is editing it, or name another.")
+    if existing and not arcpy.TestSchemaLock(existing):
+        raise OutputError(f"{existing} is locked. Close whatever is editing it, or name another.")
 
 
 def _dataset_system(table: str) -> Any:

@@ -17,7 +17,7 @@ from ...core.errors import ParameterError
 from ...core.paths import package_in
 from ...core.progress import first_few
 from ...parameters.declaration import OUTPUTS, UPDATE_OUTPUT, Kind, Parameter, Tool, Values
-from . import paths
+from . import paths, reading
 from .dialog import existing_name
 
 _PLACEHOLDER = "updated_in_place"
@@ -78,6 +78,7 @@ def risks(
     tool: Tool, boxes: dict[str, Any], values: Values, inputs: list[str]
 ) -> Iterator[ParameterError]:
     """Yield a problem for each output whose deletion by ArcGIS would lose other data."""
+    named = [each for each in tool.parameters if each.kind in OUTPUTS and values[each.name]]
     for output in tool.parameters:
         text = boxes[output.name].valueAsText
         if output.kind not in OUTPUTS or not text or _has_placeholder(boxes[output.name]):
@@ -98,6 +99,8 @@ def risks(
             )
         elif any(paths.is_same(one, each) for one in (path, written) for each in inputs):
             problem = "it is the input, which would be lost. Name another."
+        elif twins := [each for each in named if _is_same_output(each, output, values)]:
+            problem = f"it is also {twins[0].label}. Name another."
         elif any(Path(each).is_relative_to(path) for each in inputs):
             problem = "it holds an input, and ArcGIS may empty it first. Name another."
         elif others := _other_files(Path(path)):
@@ -105,11 +108,19 @@ def risks(
                 f"the folder holds other files ({first_few(others)}), and ArcGIS may empty it "
                 "first. Name a new folder."
             )
+        elif output.kind is Kind.OUT_TABLE and _is_container(written):
+            problem = "it is not a table, and all that it holds would be lost. Name a table in it."
         elif _is_geopackage(path):
             problem = f"ArcGIS may delete this file. Name a layer in it, as in {path}/incidents."
         else:
             continue
         yield ParameterError(output.name, problem)
+
+
+def _is_same_output(other: Parameter, output: Parameter, values: Values) -> bool:
+    """Of tables that arcpy writes, the engine sees only exchange files, so it cannot tell this."""
+    path = values[output.name]
+    return other is not output and bool(path) and paths.is_same(values[other.name], path)
 
 
 def _in_folder(text: str) -> str:
@@ -118,6 +129,12 @@ def _in_folder(text: str) -> str:
 
 def _is_geopackage(path: str) -> bool:
     return path.lower().endswith(".gpkg") and os.path.isfile(path)
+
+
+def _is_container(path: str) -> bool:
+    is_database = paths.is_in_geodatabase(path) or paths.needs_arcpy(path)
+    is_there = exists(path) or path.casefold() in ("memory", "in_memory")
+    return is_database and is_there and not reading.is_table(path)
 
 
 def _other_files(folder: Path) -> list[str]:

@@ -58,6 +58,12 @@ def workspace_of(table: str) -> str:
     return found.group() if found else split(table)[0]
 
 
+def outside_dataset(table: str) -> str:
+    """Return where a table goes if it has no points, since a feature dataset cannot hold it."""
+    container, name = split(table)
+    return table if container == workspace_of(table) else os.path.join(workspace_of(table), name)
+
+
 def as_typed(path: str) -> str:
     """Take the workspace's folder off a path that leads nowhere.
 

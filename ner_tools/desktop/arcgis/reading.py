@@ -30,9 +30,14 @@ def is_layer(source: Any) -> bool:
     return bool(arcpy.Exists(source)) and arcpy.Describe(source).dataType in _LAYERS
 
 
+def is_table(source: Any) -> bool:
+    """Tell whether something exists and has rows, unlike a folder or a feature dataset."""
+    return bool(arcpy.Exists(source)) and arcpy.Describe(source).dataType in _TABLES
+
+
 def field_names(source: Any) -> list[str]:
     """List a table's fields. Anything else has none."""
-    if not arcpy.Exists(source) or arcpy.Describe(source).dataType not in _TABLES:
+    if not is_table(source):
         return []
     try:
         return [field.name for field in arcpy.ListFields(source) if field.type not in _NOT_VALUES]

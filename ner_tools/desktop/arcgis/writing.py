@@ -40,12 +40,9 @@ def write_table(file: Path, destination: str, system: Any) -> str:
     Args:
         system: The coordinate system that the file's points are in.
     """
-    container, name = paths.split(destination)
     has_points = bool(read_header(file).crs)
-    if not has_points:
-        # A feature dataset holds no tables.
-        container = paths.workspace_of(destination)
-        destination = os.path.join(container, name)
+    destination = destination if has_points else paths.outside_dataset(destination)
+    container, name = paths.split(destination)
     # Renaming may not work in memory.
     is_staged = not paths.is_in_memory(destination)
     staged_name = f"ner_new_{uuid.uuid4().hex[:8]}" if is_staged else name

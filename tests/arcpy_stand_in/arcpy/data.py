@@ -123,6 +123,7 @@ def Describe(path):
         import fiona
 
         with fiona.open(layer[0], layer=layer[1]) as opened:
+            described.dataType = "FeatureClass" if opened.crs else "Table"
             if opened.crs:
                 described.shapeType = "Point"
     return described
