@@ -69,10 +69,16 @@ _SIGNATURES = {
     FileKind.ARCHIVE: rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd",
     FileKind.PHOTO: rb"\0...ftyp(hei[cx]|mif1|avif)",
     FileKind.RECORDING: rb"\0...ftyp|ID3[\x02-\x04]|RIFF....(WAVE|AVI )|OggS\0|fLaC\0",
-    FileKind.HTML: rb"(?i)(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype )?(html|head|table)[\s>]",
+    FileKind.HTML: (
+        rb"(?i)(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?"
+        rb"<(!doctype html|html[\s>]|(head|table)(>|\s+\w+=))"
+    ),
     FileKind.XML: rb"(\xef\xbb\xbf)?\s*<\?xml ",
-    FileKind.MAILBOX: rb"!BDN",
-    FileKind.EMAIL: rb"(?i)(?=[\w-]+:)([^\r\n]+\r?\n)*mime-version: *1\.0",
+    FileKind.MAILBOX: rb"!BDN|From \S+ [^\r\n]*\d:\d\d[^\r\n]*\r?\n[\w-]+: ",
+    FileKind.EMAIL: (
+        rb"(?i)(?=[\w-]+:)([^\r\n]+\r?\n)*"
+        rb"(mime-version: *1\.0|message-id: *<|content-transfer-encoding:)"
+    ),
 }
 # Office files are zips or compound files, which name their parts in the clear.
 _PARTS = {
@@ -99,13 +105,15 @@ _SUFFIXES = {
     FileKind.DRAWING: ".svg .dxf .dwg .emf .wmf",
     FileKind.SHORTCUT: ".url .lnk .webloc",
     FileKind.CODE: ".js .css .py .vbs .ps1 .bat",
-    FileKind.MAILBOX: ".mbox",
+    FileKind.MAILBOX: ".mbox .emlx",
     FileKind.XML: ".xml .kml",
     FileKind.ARCHIVE: ".tar",
     FileKind.RECORDING: ".mp3 .wma .wmv .mkv .webm",
 }
 _BY_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _OFFICE_SUFFIXES = {".docx": FileKind.WORD, ".pptx": FileKind.SLIDES, ".xlsx": FileKind.WORKBOOK}
+# XHTML is XML, and Thunderbird saves a single e-mail as it lies in the mailbox.
+_LOOK_ALIKE = ((FileKind.XML, FileKind.HTML), (FileKind.MAILBOX, FileKind.EMAIL))
 _HEAD_BYTES, _TAIL_BYTES = 1 << 14, 1 << 20
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
@@ -135,9 +143,9 @@ def kind_of(name: str, content: bytes) -> FileKind:
     for kind, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             parts = {} if suffix == ".zip" else _PARTS.get(kind, {})
-            # One Office file can hold another, and XHTML is XML.
+            # One Office file can hold another.
             inner = [each for each, part in parts.items() if part in content]
-            if named and (named in inner or (kind, named) == (FileKind.XML, FileKind.HTML)):
+            if named and (named in inner or (kind, named) in _LOOK_ALIKE):
                 return named
             return inner[0] if inner else kind
     if suffix in _BY_SUFFIX:

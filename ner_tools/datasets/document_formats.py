@@ -25,6 +25,7 @@ from .markup import page_code_page, page_text, rich_text
 from .ocr import INSTALL_OCR, Ocr, image_pages
 from .office import imported_files, pictures, slides_text, unread_parts, word_text
 from .pdf import Page, pdf_pages, unwrapped
+from .rtf import rtf_source
 
 EMAIL_SUFFIXES = (".eml", ".msg")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp")
@@ -147,8 +148,7 @@ class DocumentReader:
             case FileKind.RTF if not content.rstrip(b"\0\x1a\t\r\n ").endswith(b"}"):
                 raise InputError(f"{name} is cut short. Copy or save it again.")
             case FileKind.RTF:
-                # RTF is ASCII, and spells other characters out.
-                text = rich_text(content[content.index(b"{") :].decode("cp1252", "replace"))
+                text = rich_text(rtf_source(content))
                 n_lost = text.count("\N{REPLACEMENT CHARACTER}")
                 return FileText(name, text, note=_not_read(Counter({"character": n_lost})))
             case FileKind.WORD | FileKind.SLIDES:

@@ -100,6 +100,9 @@ def _from_mime(message: Message, encoding: str | None) -> Email:
             if content_type == "multipart/alternative":
                 return _fullest(texts)
             return "\n".join(filter(str.strip, texts))
+        if transfer := part["Content-Transfer-Encoding"]:
+            # With a space after its name, the library would not decode the part.
+            part.replace_header("Content-Transfer-Encoding", transfer.cte)
         content, charset = part.get_payload(decode=True) or b"", part.get_content_charset()
         # The library hands back base64 that it cannot decode, and parts that it cannot find.
         is_damaged = content_type.startswith("multipart/") or any(

@@ -113,16 +113,20 @@ def label_lists(record: Mapping[str, Any]) -> dict[str, list[Label]]:
             found[key] = []
         if _may_hold_labels(key, content) and (key in LABEL_LIST_KEYS or _are_spans(content)):
             found[key] = list(_labels(content))
-    if found:
-        return found
-    nested = [
-        (key_of(name.partition(".")[0]), content)
+    return found or _nested_list(record)
+
+
+def _nested_list(record: Mapping[str, Any]) -> dict[str, list[Label]]:
+    """Find the labels deep within a record. Of several such lists, nothing tells which to learn."""
+    lists = {
+        keys: content
         for name, content in flattened(record)
-        if _are_spans(content)
-        and not any(map(_OTHER_LISTS.fullmatch, map(key_of, name.split("."))))
-    ]
-    # Of several lists deep within a record, nothing tells which to learn.
-    return {key: list(_labels(content)) for key, content in nested if len(nested) == 1}
+        if isinstance(content, list) and "." in name
+        if not any(map(_OTHER_LISTS.fullmatch, keys := tuple(map(key_of, name.split(".")))))
+    }
+    if filled := [keys for keys, content in lists.items() if _are_spans(content)]:
+        return {keys[0]: list(_labels(lists[keys])) for keys in filled if len(filled) == 1}
+    return {keys[0]: [] for keys in lists if keys[-1] in LABEL_LIST_KEYS and not lists[keys]}
 
 
 def unread_lists(record: Mapping[str, Any], read: Collection[str]) -> dict[str, bool]:

@@ -15,7 +15,15 @@ _CONTROLS = re.compile(
     r'|HYPERLINK(?=\s")',
     re.DOTALL,
 )
+_CODE_PAGE = re.compile(rb"\\ansicpg(125[0-8]|874|93[26]|949|950|65001)")
 _HYPHENS = str.maketrans("\u2011", "-", "\xad")
+
+
+def rtf_source(content: bytes) -> str:
+    """Decode a file in the code page that it states. Its pictures may be bytes of any value."""
+    stated = _CODE_PAGE.search(content)
+    codec = f"cp{int(stated[1]) if stated else 1252}"
+    return content[content.index(b"{") :].decode(codec, "replace")
 
 
 def rtf_text(source: str, cell_end: str) -> str:

@@ -159,7 +159,7 @@ def _with_a_field_for_each_label(table: Table, text_column: int) -> tuple[Table,
     # A report's own Value and Type are an amount and an offence.
     found = [cell_text(row.values[value_column]).strip() for row in rows]
     n_wordy = sum(
-        any(map(str.isalpha, value)) and value in cell_text(row.values[text_column])
+        any(map(str.isalpha, value)) and value.lower() in cell_text(row.values[text_column]).lower()
         for row, value in zip(rows, found, strict=True)
     )
     if 2 * n_wordy <= sum(map(bool, found)):

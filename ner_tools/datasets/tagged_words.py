@@ -132,18 +132,18 @@ def read_word_rows(table: Table) -> list[Record] | None:
     if sentence is None or word is None or tag is None:
         return None
     sentences: list[list[Row]] = []
-    current = None
+    current = ""
     for row in table.rows():
         if not _is_tag(cell_text(row.values[tag]).strip()):
             return None
         # The sentence may be named in its first row only.
-        if (named := row.values[sentence]) not in (None, current) or not sentences:
+        if (named := cell_text(row.values[sentence]).strip()) not in ("", current) or not sentences:
             current = named
             sentences.append([])
         sentences[-1].append(row)
     return [
         tagged_record(
-            [cell_text(row.values[word]) for row in rows],
+            [cell_text(row.values[word]).strip() for row in rows],
             [row.values[tag].strip() for row in rows],
             f"{Path(table.name).name} row {rows[0].number}",
         )

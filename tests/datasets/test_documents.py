@@ -172,6 +172,7 @@ def test_without_ocr_a_scan_says_what_to_install(tmp_path, monkeypatch):
         ("a.txt", b"\xd0\xcf\x11\xe0", "Office 97-2003. Save it as .docx"),
         ("a.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "a password"),
         ("posts.txt", b'{"text": "Fire"}', "is a JSON table"),
+        ("Inbox", b"From - Tue Mar 5 23:15:00 2024\nSubject: Fire\n", "is a mailbox"),
         ("a.svg", b"<svg xmlns='x'><text>Fire", "is a drawing"),
         ("a.js", b"var town = 'Ely'", "is a script"),
         ("a.url", b"[InternetShortcut]", "is a shortcut"),
@@ -291,3 +292,15 @@ def test_an_xfa_form_is_not_read_as_its_placeholder_page(tmp_path):
     pdf.root_object.update(pypdf.generic.read_object(io.BytesIO(entries), pdf))
     pdf.write(tmp_path / "a.pdf")
     assert "is an XFA form" in texts(tmp_path)["a.pdf"]
+
+
+def test_documents_are_known_by_their_first_lines(tmp_path):
+    files = {
+        "a.eml": b"From - Tue Mar 5 23:15:00 2024\nSubject: Fire\n",
+        "b": b"To: Lee\nContent-Transfer-Encoding: base64\n\nRmlyZQ==",
+        "c.txt": b"<table 4> Fire",
+        "d.txt": rb"{\rtf1\ansicpg1251 " + "Пожар}".encode("cp1251"),
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    assert list(texts(tmp_path).values()) == ["Fire", "Fire", "<table 4> Fire", "Пожар"]

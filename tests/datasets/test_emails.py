@@ -119,3 +119,7 @@ def test_a_forwarded_email_does_not_take_the_forwarders_date(tmp_path):
     message.add_attachment(inner)
     (tmp_path / "m.eml").write_bytes(bytes(message))
     assert read(tmp_path)[0]["m.eml/message.eml"].carried == [None]
+
+
+def test_a_transfer_encoding_may_end_in_a_space():
+    assert parse_eml(b"Content-Transfer-Encoding: BASE64 \n\nRmlyZQ==", None).text == "Fire"

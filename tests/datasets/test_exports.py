@@ -353,3 +353,9 @@ def test_a_table_with_a_row_for_each_value_or_word(tmp_path):
 def test_a_second_copy_of_the_text_is_no_label(tmp_path):
     header = ["Text", "Original", "Town"]
     assert read(write_csv(tmp_path / "a.csv", header, [TEXT, TEXT, "Port Dover"])) == EXPECTED
+
+
+def test_a_nested_list_may_be_empty(tmp_path):
+    pairs = [(TEXT, [TOWN]), ("Calm", [])]
+    records = [{"source": text, "job": {"entities": spans}} for text, spans in pairs]
+    assert read(write_jsonl(tmp_path / "a.jsonl", records)) == [*EXPECTED, ("Calm", [])]
