@@ -8,11 +8,17 @@ FieldType = Literal["text", "integer", "real", "date", "datetime"]
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """A column. Dates and times travel as ISO 8601 text. `width` is in bytes of UTF-8."""
+    """A column. Dates and times travel as ISO 8601 text, and binary data as hexadecimal text.
+
+    Attributes:
+        width: In bytes of UTF-8.
+        is_binary: Whether its text stands for bytes, such as a photo.
+    """
 
     name: str
     type: FieldType = "text"
     width: int = 0
+    is_binary: bool = False
 
 
 SOURCE_ID = Field("Source_ID")

@@ -59,7 +59,8 @@ def read_output(
     keys = {n.casefold() for n in (wanted(table.field_names) if callable(wanted) else wanted)}
     names = [name for name in table.field_names if name.casefold() in keys]
     fields = [field for field in table.fields if field.name in names]
-    if path.suffix == ".gpkg" and ids is None and all("date" not in f.type for f in fields):
+    are_plain = not any("date" in each.type or each.is_binary for each in fields)
+    if path.suffix == ".gpkg" and ids is None and are_plain:
         table = replace(table, fields=fields, rows=partial(geopackage.plain_rows, path, names))
     elif FORMATS[path.suffix].driver:
         from .layers import open_layer
@@ -109,6 +110,11 @@ def fit_amendment(
         targets = {
             each.name: replace(each, name=targets[each.name].name) for each in amendment.fields
         }
+    for given in amendment.fields:
+        if targets[given.name].is_binary and not given.is_binary:
+            from .editing import wrong_type
+
+            raise wrong_type(given.name)
     widths = {field.name: field.width for field in targets.values()}
     n_cut: Counter[str] = Counter()
 

@@ -4,17 +4,14 @@ import datetime
 import decimal
 import json
 import math
-import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from ..core.encodings import encoding_of
 from ..core.fields import VALUE_SEPARATOR, FieldType
 
 _INTEGER_RANGE = range(-(2**63), 2**63)
 # Below this, a real number keeps at least three decimals.
 _LARGEST_ROUNDED = 10**12
-_CONTROL_BYTE = re.compile(rb"[\0-\x08]")
 
 
 def flattened(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -49,11 +46,6 @@ def _decimal_type(value: decimal.Decimal) -> FieldType:
     return "real" if is_exact or abs(value) < _LARGEST_ROUNDED else "text"
 
 
-def is_text(content: bytes) -> bool:
-    """Tell bytes that are text, as SAS and Hive give it, from a shape or a picture."""
-    return not _CONTROL_BYTE.search(content)
-
-
 def common_type(types: Collection[FieldType | None]) -> FieldType:
     """Return the type of a field whose values have these types."""
     present = {each for each in types if each}
@@ -71,8 +63,7 @@ def as_cell(value: Any, field_type: FieldType) -> Any:
     if field_type == "real":
         return float(value)
     if isinstance(value, bytes):
-        codec = is_text(value) and ("ascii" if value.isascii() else encoding_of(value, None))
-        return (value.decode(codec) if codec else value.hex()) or None
+        return value.hex() or None
     if hasattr(value, "isoformat"):
         return value.isoformat()
     value = _nested(value) if hasattr(value, "tolist") else value

@@ -64,6 +64,8 @@ def create_table(path: TablePath, contents: Contents, reporter: Reporter) -> Non
     if renamed := [f"{old.name} is {new.name}" for old, new in pairs if old.name != new.name]:
         renames = storable(", ".join(renamed))
         reporter.message(f"Fields renamed to suit {path.file.name}: {renames}.")
+    if as_text := [new.name for old, new in pairs if old.is_binary and not new.is_binary]:
+        reporter.message(f"Binary data is saved as hexadecimal text: {', '.join(as_text)}.")
     rows = contents.rows()
     if narrow := [i for i, (old, new) in enumerate(pairs) if old.width > new.width]:
         rows = _cut(rows, {i: fields[i] for i in narrow}, path, reporter)

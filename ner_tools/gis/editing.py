@@ -27,6 +27,7 @@ _OPEN_FOR_UPDATE = 0x01 | 0x04 | 0x40  # GDAL_OF_UPDATE, _VECTOR and _VERBOSE_ER
 _ALTER_WIDTH = 0x04
 _WKB_POINT = 1
 _FIELD_TYPES = {"integer": 0, "real": 2, "text": 4, "date": 9, "datetime": 11}
+_BINARY = 8
 _C_TYPES: dict[str, Any] = {
     "p": c_void_p,
     "s": c_char_p,
@@ -53,6 +54,7 @@ _SIGNATURES = {
     "OGR_F_Destroy": "vp",
     "OGR_F_IsFieldSetAndNotNull": "ipi",
     "OGR_F_SetFID": "ipl",
+    "OGR_F_SetFieldBinary": "vpiis",
     "OGR_F_SetFieldNull": "vpi",
     "OGR_F_SetFieldString": "vpis",
     "OGR_F_SetGeometryDirectly": "ipp",
@@ -151,12 +153,17 @@ class _Editor:
     def __init__(self, layer: int) -> None:
         self._gdal, self._layer = _gdal(), layer
         self._columns: dict[str, int] = {}
+        self._binaries: set[str] = set()
 
     def provide(self, field: Field) -> None:
         """Add a field if it is missing, or widen it if it is text that is too narrow."""
         gdal, name = self._gdal, field.name.encode()
+        if field.is_binary:
+            self._binaries.add(field.name)
         with ExitStack() as stack:
-            wanted = gdal.OGR_Fld_Create(name, _FIELD_TYPES[field.type])
+            wanted = gdal.OGR_Fld_Create(
+                name, _BINARY if field.is_binary else _FIELD_TYPES[field.type]
+            )
             stack.callback(gdal.OGR_Fld_Destroy, wanted)
             gdal.OGR_Fld_SetWidth(wanted, field.width if field.type == "text" else 0)
             if gdal.OGR_FD_GetFieldIndex(self._definition(), name) < 0:
@@ -196,6 +203,10 @@ class _Editor:
                 column = self._columns[name]
                 if value is None:
                     gdal.OGR_F_SetFieldNull(feature, column)
+                    continue
+                if name in self._binaries:
+                    data = bytes.fromhex(value)
+                    gdal.OGR_F_SetFieldBinary(feature, column, len(data), data)
                     continue
                 # GDAL converts it. Of a bad number it only warns, and it ignores a bad date.
                 gdal.OGR_F_SetFieldString(feature, column, str(value).encode())

@@ -33,6 +33,7 @@ class Format:
         widest_text: In bytes of UTF-8.
         stand_ins: The types that it lacks, each with the one that takes its place.
         only_wgs84: Whether its standard forbids other coordinate systems.
+        holds_binary: Whether it has a type for bytes.
     """
 
     driver: str = ""
@@ -44,6 +45,7 @@ class Format:
     most_fields: int = _UNLIMITED
     most_rows: int = _UNLIMITED
     only_wgs84: bool = False
+    holds_binary: bool = False
 
 
 _SHAPEFILE = Format(
@@ -66,6 +68,7 @@ FORMATS = {
         driver="OpenFileGDB",
         reserved=_GEODATABASE.reserved | {"as", "asc", "date", "desc"},
         stand_ins=(("date", "datetime"),),
+        holds_binary=True,
         most_fields=2500,
     ),
     # The standard allows any name, but ArcGIS does not. SQLite allows 2,000 columns.
@@ -74,6 +77,7 @@ FORMATS = {
         illegal=r"(?=[\x00-\x7f])\W|\s",
         reserved=frozenset({"fid", "geom"}),
         most_fields=1990,
+        holds_binary=True,
     ),
     ".shp": _SHAPEFILE,
     ".dbf": _SHAPEFILE,
@@ -155,5 +159,6 @@ def fit_fields(
     fitted = []
     for (_, name), field in zip(sorted(zip(order, names, strict=True)), fields, strict=True):
         width = min(max(field.width, _LEAST_WIDTH), form.widest_text)
-        fitted.append(Field(name, dict(form.stand_ins).get(field.type, field.type), width))
+        kind = dict(form.stand_ins).get(field.type, field.type)
+        fitted.append(Field(name, kind, width, field.is_binary and form.holds_binary))
     return fitted

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ..core.cache import cache_folder
 from ..core.exchange import EXCHANGE_SUFFIX, Header, write_exchange
-from ..core.fields import Field, FieldType
+from ..core.fields import Field
 from ..core.staging import staging_folder, writing
 from .cells import as_cell, common_type, value_type
 from .formats import unique_names
@@ -81,11 +81,15 @@ def _write_frame(frame: Any, file: Path) -> None:
     cells = [_values(column) for _, column in columns]
     kinds = [common_type(set(map(value_type, values))) for values in cells]
     names = unique_names([_field_name(name) for name, _ in columns])
+    fields = [
+        Field(name, kind, is_binary=bytes in map(type, values))
+        for name, kind, values in zip(names, kinds, cells, strict=True)
+    ]
     rows = (
         (row_id, list(map(as_cell, values, kinds)), shape)
         for row_id, shape, *values in zip(ids, shapes, *cells, strict=True)
     )
-    write_exchange(file, Header(_NAME, list(map(Field, names, kinds)), crs), rows)
+    write_exchange(file, Header(_NAME, fields, crs), rows)
 
 
 def _field_name(name: Any) -> str:
@@ -97,7 +101,10 @@ def _values(column: Any) -> list[Any]:
 
     values = (each.item() if isinstance(each, np.number | np.bool_) else each for each in column)
     pairs = zip(values, column.isna().tolist(), strict=True)
-    return [None if is_missing else value for value, is_missing in pairs]
+    cells = [None if is_missing else value for value, is_missing in pairs]
+    if bytes in map(type, cells):
+        return [each if isinstance(each, bytes | None) else str(each).encode() for each in cells]
+    return cells
 
 
 def to_dataframe(table: Table, known_fields: Sequence[Field] = ()) -> "pd.DataFrame":
@@ -108,18 +115,21 @@ def to_dataframe(table: Table, known_fields: Sequence[Field] = ()) -> "pd.DataFr
     """
     import pandas as pd
 
-    kinds = [field.type for field in known_fields or table.fields]
     frame = pd.DataFrame(
         [list(row.values) for row in table.rows()], columns=table.field_names, dtype=object
     )
-    for name, kind in zip(table.field_names, kinds, strict=False):
-        frame[name] = _typed(frame[name], kind)
+    for name, field in zip(table.field_names, known_fields or table.fields, strict=False):
+        frame[name] = _typed(frame[name], field)
     return frame
 
 
-def _typed(column: Any, kind: FieldType) -> Any:
+def _typed(column: Any, field: Field) -> Any:
     import pandas as pd
 
+    if field.is_binary:
+        # A value that a shapefile or a workbook had to cut is no longer the data.
+        return [bytes.fromhex(each) if each and each[-1] != "." else each for each in column]
+    kind = field.type
     if kind == "integer":
         numbers = [None if each is None else int(each) for each in column]
         return pd.array(numbers, dtype="Int64" if None in numbers else "int64")

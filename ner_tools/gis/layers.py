@@ -82,13 +82,16 @@ def open_layer(
     with _reading(path), fiona.open(source, **options) as opened:
         types = {name: kind.partition(":")[0] for name, kind in opened.schema["properties"].items()}
         count, crs = len(opened), opened.crs_wkt or None
-    names = [name for name, kind in types.items() if kind != "bytes"]
+    names = list(types)
     if only is not None:
         names = [name for name in names if name in only]
         options["ignore_fields"] = [name for name in types if name not in only]
     # GDAL gives a geodatabase's times as UTC, though its Date type holds no zone.
     zoneless = [i for i, name in enumerate(names) if (types[name], path.suffix) == _ESRI_DATE]
-    fields = [Field(name, _FIELD_TYPES.get(types[name], "text")) for name in names]
+    fields = [
+        Field(name, _FIELD_TYPES.get(types[name], "text"), is_binary=types[name] == "bytes")
+        for name in names
+    ]
 
     def rows() -> Iterator[Row]:
         n_read = 0
@@ -110,6 +113,8 @@ def open_layer(
 
 
 def _plain(value: Any) -> Any:
+    if type(value) is bytes:
+        return value.hex()
     return "; ".join(map(str, value)) if type(value) in (list, dict) else value
 
 
@@ -146,7 +151,8 @@ class _TypedProperties:
     def __init__(self, fields: Sequence[Field]) -> None:
         self._names = [field.name for field in fields]
         self._reals = [field.name for field in fields if field.type == "real"]
-        self._texts = [field.name for field in fields if field.type == "text"]
+        self._binaries = [field.name for field in fields if field.is_binary]
+        self._texts = [f.name for f in fields if f.type == "text" and not f.is_binary]
         kinds = {"date": type("Date", (str,), {}), "datetime": type("DateTime", (str,), {})}
         #: Until fiona has seen a text, dates are of types of their own.
         self._dates = {field.name: kinds[field.type] for field in fields if field.type in kinds}
@@ -156,6 +162,9 @@ class _TypedProperties:
         for name in self._reals:
             if properties[name] is not None:
                 properties[name] = float(properties[name])
+        for name in self._binaries:
+            if properties[name] is not None:
+                properties[name] = bytes.fromhex(properties[name])
         if not self._dates:
             return properties
         if first := next((name for name in self._texts if properties[name] is not None), None):
@@ -176,7 +185,10 @@ def create_layer(
     """
     form = FORMATS[path.suffix]
     names = [field.name for field in fields]
-    types = [_GDAL_TYPES.get(field.type, f"str:{field.width}") for field in fields]
+    types = [
+        "bytes" if field.is_binary else _GDAL_TYPES.get(field.type, f"str:{field.width}")
+        for field in fields
+    ]
     schema = {
         "geometry": "Point" if crs else "None",
         "properties": dict(zip(names, types, strict=True)),

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -13,16 +14,17 @@ from pyarrow import types
 
 from ..core.errors import InputError, first_line
 from ..core.fields import Field, FieldType
-from .cells import as_cell, common_type, is_text, value_type
+from .cells import as_cell, common_type, value_type
 from .formats import unique_names
 from .tables import Row, Table
 
 _ROWS_IN_A_BATCH = 1024
+_BINARY_KINDS = (types.is_binary, types.is_large_binary, types.is_fixed_size_binary)
 _UNNAMED_INDEX = "__index_level_"
 
 
 def open_parquet(path: Path, *, geometry: bool) -> Table:
-    """Open a table. Nested records get fields like `user.name`, and binary data is left out."""
+    """Open a table. Nested records get fields like `user.name`."""
     parts = sorted(path.rglob("[!._]*.parquet")) if path.is_dir() else [path]
     if not parts:
         raise InputError(f"{path} holds no Parquet files. Check the path.")
@@ -35,11 +37,13 @@ def open_parquet(path: Path, *, geometry: bool) -> Table:
             schema = opened.schema_arrow
     assert schema is not None
     shapes, crs = _geometry_column(schema)
+    # By position, as a field named user.name may stand beside a record with that member.
     columns = {
-        field.name: kind
-        for field in _flat(schema)
+        position: _field(field, _values(parts, top.name, member))
+        for position, (top, member, field) in enumerate(
+            (top, member, field) for top in schema for member, field in enumerate(_flat([top]))
+        )
         if field.name != shapes and not field.name.startswith(_UNNAMED_INDEX)
-        if (kind := _field_type(field.type, _values(parts, field.name)))
     }
     partitions = list(_partition_values(parts[0], path))
 
@@ -50,16 +54,16 @@ def open_parquet(path: Path, *, geometry: bool) -> Table:
             with _opened(part) as opened:
                 for batch in opened.iter_batches(_ROWS_IN_A_BATCH, use_threads=False):
                     flat = _flat_table(batch)
-                    cells = [_cells(flat[name], kind) for name, kind in columns.items()]
+                    cells = [_cells(flat[at], field.type) for at, field in columns.items()]
                     for shape, *values in zip(
                         _shapes(batch, shapes if geometry else None), *cells, strict=True
                     ):
                         number += 1
                         yield Row(number, [*values, *shared], shape)
 
-    kinds: list[FieldType] = list(columns.values())
-    kinds.extend("text" for _ in partitions)
-    fields = list(map(Field, unique_names([*columns, *partitions]), kinds))
+    fields = [*columns.values(), *map(Field, partitions)]
+    names = unique_names(field.name for field in fields)
+    fields = [replace(field, name=name) for field, name in zip(fields, names, strict=True)]
     return Table(str(path), fields, rows, lambda: count, crs)
 
 
@@ -84,11 +88,12 @@ def _flat_table(batch: Any) -> Any:
     return table
 
 
-def _values(parts: Sequence[Path], name: str) -> Iterator[Any]:
+def _values(parts: Sequence[Path], name: str, member: int) -> Iterator[Any]:
+    """Yield the values of a column, or of one of its members if it holds records."""
     for part in parts:
         with _opened(part) as opened:
             for batch in opened.iter_batches(_ROWS_IN_A_BATCH, columns=[name], use_threads=False):
-                yield from _flat_table(batch)[name].drop_null().to_pylist()
+                yield from _flat_table(batch.select([name]))[member].drop_null().to_pylist()
 
 
 def _partition_values(part: Path, root: Path) -> dict[str, str]:
@@ -97,14 +102,16 @@ def _partition_values(part: Path, root: Path) -> dict[str, str]:
     return {name: unquote(value) for name, equals, value in pairs if equals}
 
 
-def _field_type(kind: Any, values: Iterator[Any]) -> FieldType | None:
+def _field(field: Any, values: Iterator[Any]) -> Field:
+    kind = field.type.value_type if types.is_dictionary(field.type) else field.type
+    is_binary = any(is_kind(kind) for is_kind in _BINARY_KINDS)
+    return Field(field.name, _field_type(kind, values), is_binary=is_binary)
+
+
+def _field_type(kind: Any, values: Iterator[Any]) -> FieldType:
     """Choose a column's type. Its values are read only if its Arrow type does not settle that."""
-    if types.is_dictionary(kind):
-        return _field_type(kind.value_type, values)
     if types.is_uint64(kind) or types.is_decimal(kind):
         return common_type(set(map(value_type, values)) or {"real"})
-    if types.is_binary(kind) or types.is_large_binary(kind):
-        return "text" if all(map(is_text, values)) else None
     if types.is_integer(kind) or types.is_boolean(kind):
         return "integer"
     if types.is_floating(kind):

@@ -62,6 +62,16 @@ class Table:
 
     def column(self, parameter: str, name: str | None, usual: Sequence[str] = ()) -> int:
         """Return the position of the field that a parameter names, or else of a usual one."""
+        position = self._position(parameter, name, usual)
+        if (field := self.fields[position]).is_binary:
+            raise ParameterError(
+                parameter,
+                f"{field.name} of {self.name} holds binary data. Name another field, or convert "
+                "this one to text.",
+            )
+        return position
+
+    def _position(self, parameter: str, name: str | None, usual: Sequence[str]) -> int:
         if name in self.field_names:
             return self.field_names.index(name)
         if (position := self.find([name] if name else usual)) is not None:

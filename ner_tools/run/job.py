@@ -84,7 +84,9 @@ class Job:
         sinks: list[Sink] = [
             table,
             *self._mentions(),
-            *self._overviews(self.layout.carried, self._source.rematched),
+            *self._overviews(
+                _shown(self.layout.carried, self.layout.fields), self._source.rematched
+            ),
             *self._review(),
         ]
         for results in self._results(documents, self._source.count, checkpoint):
@@ -130,7 +132,7 @@ class Job:
         path = str(self._outputs.table.path)
         stored = recognise(open_table(path, expected=[self.layout.names[0]], geometry=True))
         assert stored
-        sinks = self._overviews(stored.carried)
+        sinks = self._overviews(_shown(stored.carried, stored.fields))
         for results in batched(map(stored.result, stored.documents()), _DOCUMENTS_AT_ONCE):
             for sink in sinks:
                 sink.add(results)
@@ -216,3 +218,9 @@ def _rare_garbage_collection() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*thresholds)
+
+
+def _shown(carried: Sequence[str], fields: Sequence[Field]) -> list[str]:
+    """Blank the names of binary fields, which the map then leaves out."""
+    binary = {field.name for field in fields if field.is_binary}
+    return ["" if name in binary else name for name in carried]

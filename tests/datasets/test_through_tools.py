@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import ner_tools
+from ner_tools.gis.reading import open_table
 
 from ..helpers import ONE_CORE, values_of, write_csv
 
@@ -72,3 +73,21 @@ def test_an_emails_date_is_at_hand_for_event_times(tmp_path):
         env=ONE_CORE,
     )
     assert result.to_dataframe()["Event_time"].tolist() == [pd.Timestamp("2024-03-10")]
+
+
+@pytest.mark.parametrize("name", ["a.gpkg", "a.gdb/found", "a.csv"])
+def test_binary_fields_are_carried_and_updated(rules, tmp_path, name):
+    photos = [b"\xff\0\1", None, b"\0" * 300]
+    reports = pd.DataFrame({"Photo": photos, "Text": [REPORT, "Calm", "Fire"], "Case": list("abc")})
+    for n_rows in (2, 3, 3):
+        result = ner_tools.extract_entities_using_deep_learning(
+            reports[:n_rows],
+            tmp_path / name,
+            rules,
+            id_field="Case",
+            update_output=True,
+            env=ONE_CORE,
+        )
+        assert result.to_dataframe().Photo.tolist() == photos[:n_rows]
+    table = open_table(result.out_table)
+    assert table.fields[table.field_names.index("Photo")].is_binary == (name != "a.csv")

@@ -12,7 +12,7 @@ import pytest
 import shapely
 
 from ner_tools.core.changes import InputChangedError
-from ner_tools.core.errors import InputError
+from ner_tools.core.errors import InputError, ParameterError
 from ner_tools.core.fields import Field
 from ner_tools.gis.frames import FrameFiles, to_dataframe
 from ner_tools.gis.kml import write_kml
@@ -192,9 +192,9 @@ def test_json_keys_that_differ_in_letter_case_are_one_field(tmp_path):
     assert records(file) == [{"Text": "Fire"}, {"Text": "Flood"}]
 
 
-def test_parquet_keeps_long_numbers_and_text_stored_as_bytes(tmp_path):
+def test_parquet_keeps_long_numbers_and_binary_data(tmp_path):
     row = {
-        "Text": "Zoë".encode(),
+        "Text": "Zoë",
         "id": Decimal(2**60 + 1),
         "hash": pa.scalar(2**64 - 1, pa.uint64()),
         "loss": Decimal("12.50"),
@@ -202,7 +202,13 @@ def test_parquet_keeps_long_numbers_and_text_stored_as_bytes(tmp_path):
     }
     pq.write_table(pa.table({name: [value] for name, value in row.items()}), tmp_path / "a.parquet")
     expected = {"Text": "Zoë", "id": 2**60 + 1, "hash": str(2**64 - 1), "loss": 12.5}
-    assert records(tmp_path / "a.parquet") == [expected]
+    assert records(tmp_path / "a.parquet") == [{**expected, "photo": "ff00"}]
+
+
+def test_a_parquet_field_may_be_named_like_a_records_member(tmp_path):
+    columns = {"u.n": [Decimal(1)], "u": [{"m": "a", "n": Decimal("2.5")}]}
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    assert records(tmp_path / "a.parquet") == [{"u.n": 1, "u.m": "a", "u.n_1": 2.5}]
 
 
 def test_a_folder_of_parquet_parts_may_have_any_name(tmp_path):
@@ -214,7 +220,9 @@ def test_a_folder_of_parquet_parts_may_have_any_name(tmp_path):
 def test_a_frame_may_hold_bytes_and_numpy_numbers():
     files = FrameFiles()
     frame = pd.DataFrame({"Text": [b"Zo\xeb's flat"], "n": pd.arrays.SparseArray([3])})
-    assert records(files.as_path(frame)) == [{"Text": "Zoë's flat", "n": 3}]
+    assert records(files.as_path(frame)) == [{"Text": b"Zo\xeb's flat".hex(), "n": 3}]
+    with pytest.raises(ParameterError, match="Text of DataFrame holds binary data"):
+        open_table(files.as_path(frame)).column("text_field", "Text")
 
 
 @pytest.mark.parametrize(
