@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ..core.fields import OCR_NOTE
 from ..core.progress import Reporter, counted, first_few
 from ..geocoding.matches import STATUS_WORDS, Match, Status
 from ..geocoding.streets.words import name_words
@@ -33,6 +34,8 @@ class Summary:
     _addresses: Counter[Status] = field(default_factory=Counter)
     _n_failures: int = 0
     _first_failures: list[str] = field(default_factory=list)
+    _n_partly_read: int = 0
+    _first_partly_read: list[str] = field(default_factory=list)
     _spellings_at: dict[_Point, set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def add(self, results: Sequence[Result]) -> None:
@@ -40,6 +43,10 @@ class Summary:
         self.n_documents += len(results)
         for result in results:
             self.n_entities += len(result.entities)
+            if left_out := result.document.note.removesuffix(OCR_NOTE).strip():
+                self._n_partly_read += 1
+                named = f"{result.document.id}: {left_out}"
+                self._first_partly_read = [*self._first_partly_read, named][:_FAILURES_KEPT]
             if result.failure:
                 self._n_failures += 1
                 named = result.document.failure or f"{result.document.id}: {result.failure}"
@@ -84,6 +91,11 @@ class Summary:
                     f"{len(spellings)} or more unrelated addresses share the point {y}, "
                     f"{x}. It may be the locator's default, and would make a false hot spot."
                 )
+        if self._n_partly_read:
+            reporter.warning(
+                f"Part of {counted(self._n_partly_read, 'document')} is left out, as Message "
+                f"says: {first_few(self._first_partly_read)}"
+            )
         if self._n_failures:
             reporter.warning(
                 f"{counted(self._n_failures, 'document')} failed (Status E): "

@@ -91,3 +91,11 @@ def test_binary_fields_are_carried_and_updated(rules, tmp_path, name):
         assert result.to_dataframe().Photo.tolist() == photos[:n_rows]
     table = open_table(result.out_table)
     assert table.fields[table.field_names.index("Photo")].is_binary == (name != "a.csv")
+
+
+def test_the_summary_names_what_a_document_left_out(rules, tmp_path, log):
+    (tmp_path / "a.eml").write_text(f"Date: 3/2/2024\n\n{REPORT}")
+    ner_tools.extract_entities_using_deep_learning(
+        tmp_path / "a.eml", tmp_path / "a.csv", rules, env=ONE_CORE, progress=log
+    )
+    assert "Part of 1 document is left out, as Message says: a.eml: Sent is empty" in log.text()
