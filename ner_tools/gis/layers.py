@@ -18,6 +18,7 @@ from ..core.exchange import ExchangeRow
 from ..core.fields import Field, FieldType
 from ..core.paths import CONTAINERS, TablePath
 from ..core.swapping import repair
+from .cells import as_cell
 from .formats import FORMATS, legal_layer_name
 from .tables import Row, Table
 
@@ -113,9 +114,7 @@ def open_layer(
 
 
 def _plain(value: Any) -> Any:
-    if type(value) is bytes:
-        return value.hex()
-    return "; ".join(map(str, value)) if type(value) in (list, dict) else value
+    return as_cell(value, "text") if type(value) in (list, dict, bytes) else value
 
 
 def _layer(path: TablePath) -> str | None:

@@ -187,6 +187,12 @@ def test_every_json_list_of_records_is_read_under_its_key(tmp_path):
     ]
 
 
+def test_a_geojson_features_nested_values_are_kept(tmp_path):
+    feature = {"type": "Feature", "geometry": None, "properties": {"unit": {"n": 1}}}
+    file = write_jsonl(tmp_path / "a.geojson", [feature])
+    assert records(file) == [{"unit": '{"n": 1}'}]
+
+
 def test_json_keys_that_differ_in_letter_case_are_one_field(tmp_path):
     file = write_jsonl(tmp_path / "a.jsonl", [{"Text": "Fire"}, {"text": "Flood"}])
     assert records(file) == [{"Text": "Fire"}, {"Text": "Flood"}]
