@@ -2,13 +2,20 @@
 
 import csv
 import hashlib
+import re
 import time
+from collections import Counter
 
 import ner_tools
 
 from .common import ONE_CORE, madison_locator, run_parts, varied_reports
 
 N_STORED, N_NEW = 100_000, 100
+REASONS = {
+    "only a long street": "reaches",
+    "a street or place that the centrelines lack": "has no street",
+    "a number that they lack": "has no (block|number)",
+}
 
 
 def model(data, work, backbone):
@@ -29,6 +36,15 @@ def placed_share(table):
     return (rows.Status == "M").mean(), (rows.Status[is_reported] == "M").mean()
 
 
+def unplaced(table):
+    """Count the reports without a point, by what their primary row lacks."""
+    rows = table.to_dataframe().query("Is_primary == 1 and Status != 'M'")
+    return Counter(
+        next((name for name, words in REASONS.items() if re.search(words, message)), "other")
+        for message in rows.Message
+    )
+
+
 def address_field(data, work):
     export, locator = data / "madison/records_export.csv", madison_locator(data, work)
     field = ner_tools.geocode_entities(export, work / "field.gpkg", locator, env=ONE_CORE)
@@ -46,6 +62,8 @@ def address_field(data, work):
                 address_field=field,
                 env=ONE_CORE,
             )
+            if field:
+                print("Without a point:", dict(unplaced(table).most_common()))
             what = "both" if field else "the text alone"
             print(
                 "{}, {}: {:.1%}, {:.1%}".format(

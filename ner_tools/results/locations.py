@@ -1,7 +1,9 @@
 """A document's rows: the addresses in its text, its own address field, or an earlier output's."""
 
+import re
 from collections.abc import Mapping, Sequence
 
+from ..core.fields import OCR_NOTE
 from ..geocoding.matches import Match, metres_between
 from .placing import placement_in
 from .primary import NO_ADDRESS, Placement, with_primary
@@ -11,6 +13,8 @@ from .stamp import plain
 
 NOWHERE = Location(None, NO_ADDRESS.match)
 _DISAGREEMENT_METRES = 500
+# What a run adds to a locator's message, and so would add twice.
+_REMARKS = re.compile(f"(The text places the scene .*|{re.escape(OCR_NOTE)})$")
 
 
 def address_key(address: object) -> str:
@@ -31,7 +35,8 @@ def field_first(address: str, match: Match, others: Sequence[Location]) -> list[
     if match.status != "M" and any(each.match.status == "M" for each in twins):
         return list(others)
     kept = [each for each in others if each.address and each not in twins]
-    return _preferring(Location(address, match, located_by="field"), kept)
+    venue = next((each.venue for each in twins if each.venue), None)
+    return _preferring(Location(address, match, located_by="field", venue=venue), kept)
 
 
 def _preferring(own: Location, others: Sequence[Location]) -> list[Location]:
@@ -52,7 +57,7 @@ def _compared(match: Match, scene: Location) -> Match:
     if metres <= max(_DISAGREEMENT_METRES, match.radius + other.radius):
         return match
     flag = f"The text places the scene {metres:,.0f} m away, at {other.address or scene.address}."
-    return match._replace(message=f"{flag} {match.message}".strip())
+    return match._replace(message=f"{match.message} {flag}".strip())
 
 
 def rematched(rows: Sequence[StoredRow], matches: Mapping[str, Match], text: str) -> list[Location]:
@@ -63,7 +68,6 @@ def rematched(rows: Sequence[StoredRow], matches: Mapping[str, Match], text: str
     ]
     if len(rows) == 1:
         return [locations[0]._replace(is_primary=True)]
-    locations = _choose_primary(locations, text)
     is_unchanged = not any(row.is_edited_anew for row in rows) and all(
         (row.match.status, row.match.level if row.match.status == "M" else None)
         == (each.match.status, each.match.level if each.match.status == "M" else None)
@@ -72,6 +76,9 @@ def rematched(rows: Sequence[StoredRow], matches: Mapping[str, Match], text: str
     # The extraction saw more of the text than its rows hold, so its choice stands if it can.
     held = [row for row in rows if row.is_chosen]
     held = held or [row for row in rows if row.is_primary and (is_unchanged or row.is_pinned)]
+    # Choosing also compares the record's own address with the text's.
+    if not held or any(row.is_from_field for row in rows):
+        locations = _choose_primary(locations, text)
     if not held:
         return locations
     return [
@@ -85,12 +92,12 @@ def addresses_to_rematch(rows: Sequence[StoredRow]) -> tuple[str, ...]:
 
 
 def _new_match(row: StoredRow, matches: Mapping[str, Match]) -> Match:
-    if row.is_pinned:
-        return row.match
-    if row.address:
-        return matches.get(row.address, row.match)
-    # A document that could not be read stays failed.
-    return row.match if row.match.status == "E" else NOWHERE.match
+    if row.address and row.address in matches and not row.is_pinned:
+        return matches[row.address]
+    # A row that never had an address keeps its reason, such as an unreadable file.
+    if not (row.address or row.is_pinned or (row.match.status in ("E", "N") and row.match.message)):
+        return NOWHERE.match
+    return row.match._replace(message=_REMARKS.sub("", row.match.message).strip())
 
 
 def _choose_primary(locations: Sequence[Location], text: str) -> list[Location]:
@@ -103,24 +110,3 @@ def _choose_primary(locations: Sequence[Location], text: str) -> list[Location]:
     first, *rest = _preferring(own[0], others)
     rest.insert(locations.index(own[0]), first)
     return rest
-
-
-def split_addresses(row: StoredRow, address_fields: Sequence[str], text: str) -> list[StoredRow]:
-    """Give each address in a row's cells a row of its own."""
-    parts = [
-        (name, part.strip())
-        for name in address_fields
-        for part in str(row.values[name] or "").split("; ")
-        if part.strip()
-    ]
-    is_edited = row.is_corrected or not row.edited.isdisjoint(address_fields)
-    return [
-        row._replace(
-            values={**row.values, **dict.fromkeys(address_fields), name: part},
-            address=part,
-            is_primary=row.is_primary and len(parts) == 1,
-            is_chosen=row.is_chosen and len(parts) == 1,
-            is_corrected=is_edited and (len(parts) == 1 or part not in text),
-        )
-        for name, part in parts
-    ] or [row]

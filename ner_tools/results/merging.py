@@ -4,13 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from ..geocoding.matches import Match
+from .locations import address_key
 from .record import Location, Result, StoredRow
-from .schema.edits import GEOCODED, location_of
-from .schema.stored import primary_row
+from .schema import Layout
+from .schema.edits import GEOCODED, NEW_ROW, location_of
+from .schema.stored import primary_row, split_values
 from .stamp import Stamp, text_hash
-
-#: The id of a row that is not stored yet.
-NEW_ROW = -1
 
 
 @dataclass(frozen=True)
@@ -19,41 +18,59 @@ class Merger:
 
     Attributes:
         retained: The fields that the run does not fill, which keep their values.
-        locate: Geocodes a corrected address.
+        locate: Geocodes an address that the new result lacks.
     """
 
-    address_fields: Sequence[str]
+    layout: Layout
     retained: Collection[str]
     locate: Callable[[str], Match]
 
     def merged(self, result: Result, rows: Sequence[StoredRow]) -> Result:
         """Put each edit on the new row for its address. An edited row never goes."""
-        fresh = result.locations
-        pairs = _paired(fresh, rows)
-        text = result.document.text
-        has_changed = bool(text and rows[0].stamp.text) and text_hash(text) != rows[0].stamp.text
+        fresh, text, stamp = result.locations, result.document.text, rows[0].stamp
+        has_changed = bool(text and stamp.text) and text_hash(text) != stamp.text
+        if not stamp.source and not result.document.stored:
+            rows = [self._with_likely_edits(row, result) for row in rows]
         old_primary = primary_row(rows)
-        locations = [
-            self._kept(
-                each, pairs[index], has_changed=has_changed or _is_refiled(each, pairs[index])
-            )
-            if index in pairs
-            else self._inheriting(each, old_primary)
+        pairs = _paired(fresh, rows, has_changed=has_changed)
+        merged = [
+            (row, self._kept(each, row, has_changed=has_changed or _is_refiled(each, row)))
+            if (row := pairs.get(index))
+            else (None, self._inheriting(each, old_primary))
             for index, each in enumerate(fresh)
         ]
-        paired = {row.id for row in pairs.values()}
-        locations += [
-            self._kept(location_of(row)._replace(is_primary=False), row, has_changed=has_changed)
+        nowhere = Location(None, old_primary.match, is_primary=False)
+        merged += [
+            (row, self._kept(nowhere._replace(match=row.match), row, has_changed=has_changed))
             for row in rows
-            if row.id not in paired and row.has_edits
+            if row.has_edits and not any(row is each for each in pairs.values())
         ]
-        return replace(result, locations=_with_one_primary(locations, old_primary))
+        return replace(result, locations=_with_one_primary(merged, old_primary))
+
+    def _with_likely_edits(self, row: StoredRow, result: Result) -> StoredRow:
+        """Without a stamp, take a value that the text holds and the model misses for an edit."""
+        text = result.document.text
+        found = [(each.label, each.text) for each in result.entities]
+        found += [
+            (label, each.address or "")
+            for label in self.layout.address_labels
+            for each in result.locations
+        ]
+        edited = {
+            name
+            for label, name in self.layout.labels.items()
+            for value in split_values(row.values.get(name))
+            if value in text and not any(kind == label and value in each for kind, each in found)
+        }
+        if self.layout.is_located and not edited.isdisjoint(self.layout.address_fields):
+            row = row._replace(stamp=row.stamp._replace(address=0), is_corrected=True)
+        return row._replace(edited=row.edited | edited)
 
     def _kept(self, location: Location, row: StoredRow, *, has_changed: bool) -> Location:
         names = {*row.edited, *self.retained}
         if row.is_corrected or (row.has_edits and not location.address and row.address):
-            names.update(self.address_fields)
-            match = self.locate(row.address) if row.address and not row.is_pinned else row.match
+            names.update(self.layout.address_fields)
+            match = self.locate(row.address or "") if not row.is_pinned else row.match
             located_by = location_of(row).located_by
             location = location._replace(address=row.address, match=match, located_by=located_by)
         if row.is_pinned:
@@ -66,7 +83,7 @@ class Merger:
 
     def _inheriting(self, location: Location, primary: StoredRow) -> Location:
         """Give a further row the corrections to the document's other values."""
-        names = primary.edited.difference(GEOCODED, self.address_fields, self.retained)
+        names = primary.edited.difference(GEOCODED, self.layout.address_fields, self.retained)
         values = {name: primary.values[name] for name in names}
         return as_new_row(location, values)
 
@@ -82,21 +99,42 @@ def as_new_row(location: Location, edits: dict[str, object] | None = None) -> Lo
     return location._replace(earlier=row)
 
 
-def _paired(fresh: Sequence[Location], rows: Sequence[StoredRow]) -> dict[int, StoredRow]:
-    """Pair by the address as it was found or corrected, and then the two primary rows."""
-    by_address = {text_hash(row.address): row for row in rows}
-    by_address |= {row.stamp.address: row for row in reversed(rows)}
+def _paired(
+    fresh: Sequence[Location], rows: Sequence[StoredRow], *, has_changed: bool
+) -> dict[int, StoredRow]:
+    """Pair by the address as it was found, as it is now or in part, and then the primary rows."""
+    hashes = [text_hash(each.address) for each in fresh]
     pairs: dict[int, StoredRow] = {}
-    taken: set[int] = set()
-    for index, each in enumerate(fresh):
-        if (row := by_address.get(text_hash(each.address))) and row.id not in taken:
-            pairs[index] = row
-            taken.add(row.id)
-    primary = next(index for index, each in enumerate(fresh) if each.is_primary)
-    left = [row for row in rows if row.is_primary and row.id not in taken]
-    if left and primary not in pairs:
-        pairs[primary] = left[0]
+    # Of a row and its copy, the edited one stays in any case.
+    left = sorted(rows, key=lambda row: (row.is_pinned or row.is_corrected, row.has_edits))
+    for hash_of in (lambda row: row.stamp.address, lambda row: text_hash(row.address)):
+        unpaired = {hashed: index for index, hashed in enumerate(hashes) if index not in pairs}
+        waiting, left = left, []
+        for row in waiting:
+            if (hashed := hash_of(row)) in unpaired:
+                pairs[unpaired.pop(hashed)] = row
+            else:
+                left.append(row)
+    for row in sorted(left, key=lambda row: not row.is_primary):
+        free = [i for i in range(len(fresh) * (row.has_edits or row.is_primary)) if i not in pairs]
+        like = [i for i in free if _overlap(fresh[i].address, row.address)]
+        # The user chose or placed this address, and not whichever the model now puts first.
+        is_fixed = row.is_chosen or (row.is_pinned and not has_changed)
+        like += [
+            i
+            for i in free
+            if row.is_primary and fresh[i].is_primary
+            if not (is_fixed and row.address and fresh[i].located_by == "text")
+        ]
+        if like:
+            pairs[like[0]] = row
     return pairs
+
+
+def _overlap(one: str | None, other: str | None) -> bool:
+    """Tell whether one address is the other with more words, as another model may cut it."""
+    shorter, longer = sorted((f" {address_key(each)} " for each in (one, other)), key=len)
+    return bool(one and other) and shorter in longer
 
 
 def _is_refiled(location: Location, row: StoredRow) -> bool:
@@ -105,14 +143,21 @@ def _is_refiled(location: Location, row: StoredRow) -> bool:
     return location.located_by == "field" and text_hash(location.address) not in known
 
 
-def _with_one_primary(locations: Sequence[Location], old: StoredRow) -> list[Location]:
+def _with_one_primary(
+    merged: Sequence[tuple[StoredRow | None, Location]], old: StoredRow
+) -> list[Location]:
     """Keep a primary row that the user chose or placed. A point by hand beats none."""
-    is_held = old.is_chosen or old.is_pinned or old.is_corrected
+    is_held = old.is_chosen or old.is_pinned or (old.is_corrected and bool(old.address))
+    # A correction to the model's own choice has already been weighed against the other rows.
+    is_held |= any(each.is_primary and each.located_by == "hand" for _, each in merged) and (
+        bool(old.address)
+    )
 
-    def rank(each: Location) -> tuple[bool, bool, bool]:
-        is_old = bool(each.earlier and each.earlier.id == old.id)
+    def rank(pair: tuple[StoredRow | None, Location]) -> tuple[bool, ...]:
+        row, each = pair
         is_placed = each.match.status == "M" and (each.is_primary or each.located_by == "hand")
-        return is_held and is_old, is_placed, each.is_primary
+        is_cleared = bool(row and row.is_corrected and not row.address)
+        return is_held and row is old, is_placed, not is_cleared, each.is_primary
 
-    primary = max(locations, key=rank)
-    return [each._replace(is_primary=each is primary) for each in locations]
+    _, primary = max(merged, key=rank)
+    return [each._replace(is_primary=each is primary) for _, each in merged]

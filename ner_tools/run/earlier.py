@@ -1,22 +1,23 @@
 """The output that an update starts from: which reports it holds, and how each was made."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..core import fields as own
 from ..core.errors import OutputError, ParameterError
 from ..core.paths import SPREADSHEETS
 from ..gis.destinations import Destination
+from ..gis.formats import unique_names
 from ..gis.reading import open_table
 from ..results import stamp as stamps
 from ..results.record import StoredRow
 from ..results.schema import Layout, StoredTable, recognise
-from ..results.schema.edits import RowReader, may_be_edited_anew
+from ..results.schema.edits import ADDED_BY_HAND, RowReader, Screen
+from ..results.schema.grouping import origin_rank
+from ..results.schema.layout import watched
 from ..results.schema.names import stored_names
-from ..results.stamp import Stamp, id_key, plain, text_hash
-
-_ROWS_SAMPLED = 50
-_SCREENED = (own.LONGITUDE, own.LATITUDE, own.IS_PRIMARY, own.LOCATED_BY)
+from ..results.stamp import Stamp, canonical, cell_checksum, id_key, plain, text_hash
 
 
 @dataclass(slots=True)
@@ -30,8 +31,19 @@ class Report:
 
     stamp: Stamp
     row_ids: list[int] = field(default_factory=list)
+    n_primary: int = 0
     is_ambiguous: bool = False
     is_edited_anew: bool = False
+
+    def add(self, row_id: int, stamp: Stamp, cells: Mapping[str, Any]) -> None:
+        """Note one of its rows."""
+        known, given = origin_rank(self.stamp), origin_rank(stamp)
+        if given > known or not self.row_ids:
+            self.stamp = Stamp(stamp.job, stamp.source, stamp.text)
+        elif given == known and any(known):
+            self.is_ambiguous |= (stamp.source, stamp.text) != (self.stamp.source, self.stamp.text)
+        self.row_ids.append(row_id)
+        self.n_primary += canonical(cells.get(own.IS_PRIMARY.name)) == "1"
 
 
 class EarlierOutput:
@@ -41,6 +53,7 @@ class EarlierOutput:
         layout: The run's layout, with the output's other fields added.
         retained: The names of the added fields whose values stay.
         names: The output's own name for each field of the layout that it has.
+        address_fields: The fields that hold the stored rows' addresses.
         reports: By Source_ID.
     """
 
@@ -54,9 +67,13 @@ class EarlierOutput:
             )
         self.names = stored_names(layout.names, table.field_names)
         self._refuse_mismatch(stored, layout)
-        self._adopt(stored, layout)
-        if id_field in self.names:
-            self._require_same_ids(stored, self.names[id_field])
+        if id_field in self.names and not stored.has_ids_from(self.names[id_field]):
+            raise ParameterError(
+                "id_field",
+                f"the Source_ID of {self.path} does not come from {id_field}. Copy {id_field} into "
+                "Source_ID there, or name a new output.",
+            )
+        self._adopt(stored, self._around_users_fields(stored, layout))
         self.reports: dict[str, Report] = {}
         self.state = self._survey()
 
@@ -81,13 +98,51 @@ class EarlierOutput:
             raise ParameterError(
                 parameter, f"{self.path} was made with it. Give it again, or name a new output."
             )
-        filled = [*layout.labels.values(), *[own.CATEGORY.name] * layout.is_categorised]
-        for name in filled:
-            if stored.is_users(self.names.get(name, "")):
-                raise OutputError(
-                    f"{self.path} has a field {self.names[name]} of your own, which this run would "
-                    "fill. Rename that field, or name a new output."
-                )
+
+    def _around_users_fields(self, stored: StoredTable, layout: Layout) -> Layout:
+        """Rename each field of the input whose name the user has given to a field of their own."""
+        results = [*layout.labels.values(), *[own.CATEGORY.name] * layout.is_categorised]
+        present = stored.table.field_names
+        stamp_name = self.names.get(own.STAMP.name)
+        later = present[present.index(stamp_name) + 1 :] if stamp_name else []
+        doubtful = [name for name in results if self.names.get(name) in stored.carried]
+        doubtful += [name for name in layout.carried if self.names.get(name) in later]
+        users = self._filled_by_user(doubtful, layout) if layout.job else set()
+        for name in users.intersection(results):
+            raise OutputError(
+                f"{self.path} has a field {self.names[name]} of your own, which this run would "
+                "fill. Rename that field, or name a new output."
+            )
+        if not users:
+            return layout
+        free = unique_names([*layout.names, *(own.CARRIED_PREFIX + name for name in sorted(users))])
+        renamed = dict(zip(sorted(users), free[len(layout.names) :], strict=True))
+        layout = replace(
+            layout,
+            fields=[replace(e, name=renamed.get(e.name, e.name)) for e in layout.fields],
+            carried=[renamed.get(name, name) for name in layout.carried],
+            address_fields=tuple(renamed.get(name, name) for name in layout.address_fields),
+            filed_field=renamed.get(layout.filed_field, layout.filed_field),
+        )
+        self.names = stored_names(layout.names, present)
+        return layout
+
+    def _filled_by_user(self, names: Collection[str], layout: Layout) -> set[str]:
+        """Return the fields that hold values, of which no run wrote any."""
+        if not names:
+            return set()
+        stamp_name = self.names.get(own.STAMP.name, "")
+        hashes = dict(zip(*watched(layout.fields, is_located=layout.is_located), strict=True))
+        unproven, filled = set(names), set()
+        for row in self.destination.read([stamp_name, *(self.names[n] for n in names)]).rows:
+            for name in list(unproven):
+                if found := cell_checksum(hashes[name], row.values[self.names[name]]):
+                    filled.add(name)
+                    if found in (Stamp.decode(row.values.get(stamp_name)) or Stamp()).checksums:
+                        unproven.remove(name)
+            if not unproven:
+                break
+        return filled & unproven
 
     def _adopt(self, stored: StoredTable, layout: Layout) -> None:
         table = stored.table
@@ -111,31 +166,12 @@ class EarlierOutput:
         ours = {stored_name: name for name, stored_name in self.names.items()}
         # A new model may geocode another label than the stored rows hold.
         found_in = stored.address_fields if layout.job else layout.address_fields
-        self._address_fields = [ours.get(name, name) for name in found_in]
-
-    def _require_same_ids(self, stored: StoredTable, id_field: str) -> None:
-        table = stored.table
-        first, second = (
-            table.field_names.index(n) for n in (self.names[own.SOURCE_ID.name], id_field)
-        )
-        sample = [row.values for row, _ in zip(table.rows(), range(_ROWS_SAMPLED), strict=False)]
-        if 2 * sum(id_key(each[first]) != id_key(each[second]) for each in sample) > len(sample):
-            raise ParameterError(
-                "id_field",
-                f"the Source_ID of {self.path} does not come from {id_field}. Copy {id_field} into "
-                "Source_ID there, or name a new output.",
-            )
+        self.address_fields = [ours.get(name, name) for name in found_in]
 
     def _survey(self) -> str:
         """Read the few fields that tell whether a report needs any work."""
-        names, address_fields = self.names, self._address_fields
-        screened = [
-            *(each.name for each in _SCREENED),
-            *address_fields,
-            self.layout.filed_field,
-        ] * self.layout.is_located
-        screened += self.layout.labels.values() if self.layout.is_categorised else ()
-        pairs = [(name, names[name]) for name in screened if name in names]
+        names, screen = self.names, Screen(self.layout, self.address_fields)
+        pairs = [(name, names[name]) for name in screen.names if name in names]
         identifier, stamp_field = names[own.SOURCE_ID.name], names.get(own.STAMP.name, "")
         text_field = "" if stamp_field else names.get(own.TEXT.name, "")
         table = self.destination.read([identifier, stamp_field, text_field, *dict(pairs).values()])
@@ -144,25 +180,20 @@ class EarlierOutput:
             key = id_key(values[identifier]) or f" {row_id}"
             text = values.get(text_field)
             stamp = Stamp.decode(values.get(stamp_field)) or Stamp(
-                text=text_hash(text) if text else 0
+                text=text_hash(text) if text else ADDED_BY_HAND * bool(stamp_field)
             )
             if stamp.flags & stamps.CUT:
                 raise OutputError(
                     f"{self.path} has too many fields for its format to keep track of edits. Make "
                     "the output again as a .gpkg or in a .gdb."
                 )
-            report = self.reports.get(key) or self.reports.setdefault(
-                key, Report(Stamp(*stamp[:3]))
-            )
-            if report.row_ids and stamp.source != report.stamp.source:
-                report.is_ambiguous |= bool(stamp.source and report.stamp.source)
-                report.stamp = report.stamp if report.stamp.source else stamp
-            elif not stamp.source and stamp.text and report.stamp.text:
-                report.is_ambiguous |= stamp.text != report.stamp.text
-            report.row_ids.append(row_id)
+            cells = {name: values[stored] for name, stored in pairs}
+            report = self.reports.get(key) or self.reports.setdefault(key, Report(Stamp()))
+            report.add(row_id, stamp, cells)
             if pairs and not report.is_edited_anew:
-                cells = {name: values[stored] for name, stored in pairs}
-                report.is_edited_anew = may_be_edited_anew(stamp, cells, address_fields, point)
+                report.is_edited_anew = screen.may_be_edited(stamp, cells, point)
+        for report in self.reports.values() if own.IS_PRIMARY.name in dict(pairs) else ():
+            report.is_edited_anew |= report.n_primary != 1
         return table.state
 
     def rows(self, keys: Collection[str]) -> Iterator[tuple[str, StoredRow]]:
@@ -176,9 +207,10 @@ class EarlierOutput:
         layout = self.layout
         reader = RowReader(
             str(self.path),
-            [each for each in layout.fields if each.name in self.names],
+            layout.fields,
+            present=self.names,
             label_fields=[name for name in layout.labels.values() if name in self.names],
-            address_fields=self._address_fields,
+            address_fields=self.address_fields,
             filed_field=layout.filed_field,
             is_located=layout.is_located,
             has_shapes=table.has_points and self.path.suffix not in SPREADSHEETS,

@@ -3,13 +3,14 @@
 import dataclasses
 from collections.abc import Sequence
 
+from ..core.fields import MESSAGE
 from ..core.progress import Reporter
 from ..geocoding.matches import metres_between
 from ..gis.amendments import Amendment
 from ..gis.projection import Point
-from ..results.merging import NEW_ROW
 from ..results.record import Result, StoredRow
-from ..results.schema.layout import Cells
+from ..results.schema.edits import NEW_ROW
+from ..results.schema.layout import REPORT_CHANGED, Cells
 from .earlier import EarlierOutput
 
 # Longitude and Latitude are rounded to about a centimetre.
@@ -28,7 +29,7 @@ class RowChanges:
 
     def replace(self, result: Result, rows: Sequence[StoredRow]) -> bool:
         """Replace some rows with a result's. Return whether that changes anything."""
-        left = {row.id: row for row in rows}
+        left = {row.id: row for row in rows if row.id != NEW_ROW}
         n_changes = len(self._changed) + len(self._appended)
         names = self._earlier.names
         for location, cells in self._layout.cells(result):
@@ -37,11 +38,7 @@ class RowChanges:
             if match.longitude is not None and match.latitude is not None:
                 point = round(match.longitude, 7), round(match.latitude, 7)
             row = left.pop(location.earlier.id if location.earlier else NEW_ROW, None)
-            old = dict(row.values) if row else {}
-            # Reading a row may have copied a corrected address from one of these to the other.
-            for name in (*self._layout.address_fields, self._layout.filed_field):
-                if row and row.is_edited_anew and cells.get(name):
-                    old.pop(name, None)
+            old = self._as_stored(row) if row else {}
             values = {
                 names.get(name, name): value
                 for name in self._layout.names
@@ -56,6 +53,15 @@ class RowChanges:
                 self._moved[row.id] = point
         self._removed.update(left)
         return bool(left) or len(self._changed) + len(self._appended) > n_changes
+
+    def _as_stored(self, row: StoredRow) -> Cells:
+        """Undo what reading a row did to its cells, or mark them as unknown."""
+        cells = dict(row.values)
+        if row.is_edited_anew:
+            cells |= dict.fromkeys((*self._layout.address_fields, self._layout.filed_field), ...)
+        if row.is_flagged:
+            cells[MESSAGE.name] = f"{REPORT_CHANGED} {cells[MESSAGE.name] or ''}".strip()
+        return cells
 
     def apply(self, reporter: Reporter) -> None:
         """Change the output, whole or not at all."""

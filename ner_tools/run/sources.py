@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import takewhile
 
 from ..core import fields as own
 from ..core.choices import choose
@@ -12,10 +14,11 @@ from ..gis.reading import open_table
 from ..gis.tables import Table, name_key
 from ..results import stamp as stamps
 from ..results.categories import Categories
-from ..results.locations import addresses_to_rematch, split_addresses
+from ..results.locations import addresses_to_rematch
 from ..results.record import SourceDocument, StoredRow
 from ..results.schema import DEFAULT_ADDRESS_FIELDS, Layout, StoredTable, recognise
 from ..results.schema.edits import GEOCODED
+from ..results.schema.grouping import row_for_each_address, with_one_address
 from ..results.schema.names import carried_fields
 from ..results.times import EventTimes
 from .finder import Finder
@@ -46,10 +49,23 @@ class Source:
     rematched: StoredTable | None = None
 
     def addressed(self, document: SourceDocument) -> SourceDocument:
-        """Give a document the address that its field states."""
+        """Give a document the address that its field states, and the hash of its content."""
+        if document.stored or not document.carried:
+            return document
         cell = None if self.address_column is None else document.carried[self.address_column]
-        address = "" if cell is None else str(cell).strip()
-        return replace(document, addresses=(address,)) if address else document
+        address = own.cell_text(cell).strip()
+        # Neither the order of an export's fields nor a new, empty one changes a report.
+        cells = ((name, stamps.plain(document.carried[at])) for name, at in self._columns)
+        named = [f"{name}={value}" for name, value in cells if value]
+        return replace(
+            document,
+            addresses=(address,) if address else (),
+            content_hash=document.content_hash or stamps.source_hash(document.text, named),
+        )
+
+    @cached_property
+    def _columns(self) -> list[tuple[str, int]]:
+        return sorted((name_key(name), at) for at, name in enumerate(self.layout.carried))
 
 
 def texts_source(
@@ -168,6 +184,14 @@ def _rematching(
 ) -> Source:
     """Keep an output's fields as they are, except those that geocoding fills."""
     table, found_in = stored.table, stored.address_fields
+    if options.id_field and not stored.has_ids_from(
+        table.field_names[table.column("id_field", options.id_field)]
+    ):
+        raise ParameterError(
+            "id_field",
+            f"{table.name} is an output of these tools, whose reports keep their Source_ID. Leave "
+            "it out.",
+        )
     if options.address_field or not found_in:
         column = table.column("address_field", options.address_field, DEFAULT_ADDRESS_FIELDS)
         stored.address_fields = [stored.fields[column].name]
@@ -176,8 +200,12 @@ def _rematching(
     renamed = carried_fields(kept, results, reporter)
     names = {old.name: new.name for old, new in zip(kept, renamed, strict=True) if old != new}
     at = next((i for i, each in enumerate(stored.fields) if each.name in replaced), len(kept))
+    fields = [*renamed[:at], *results, *renamed[at:]]
+    # The fields after the stamp were added since the first run, perhaps by the user.
+    n_later = len(list(takewhile(lambda e: e.name != own.STAMP.name, reversed(stored.fields))))
+    fields.insert(len(fields) - n_later * (n_later <= len(kept) - at), own.STAMP)
     layout = Layout(
-        fields=[*renamed[:at], *results, *renamed[at:], own.STAMP],
+        fields=fields,
         labels=stored.labels,
         address_fields=tuple(stored.address_fields),
         filed_field=names.get(stored.filed_field, stored.filed_field),
@@ -195,17 +223,19 @@ def _rematching(
 def _to_rematch(
     stored: StoredTable, rows: Sequence[StoredRow], is_other_field: bool
 ) -> SourceDocument:
-    document = stored.source(rows)
-    split: list[StoredRow] = []
-    for row in rows:
-        if is_other_field:
-            stamp = row.stamp._replace(flags=row.stamp.flags | stamps.FROM_FIELD)
-            row = row._replace(stamp=stamp, is_corrected=False)
-        # An output without points has all of a document's addresses in one cell.
-        may_be_list = stored.labels and (not stored.is_located or row.is_corrected)
-        is_whole = row.is_pinned or not may_be_list
-        split += [row] if is_whole else split_addresses(row, stored.address_fields, document.text)
-    return replace(document, addresses=addresses_to_rematch(split), stored=split)
+    if is_other_field:
+        rows = [
+            row._replace(
+                stamp=row.stamp._replace(flags=row.stamp.flags | stamps.FROM_FIELD),
+                is_corrected=False,
+            )
+            for row in rows
+        ]
+    if stored.labels and not stored.is_located:
+        split = row_for_each_address(rows[0], stored.address_fields)
+    else:
+        split = with_one_address(rows, stored.address_fields, has_lists=bool(stored.labels))
+    return replace(stored.source(rows), addresses=addresses_to_rematch(split), stored=split)
 
 
 def _dating(options: ExtractOptions, finder: Finder, carried: Sequence[Field]) -> Dating | None:

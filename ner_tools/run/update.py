@@ -7,15 +7,15 @@ from typing import Any
 
 from ..core import fields as own
 from ..core.chunks import batched
-from ..core.errors import InputError
+from ..core.errors import InputError, ParameterError
 from ..core.progress import Reporter, counted, first_few
 from ..core.shelf import Shelf
 from ..geocoding.matches import Match
 from ..results.locations import NOWHERE, addresses_to_rematch, rematched
 from ..results.merging import Merger, as_new_row
 from ..results.record import Result, SourceDocument, StoredRow
-from ..results.schema.edits import location_of
-from ..results.schema.grouping import split_documents
+from ..results.schema.edits import ADDED_BY_HAND, is_added, location_of
+from ..results.schema.grouping import as_one_document, split_documents, with_one_address
 from ..results.schema.stored import document_of, entities_in, split_values
 from ..results.stamp import id_key, text_hash
 from .earlier import EarlierOutput, Report
@@ -46,10 +46,13 @@ class Update:
     ) -> None:
         self._earlier, self._reporter, self._reads_all = earlier, reporter, reads_all
         self._source, self._finder, self._layout = source, finder, earlier.layout
-        self._merger = Merger(self._layout.address_fields, earlier.retained, self._locate)
+        self._merger = Merger(self._layout, earlier.retained, self._locate)
         self._shelf = Shelf[StoredRow]()
         self.n_documents = 0
         self.read_keys: set[str] = set()
+        self._n_stored = len(earlier.reports)
+        # Marks the reports that this job has rematched, and would read if it had their text.
+        self._rematching_job = self._layout.job ^ 1
         self._counts: Counter[str] = Counter()
         self._flagged: list[str] = []
         self._changes = RowChanges(earlier)
@@ -67,23 +70,25 @@ class Update:
         hashes: dict[str, int] = {}
         pending = self._pending(documents, hashes)
         n_pending = _fill(spool, pending)
-        outdated = [
-            key
-            for key, report in reports.items()
-            if key not in hashes and self._is_outdated(report)
-        ]
-        edited = [key for key, report in reports.items() if report.is_edited_anew]
+        unread = [(key, report) for key, report in reports.items() if key not in self.read_keys]
+        outdated = [key for key, report in unread if self._is_outdated(report)]
+        edited = [key for key, report in unread if report.is_edited_anew]
         self._shelf.add(
             self._earlier.rows({*(self.read_keys & reports.keys()), *outdated, *edited})
         )
         n_pending += _fill(spool, filter(None, map(self._restored, outdated)))
-        for key in edited:
+        for key in dict.fromkeys([*outdated, *edited]):
             for rows in () if key in self.read_keys else self._documents_under(key):
-                self._take_up_edits(rows)
+                self._rematch(rows, is_outdated=self._is_outdated(reports[key]))
         return n_pending
 
     def select_stored(self, spool: Spool[SourceDocument]) -> int:
         """Spool the output's own documents, to rematch them in place. Return their rows' number."""
+        if self._source.layout.primary_only:
+            raise ParameterError(
+                "primary_only",
+                f"it would delete rows of {self._earlier.path}. Leave it out, or write a copy.",
+            )
         reports = self._earlier.reports
         self._shelf.add(self._earlier.rows(reports))
         documents = (
@@ -91,7 +96,7 @@ class Update:
             for key in reports
             for rows in self._documents_under(key)
         )
-        self.n_documents = _fill(spool, documents)
+        self.n_documents = self._n_stored = _fill(spool, documents)
         return sum(len(report.row_ids) for report in reports.values())
 
     def rematched(self, results: Sequence[Result]) -> Sequence[Result]:
@@ -103,14 +108,30 @@ class Update:
         return results
 
     def _documents_under(self, key: str) -> list[list[StoredRow]]:
-        """Split the rows of one Source_ID into reports. A row added by hand joins the first."""
-        by_source: dict[int, list[StoredRow]] = {}
-        for row in self._shelf.get(key):
-            by_source.setdefault(
-                row.stamp.source or self._earlier.reports[key].stamp.source, []
-            ).append(row)
-        fields = self._layout.address_fields
-        return [each for rows in by_source.values() for each in split_documents(rows, fields)]
+        rows = self._shelf.get(key)
+        if not self._layout.is_located:
+            return [[row] for row in rows]
+        documents = split_documents(rows, self._earlier.address_fields)
+        return list(map(self._with_one_address, documents))
+
+    def _report_under(self, key: str) -> list[StoredRow]:
+        """Return the rows of the one report that an update knows by an id."""
+        rows = self._shelf.get(key)
+        if len({row.stamp.text for row in rows} - {0, ADDED_BY_HAND}) > 1:
+            raise self._ambiguity(key)
+        if not (rows and self._layout.is_located):
+            return sorted(rows, key=is_added)
+        return self._with_one_address(as_one_document(rows))
+
+    def _with_one_address(self, rows: Sequence[StoredRow]) -> list[StoredRow]:
+        has_lists = bool(self._layout.labels)
+        return with_one_address(rows, self._earlier.address_fields, has_lists=has_lists)
+
+    def _ambiguity(self, key: str) -> InputError:
+        return InputError(
+            f"{self._earlier.path} has several reports with the Source_ID {key}. Give each its own "
+            "there, or name a new output."
+        )
 
     def _pending(
         self, documents: Iterable[SourceDocument], hashes: dict[str, int]
@@ -120,10 +141,7 @@ class Update:
             key = id_key(document.id)
             report = self._earlier.reports.get(key)
             if report and report.is_ambiguous:
-                raise InputError(
-                    f"{self._earlier.path} has several reports with the Source_ID {key}. Give each "
-                    "its own there, or name a new output."
-                )
+                raise self._ambiguity(key)
             if document.stored or not (
                 report and self._is_unchanged(report, document, hashes[key])
             ):
@@ -137,34 +155,48 @@ class Update:
         return not self._reads_all and report.stamp.text in (0, text_hash(document.text))
 
     def _is_outdated(self, report: Report) -> bool:
-        is_known = bool(self._layout.job and report.stamp.source) and not report.is_ambiguous
-        return is_known and (self._reads_all or report.stamp.job != self._layout.job)
+        job, stamp = self._layout.job, report.stamp
+        is_unreadable = self._finder.labels and stamp.source and not (stamp.job or stamp.text)
+        is_known = bool(job) and not is_unreadable
+        return is_known and (self._reads_all or stamp.job not in (job, self._rematching_job))
 
     def _restored(self, key: str) -> SourceDocument | None:
         """Make a report that the input lacks from its rows, to read it with the new settings."""
-        rows = self._shelf.get(key)
+        report = self._earlier.reports[key]
+        rows = sorted(self._shelf.get(key), key=is_added)
         document = document_of(rows, self._layout.carried)
-        stamp = self._earlier.reports[key].stamp
-        if self._finder.labels and not (document.text and text_hash(document.text) == stamp.text):
-            self._counts["without text"] += bool(stamp.job)
+        has_text = document.text and text_hash(document.text) == report.stamp.text
+        if report.is_ambiguous or not report.stamp.source or (self._finder.labels and not has_text):
+            self._counts["rematched"] += bool(self._finder.labels) and not is_added(rows[0])
             return None
         self.read_keys.add(key)
-        return self._source.addressed(replace(document, stored=(), content_hash=stamp.source))
+        document = replace(document, stored=(), content_hash=report.stamp.source)
+        return self._source.addressed(document)
 
-    def _take_up_edits(self, rows: Sequence[StoredRow]) -> None:
-        """Geocode a kept report's corrected addresses, and record its hand-placed points."""
-        document = replace(document_of(rows, self._layout.carried), note="")
-        matches = {
-            row.address: self._locate(row.address)
-            for row in rows
-            if row.address and row.is_edited_anew and not row.is_pinned
-        }
+    def _rematch(self, rows: Sequence[StoredRow], *, is_outdated: bool) -> None:
+        """Take up the edits of a report that is not read, and any new locator or categories."""
+        if is_outdated:
+            rows = [r._replace(stamp=r.stamp._replace(job=self._rematching_job)) for r in rows]
+        document = document_of(rows, self._layout.carried)
         locations = [location_of(rows[0])._replace(earlier=rows[0])]
-        if self._layout.is_located:
-            locations = rematched(rows, matches, document.text)
-        self._changes.replace(self._recategorised(Result(document, (), locations)), rows)
+        if self._layout.is_located and self._finder.geocoder:
+            # Without a stamp, a point that the user typed looks like the locator's.
+            is_renewed = is_outdated and bool(rows[0].stamp.source)
+            stale = [
+                row
+                for row in rows
+                if row.is_edited_anew or is_renewed or (is_outdated and row.match.status != "M")
+            ]
+            addresses = addresses_to_rematch(stale)
+            (matches,) = self._finder.geocoder.locate([addresses])
+            if any(match.status == "E" for match in matches):
+                self._counts["outage"] += 1
+                return
+            locations = rematched(rows, dict(zip(addresses, matches, strict=True)), document.text)
+        result = self._recategorised(Result(document, (), locations), is_outdated=is_outdated)
+        self._changes.replace(result, rows)
 
-    def _recategorised(self, result: Result) -> Result:
+    def _recategorised(self, result: Result, *, is_outdated: bool = False) -> Result:
         """Let corrected entities decide the categories, unless these were corrected too."""
         categories, labels = self._source.resolver.categories, self._layout.labels
         if not categories:
@@ -172,7 +204,7 @@ class Update:
         rows = [each.earlier for each in result.locations if each.earlier]
         edited = {name: row.values[name] for row in rows for name in row.edited & row.values.keys()}
         corrected = {label for label, name in labels.items() if name in edited}
-        if not corrected or own.CATEGORY.name in edited:
+        if not (corrected or is_outdated) or own.CATEGORY.name in edited:
             return result
         known = {**rows[0].values, **edited} if result.document.stored else edited
         values = {
@@ -194,7 +226,7 @@ class Update:
 
     def _locate(self, address: str) -> Match:
         geocoder = self._finder.geocoder
-        return geocoder.locate([[address]])[0][0] if geocoder else NOWHERE.match
+        return geocoder.locate([[address]])[0][0] if geocoder and address else NOWHERE.match
 
     def merged(self, results: Sequence[Result]) -> list[Result]:
         """Note the changes that some results make, and return them with the user's edits."""
@@ -206,7 +238,7 @@ class Update:
             e for e in result.locations if e.is_primary or not self._source.layout.primary_only
         ]
         result = replace(result, locations=list(map(as_new_row, shown)))
-        if not (rows := self._shelf.get(key)):
+        if not (rows := self._report_under(key)):
             self._counts["added"] += 1
             self._changes.replace(result, ())
             return result
@@ -216,6 +248,11 @@ class Update:
             self.read_keys.remove(key)
             return result
         result = self._recategorised(self._merger.merged(result, rows))
+        if self._source.layout.primary_only:
+            kept = [
+                e for e in result.locations if e.is_primary or (e.earlier and e.earlier.has_edits)
+            ]
+            result = replace(result, locations=kept)
         is_different = self._changes.replace(result, rows)
         is_changed = is_different if document.stored else document.source_hash != stamp.source
         self._counts["changed" if is_changed else "read again"] += 1
@@ -234,7 +271,7 @@ class Update:
     def report(self) -> None:
         """Count the reports by what became of them."""
         counts, reporter = self._counts, self._reporter
-        n_kept = max(len(self._earlier.reports) - counts["changed"], 0)
+        n_kept = self._n_stored - counts["changed"]
         again = f" ({counts['read again']:,} of them read again)" * bool(counts["read again"])
         reporter.message(
             f"Reports: {counts['added']:,} added, {counts['changed']:,} changed, "
@@ -245,10 +282,15 @@ class Update:
                 f"{counted(len(self._flagged), 'report')} changed after being edited by hand. The "
                 f"edits are kept, and Message flags their rows: {first_few(self._flagged)}"
             )
-        if counts["without text"]:
+        if counts["rematched"]:
             reporter.warning(
-                f"{counted(counts['without text'], 'report')} of an earlier model or locator "
-                "cannot be read again, as neither the input nor the output has their whole text."
+                f"The entities of {counted(counts['rematched'], 'report')} stay as they were, as "
+                "they are from version 0.1, or neither the input nor the output has the whole text."
+            )
+        if counts["outage"]:
+            reporter.warning(
+                f"The service failed for {counted(counts['outage'], 'kept report')}. The next "
+                "update tries again."
             )
 
     def close(self) -> None:

@@ -1,10 +1,12 @@
+from functools import partial
+
 import pytest
 
 import ner_tools
 from ner_tools import extract_entities_using_deep_learning as extract
 
 from ..helpers import OVERWRITE, TOWN, read_rows, without_stamps, write_csv
-from .editing import edited_copy, place_of
+from .editing import edited_copy, place_of, row_of
 
 RECORDS = [
     ["212 elm st", "A theft at 212 Elm St."],
@@ -74,3 +76,47 @@ def test_leaving_the_text_out_says_what_still_holds_private_values(run, tmp_path
     warning = log.text("warning")
     assert "holds the entities and the input's other fields" in warning
     assert "review.jsonl holds whole texts" in warning
+
+
+@pytest.mark.parametrize("is_update", [False, True])
+def test_a_venue_is_offered_the_address_that_reports_pair_with_it(
+    rules, locator, tmp_path, is_update
+):
+    records = [
+        [1, "", "A theft at Corner Bank."],
+        [2, "Old Depot", "A theft."],
+        [3, "Fish Market", "A theft."],
+        [4, "Alder Falls", "A theft."],
+        [5, "212 Elm St", "A theft at the Corner Bank, 212 Elm St."],
+        [6, "305 Main St (Old Depot)", "A theft."],
+        [7, "Fish Market", "A theft at 359 Quarry Rd."],
+        *([f"8{n}", f"{n} Harbor Ave (Alder Falls)", "A theft."] for n in (110, 220, 330)),
+    ]
+    for some in (records[:4], records[4:]) if is_update else (records,):
+        result = extract(
+            write_csv(tmp_path / "in.csv", ["Case", "Place", "Text"], *some),
+            tmp_path / "out.csv",
+            rules,
+            in_locator=locator,
+            id_field="Case",
+            address_field="Place",
+            update_output=True,
+            out_unmatched=tmp_path / "unmatched.csv",
+        )
+    assert {row["Address"]: row["Candidates"] for row in read_rows(result.out_unmatched)} == {
+        "Corner Bank": "212 Elm St",
+        "Old Depot": "305 Main St",
+        "Fish Market": "359 Quarry Rd",
+        "Alder Falls": None,
+    }
+
+
+def test_the_flag_on_a_far_scene_follows_a_correction(run, locator, tmp_path):
+    def correct(address, rows):
+        row_of(rows, "4", "480 Quarry Rd")["Address"] = address
+
+    first = run()
+    for address, n_flags in (("470 Quarry Rd", 1), ("120 Harbor Ave", 0)):
+        copy = edited_copy(first, tmp_path / f"{n_flags}.gpkg", partial(correct, address))
+        rows = read_rows(ner_tools.geocode_entities(copy, copy, locator, update_output=True))
+        assert (row_of(rows, "4")["Message"] or "").count("The text places") == n_flags

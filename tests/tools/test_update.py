@@ -9,7 +9,16 @@ from ner_tools.core.errors import NerToolsError
 from ner_tools.gis.destinations import Destination
 from ner_tools.recognizers.model import Model
 
-from ..helpers import ONE_CORE, ROOT, make_rules, read_rows, without_stamps, write_csv, write_texts
+from ..helpers import (
+    ONE_CORE,
+    ROOT,
+    TOWN,
+    make_rules,
+    read_rows,
+    without_stamps,
+    write_csv,
+    write_texts,
+)
 from .editing import edited_copy, move, place_of, row_of
 
 FORMATS = ["out.gpkg", "out.gdb/incidents", "out.shp", "out.geojson", "out.csv"]
@@ -375,3 +384,162 @@ def test_a_copy_with_its_fields_in_another_order_is_updated(update, tmp_path):
         "fraud",
         "305 Main St",
     )
+
+
+def addresses(rows, case):
+    return sorted(
+        (row["Address"], int(row["Is_primary"])) for row in rows if row["Source_ID"] == case
+    )
+
+
+def delete_primary(rows):
+    rows.remove(row_of(rows, "A2"))
+
+
+def demote_primary(rows):
+    row_of(rows, "A2")["Is_primary"] = 0
+
+
+@pytest.mark.parametrize("edit", [delete_primary, demote_primary])
+def test_another_row_takes_over_from_a_primary_one(update, tmp_path, edit):
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", edit)
+    for reports in ({}, {"A2": f"{MONDAY['A2']} More."}):
+        assert row_of(read_rows(update(reports, copy)), "A2")["Address"] == "150 Canal Blvd"
+
+
+def test_a_second_choice_of_primary_row_replaces_the_first(update, tmp_path):
+    layer = update(MONDAY, "out.csv")
+    for address in ("150 Canal Blvd", "305 Main St", "150 Canal Blvd"):
+        choose = lambda rows: row_of(rows, "A2", address).update(Is_primary=1)  # noqa: B023, E731
+        layer = update({}, edited_copy(layer, tmp_path / "out.csv", choose))
+        assert row_of(read_rows(layer), "A2")["Address"] == address
+
+
+@pytest.mark.parametrize("moved", [0, -1])
+def test_a_row_and_its_moved_copy_both_stay(update, locator, tmp_path, moved):
+    def duplicate(rows):
+        rows.append(dict(rows[0]))
+        move(rows[moved], *BY_HAND)
+
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", duplicate)
+    rematched = ner_tools.geocode_entities(copy, tmp_path / "again.csv", locator)
+    for table in (rematched, update({"A1": f"{MONDAY['A1']} More."}, copy)):
+        rows = [row for row in read_rows(table) if row["Source_ID"] == "A1"]
+        found = sorted((row["Located_by"], row["Is_primary"]) for row in rows)
+        assert found == [("hand", "0"), ("text", "1")]
+
+
+def test_a_report_is_read_although_its_row_was_added_first(update, tmp_path):
+    def add(rows):
+        rows.append(dict.fromkeys(rows[0]) | {"Source_ID": "B1", "Address": "359 Quarry Rd"})
+
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", add)
+    update({}, copy)
+    rows = read_rows(update({"B1": "A theft at 212 Elm St."}, copy))
+    assert addresses(rows, "B1") == [("212 Elm St", 0), ("359 Quarry Rd", 1)]
+    assert row_of(rows, "B1")["Crime"] == "theft"
+
+
+def test_each_address_typed_in_a_row_gets_a_point(update, locator, tmp_path):
+    options = {"model": make_rules(tmp_path, Home="nowhere"), "address_entity": "Address;Home"}
+
+    def fill(rows):
+        row_of(rows, "A1")["Home"] = "359 Quarry Rd"
+        row_of(rows, "A4")["Address"] += "; 305 Main St"
+
+    copy = edited_copy(update(MONDAY, "out.csv", **options), tmp_path / "copy.csv", fill)
+    rematched = read_rows(ner_tools.geocode_entities(copy, tmp_path / "again.csv", locator))
+    changed = {case: f"{text} More." for case, text in MONDAY.items()}
+    for rows in (rematched, *(read_rows(update(each, copy, **options)) for each in ({}, changed))):
+        assert sorted(
+            (r["Address"] or "", r["Home"] or "", r["Match_addr"], r["Located_by"], r["Is_primary"])
+            for r in rows
+            if r["Source_ID"] in ("A1", "A4")
+        ) == [
+            ("", "359 Quarry Rd", "359 Quarry Rd", "hand", "0"),
+            ("212 Elm St", "", "212 Elm St", "text", "1"),
+            ("305 Main St", "", "305 Main St", "hand", "0"),
+            ("468 Harbor Ave", "", "468 Harbor Ave", "text", "1"),
+        ]
+
+
+def test_the_status_u_removes_a_point(update, tmp_path):
+    copy = edited_copy(update(MONDAY), tmp_path / "copy.gpkg", partial(set_first, "Status", "U"))
+    result = update({}, copy, out_unmatched=tmp_path / "unmatched.csv")
+    row = row_of(read_rows(result), "A1")
+    assert (row["Status"], row["point"], row["Located_by"]) == ("U", None, "hand")
+    assert [row["Address"] for row in read_rows(result.out_unmatched)] == ["7 Nowhere Ln"]
+
+
+def test_a_pinned_point_stays_with_its_address_under_another_model(update, tmp_path):
+    copy = tmp_path / "copy.csv"
+    edited_copy(update(MONDAY, "out.csv"), copy, lambda rows: move(row_of(rows, "A2"), *BY_HAND))
+    rows = read_rows(update({}, copy, make_rules(tmp_path, Address="150 Canal Blvd")))
+    assert addresses(rows, "A2") == [("150 Canal Blvd", 0), ("305 Main St", 1)]
+    assert place_of(row_of(rows, "A2")) == BY_HAND
+
+
+def test_a_cleared_entity_leaves_its_category(update, tmp_path):
+    options = {"categories": ROOT / "examples/categories.csv"}
+    first = update({"A2": "A robbery with a knife."}, "out.csv", **options)
+    copy = edited_copy(first, tmp_path / "copy.csv", partial(set_first, "Weapon", None))
+    assert read_rows(update({}, copy, **options))[0]["Category"] == "Robbery"
+
+
+def test_an_exports_fields_may_move_and_grow(rules, locator, tmp_path, log):
+    def run(*rows):
+        log.clear()
+        table = write_csv(tmp_path / "in.csv", *rows)
+        options = {"id_field": "Case", "update_output": True, "progress": log}
+        return ner_tools.extract_entities_using_deep_learning(table, layer, rules, **options)
+
+    layer = tmp_path / "out.csv"
+    run(["Case", "Text", "Beat"], *([n, "A theft.", 7] for n in range(150)))
+    edited_copy(layer, layer, lambda rows: rows[-1].update(Notes="mine"), added=["Notes"])
+    run(["BEAT", "Text", "Unit", "Case"], [7, "A theft.", "", 0])
+    assert "0 changed" in log.text()
+    for notes in ("theirs", "later"):
+        rows = read_rows(
+            run(["Case", "Text", "Notes"], *([n, "A theft.", notes] for n in (0, 149)))
+        )
+        assert [(row["Notes"], row["USER_Notes"]) for row in (rows[0], rows[-1])] == [
+            (None, notes),
+            ("mine", notes),
+        ]
+
+
+def test_a_new_locator_reaches_reports_without_a_text(update, tmp_path, log):
+    mended = write_csv(
+        tmp_path / "list.csv", ["Address", "Corrected_address"], ["7 Nowhere Ln", "212 Elm St"]
+    )
+    newer = ner_tools.build_locator([TOWN / "streets.geojson", mended], tmp_path / "new.locator")
+    update(MONDAY, "out.csv", include_text=False)
+    for is_warned in (True, False):
+        rows = read_rows(update({}, "out.csv", include_text=False, in_locator=newer))
+        assert place_of(row_of(rows, "A3")) == place_of(row_of(rows, "A1"))
+        assert ("entities of 4 reports stay" in log.text()) == is_warned
+
+
+def test_edits_in_a_layer_without_stamps_survive(update, tmp_path):
+    def edit(rows):
+        move(row_of(rows, "A1"), *BY_HAND)
+        row_of(rows, "A1")["Weapon"] = "Monday"
+        row_of(rows, "A2", "150 Canal Blvd")["Is_primary"] = 1
+        move(row_of(rows, "A4"), None, None)
+        return without_stamps(rows)
+
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", edit)
+    rows = read_rows(update(MONDAY, copy))
+    assert (place_of(row_of(rows, "A1")), place_of(row_of(rows, "A4"))) == (BY_HAND, None)
+    assert row_of(rows, "A2")["Address"] == "150 Canal Blvd"
+    row = row_of(read_rows(update({"A1": f"{MONDAY['A1']} More."}, copy)), "A1")
+    assert (row["Weapon"], row["Message"][:5]) == ("Monday", "Check")
+
+
+def test_an_option_that_cannot_apply_to_rematching_is_refused(update, locator, tmp_path):
+    layer = update(MONDAY, "out.csv")
+    ner_tools.geocode_entities(layer, tmp_path / "a.csv", locator, id_field="Case")
+    with pytest.raises(NerToolsError, match=r"id_field: .* keep their Source_ID"):
+        ner_tools.geocode_entities(layer, tmp_path / "b.csv", locator, id_field="Beat")
+    with pytest.raises(NerToolsError, match="primary_only: it would delete rows"):
+        ner_tools.geocode_entities(layer, layer, locator, update_output=True, primary_only=True)

@@ -1,7 +1,7 @@
 """Read a row of ours, and tell from its stamp and its point what the user has changed."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, cast
 
 from ...core import fields as own
@@ -25,7 +25,7 @@ from ..stamp import (
     plain,
     text_hash,
 )
-from .layout import REPORT_CHANGED, watched
+from .layout import REPORT_CHANGED, Layout, watched
 
 #: The fields that geocoding fills.
 GEOCODED = frozenset(
@@ -41,8 +41,16 @@ _REMATCHED = GEOCODED - {own.MESSAGE.name}
 _MOVED_METRES = 3.0
 _SHAPEFILE_CUT_BYTES = 250
 _COORDINATES = {own.LONGITUDE.name, own.LATITUDE.name}
-_REMOVED = Match("U", "The point was removed by hand.")
+POINT_REMOVED = Match("U", "The point was removed by hand.")
 _NO_ADDRESS = text_hash(None)
+_FILLED_BY_ANY_RUN = (own.STATUS, own.MATCH_ADDRESS, own.MESSAGE)
+_POINT_QUALITY = (own.SCORE.name, own.ADDRESS_TYPE.name, own.MATCH_RADIUS.name)
+
+#: The id of a row that is not stored yet. A desktop's unsaved rows have small negative ones.
+NEW_ROW = -(2**62)
+#: Stands for the text's hash in the stamp of a row that the user added.
+ADDED_BY_HAND = text_hash(None)
+NOT_GEOCODED = Match("U")
 
 
 class RowReader:
@@ -50,6 +58,7 @@ class RowReader:
 
     Args:
         table: Its name, for messages.
+        present: The names of those `fields` that the table has.
         filed_field: The carried field that Extract tried before the text, if there is one.
         has_shapes: Whether the table has a geometry. In a spreadsheet, two cells are the point.
     """
@@ -59,6 +68,7 @@ class RowReader:
         table: str,
         fields: Sequence[Field],
         *,
+        present: Collection[str],
         label_fields: Sequence[str],
         address_fields: Sequence[str],
         filed_field: str,
@@ -68,8 +78,9 @@ class RowReader:
         self._table, self._is_located, self._has_shapes = table, is_located, has_shapes
         self._label_fields, self._address_fields = label_fields, address_fields
         self._filed_field = filed_field
-        self._watched = watched(fields, is_located=is_located)
-        self._has_coordinates = {each.name for each in fields} >= _COORDINATES
+        hashes = dict(zip(*watched(fields, is_located=is_located), strict=True))
+        self._hashes = {name: each for name, each in hashes.items() if name in present}
+        self._has_coordinates = _COORDINATES.issubset(present)
         self._cuts_text = TablePath.parse(table).suffix in (".shp", ".dbf", ".zip")
 
     def read(self, row: int, values: dict[str, Any], point: Point | None) -> StoredRow:
@@ -94,6 +105,11 @@ class RowReader:
                 row, values, stamp, address, match, True, frozenset(edited), is_flagged=is_flagged
             )
         pinned = self._pinned(row, values, point, stamp, edited)
+        if pinned and stamp.flags & stamps.PINNED:
+            # A run leaves these empty on a pinned row, or says "coordinates".
+            edited.update(
+                name for name in _POINT_QUALITY if values.get(name) not in (None, pinned.level)
+            )
         was_primary = stamp.flags & (stamps.PRIMARY | stamps.CHOSEN) == stamps.PRIMARY
         return StoredRow(
             row,
@@ -121,15 +137,18 @@ class RowReader:
         self, values: Mapping[str, Any], edited: set[str], *, is_primary: bool
     ) -> Stamp:
         """Stand in for the stamp of a row that version 0.1 wrote, or that the user added."""
-        is_added = self._is_located and own.STAMP.name in values and not values.get(own.STATUS.name)
-        if is_added:
-            edited.update(name for name in self._watched[0] if plain(values[name]))
+        status, *outcome = (values.get(each.name) for each in _FILLED_BY_ANY_RUN)
+        if not values.get(own.FILENAME.name) and not (status and any(outcome)):
+            edited.update(n for n in (*self._hashes, own.TEXT.name) if plain(values.get(n)))
+            return Stamp(text=ADDED_BY_HAND, address=0 if self._address(values) else _NO_ADDRESS)
         is_corrected = not edited.isdisjoint(self._address_fields)
         text = values.get(own.TEXT.name)
         return Stamp(
             text=text_hash(text) if text else 0,
             address=0 if is_corrected else text_hash(self._address(values)),
-            flags=stamps.PRIMARY * (is_primary and not is_added),
+            flags=stamps.PRIMARY * is_primary
+            | stamps.HAS_POINT * (status == "M")
+            | stamps.PINNED * (_says_hand(values) and values.get(own.SCORE.name) is None),
         )
 
     def _follow_filed_address(self, values: dict[str, Any], edited: set[str], stamp: Stamp) -> None:
@@ -144,7 +163,7 @@ class RowReader:
             edited.update(self._address_fields)
 
     def _edited(self, values: Mapping[str, Any], stamp: Stamp) -> set[str]:
-        names, hashes = self._watched
+        names, hashes = self._hashes.keys(), self._hashes.values()
         found = list(map(cell_checksum, hashes, map(values.get, names)))
         written = {0, *stamp.checksums}
         edited, unclaimed = set(), written.difference(found, [0])
@@ -222,8 +241,9 @@ class RowReader:
             if self._has_shapes
             else self._has_coordinates and not self._typed_point(row, values)
         )
+        has_none |= plain(values.get(own.STATUS.name)).upper() == "U"
         is_held = stamp.flags & stamps.PINNED and _says_hand(values)
-        return _REMOVED if has_none and (is_held or stamp.flags & stamps.HAS_POINT) else None
+        return POINT_REMOVED if has_none and (is_held or stamp.flags & stamps.HAS_POINT) else None
 
     def _placed_point(
         self,
@@ -277,6 +297,11 @@ class RowReader:
         return x, y
 
 
+def is_added(row: StoredRow) -> bool:
+    """Tell whether the user added a row that no report has taken in yet."""
+    return row.stamp.text == ADDED_BY_HAND and not row.stamp.source
+
+
 def _says_hand(values: Mapping[str, Any]) -> bool:
     return plain(values.get(own.LOCATED_BY.name)).casefold() == "hand"
 
@@ -303,21 +328,34 @@ def with_points(table: Table) -> Iterator[tuple[Row, Point | None]]:
         yield from zip(batch, project_points(table.crs or WGS84, WGS84, points), strict=True)
 
 
-def may_be_edited_anew(
-    stamp: Stamp, cells: Mapping[str, Any], address_fields: Sequence[str], point: Point | None
-) -> bool:
-    """Screen a row by a few cells. If this is False, so is `RowReader`'s `is_edited_anew`."""
-    x, y = _number(cells.get(own.LONGITUDE.name)), _number(cells.get(own.LATITUDE.name))
-    if point and (x is None or y is None or abs(point[0] - x) + abs(point[1] - y) > 1e-6):
-        return True
-    if not point and stamp.flags & stamps.HAS_POINT:
-        return True
-    written = {0, *stamp.checksums}
-    return (
-        any(cell_checksum(name_hash(name), cell) not in written for name, cell in cells.items())
-        or (bool(stamp.flags & stamps.PINNED) and not cells.get(own.LOCATED_BY.name))
-        or (stamp.address != _NO_ADDRESS and not any(map(cells.get, address_fields)))
-    )
+class Screen:
+    """Tells from a few cells that a row has no edit which a run has yet to take up.
+
+    Attributes:
+        names: The fields to read.
+    """
+
+    def __init__(self, layout: Layout, address_fields: Sequence[str]) -> None:
+        wanted = (
+            {*_ABOUT_THE_POINT, *address_fields, layout.filed_field} if layout.is_located else set()
+        )
+        wanted.update(layout.labels.values() if layout.is_categorised else ())
+        hashes = dict(zip(*watched(layout.fields, is_located=layout.is_located), strict=True))
+        # A cleared cell shows as a checksum that is left over, so all of one kind must be read.
+        self._kinds = {hashes[name] & 0xFF for name in wanted & hashes.keys()}
+        self._hashes = {name: each for name, each in hashes.items() if each & 0xFF in self._kinds}
+        self.names = [*self._hashes, *[own.STATUS.name] * layout.is_located]
+
+    def may_be_edited(self, stamp: Stamp, cells: Mapping[str, Any], point: Point | None) -> bool:
+        """If this is False, so is `RowReader`'s `is_edited_anew`."""
+        x, y = _number(cells.get(own.LONGITUDE.name)), _number(cells.get(own.LATITUDE.name))
+        if point and (x is None or y is None or abs(point[0] - x) + abs(point[1] - y) > 1e-6):
+            return True
+        if stamp.flags & stamps.HAS_POINT and not (point and cells.get(own.STATUS.name) == "M"):
+            return True
+        found = {cell_checksum(hashed, cells.get(name)) for name, hashed in self._hashes.items()}
+        kinds = self._kinds
+        return found - {0} != {each for each in stamp.checksums if each >> 24 in kinds}
 
 
 def _is_as_written(point: Point, stamp: Stamp) -> bool:

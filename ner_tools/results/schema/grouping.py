@@ -7,24 +7,82 @@ from collections.abc import Hashable, Sequence
 from ...core import fields as own
 from .. import stamp as stamps
 from ..record import StoredRow
-from ..stamp import plain
-from .edits import GEOCODED
+from ..stamp import Stamp, plain, text_hash
+from .edits import ADDED_BY_HAND, GEOCODED, NEW_ROW, NOT_GEOCODED, is_added
+
+_EXACT = ("address", "intersection", "block")
 
 
 def split_documents(
     rows: Sequence[StoredRow], address_fields: Sequence[str]
 ) -> list[list[StoredRow]]:
+    """Split the rows of one Source_ID into reports. A row added by hand joins the first."""
+    if len(rows) == 1:
+        return [as_one_document(rows)]
+    by_source: dict[int, list[StoredRow]] = defaultdict(list)
+    for row in rows:
+        if not is_added(row):
+            by_source[row.stamp.source].append(row)
+    documents = [each for same in by_source.values() for each in _by_head(same, address_fields)]
+    added = list(filter(is_added, rows))
+    if documents:
+        documents[0] += added
+    else:
+        has_id = plain(rows[0].values[own.SOURCE_ID.name])
+        documents = [added] if has_id else [[row] for row in added]
+    return list(map(as_one_document, documents))
+
+
+def as_one_document(rows: Sequence[StoredRow]) -> list[StoredRow]:
+    """Give a report's rows one origin and one primary row, whichever were deleted or copied."""
+    if len(rows) == 1 and rows[0].is_primary:
+        return list(rows)
+    origin = max((row.stamp for row in rows), key=origin_rank)
+
+    def rank(row: StoredRow) -> tuple[bool, ...]:
+        is_new_to_it = not row.stamp.flags & stamps.PRIMARY
+        is_moved = row.is_pinned or row.is_corrected
+        has_point = row.match.status == "M"
+        return row.is_primary, is_new_to_it, has_point, not is_moved, not row.edited
+
+    # Version 0.1 made the first exact point primary, so a later one is the user's choice.
+    primary = max(rows if origin.source else reversed(rows), key=rank)
+    first_exact = next((row for row in rows if row.match.level in _EXACT), primary)
+    is_chosen = len(rows) > 1 or not primary.stamp.flags & stamps.PRIMARY
+    is_chosen &= sum(row.is_primary for row in rows) != 1 or (
+        not origin.checksums and first_exact.id < primary.id
+    )
+    return [
+        row._replace(
+            stamp=row.stamp._replace(job=origin.job, source=origin.source, text=origin.text),
+            is_primary=row is primary,
+            is_chosen=row is primary and (row.is_chosen or is_chosen),
+        )
+        for row in rows
+    ]
+
+
+def origin_rank(stamp: Stamp) -> tuple[bool, bool]:
+    """Rank a stamp by how much it tells of its report."""
+    return bool(stamp.source), stamp.text not in (0, ADDED_BY_HAND)
+
+
+def _by_head(rows: Sequence[StoredRow], address_fields: Sequence[str]) -> list[list[StoredRow]]:
     """Give each row that was written as a primary one a document, and attach the others.
 
-    Rows of one key belong to several reports only if these are exact copies, or have no stamps.
+    Rows of one source belong to several reports only if these are exact copies, or have no stamps.
     """
-    if len(rows) == 1:
-        return [list(rows)]
     heads = [i for i, row in enumerate(rows) if row.stamp.flags & stamps.PRIMARY]
-    if len(heads) > 1 and rows[0].stamp.source:
-        # The user may have copied a row to give the report a further address.
-        heads = [i for i in heads if rows[i].is_primary] or heads[:1]
-    if len(heads) < 2 and len({row.stamp.text for row in rows} - {0}) < 2:
+    texts = {row.stamp.text for row in rows} - {0}
+    if rows[0].stamp.source:
+        # The user may have copied a row to give the report a further address or offence.
+        still = [i for i in heads if rows[i].is_primary]
+        unmoved = [i for i in still if not (rows[i].is_pinned or rows[i].is_corrected)]
+        heads = [i for i in unmoved if not rows[i].edited] or unmoved or heads[:1]
+    elif len(texts) == 1 and len({row.address for row in rows}) == len(rows):
+        # Two reports of one text would have the same addresses.
+        heads = heads[:1]
+    if len(heads) < 2 and len(texts) < 2:
         return [list(rows)]
     own_row = {*GEOCODED, *address_fields, own.STAMP.name}
 
@@ -55,3 +113,70 @@ def split_documents(
         )
         documents[nearest].append(index)
     return [[rows[i] for i in each] for each in sorted(map(sorted, documents.values()))]
+
+
+def with_one_address(
+    rows: Sequence[StoredRow], address_fields: Sequence[str], *, has_lists: bool
+) -> list[StoredRow]:
+    """Give a row of its own to each further address that the user typed in a row.
+
+    Args:
+        has_lists: The fields are those of labels, so a corrected one may list several values.
+    """
+    split = []
+    for row in rows:
+        is_list = has_lists and row.is_corrected and not row.is_pinned
+        parts = _addresses_in(row, address_fields, is_list=is_list)
+        if len(parts) < 2:
+            split.append(row)
+            continue
+        found = [part for part in parts if text_hash(part[1]) == row.stamp.address]
+        own_part = (found or parts)[0]
+        parts.remove(own_part)
+        further = StoredRow(
+            NEW_ROW,
+            {name: value for name, value in row.values.items() if name not in GEOCODED},
+            row.stamp._replace(address=0, flags=0),
+            None,
+            NOT_GEOCODED,
+            False,
+            row.edited - GEOCODED,
+            is_corrected=True,
+            is_edited_anew=True,
+        )
+        kept = row._replace(is_corrected=not found, is_edited_anew=True)
+        split.append(_holding(kept, address_fields, *own_part))
+        split += [_holding(further, address_fields, *part) for part in parts]
+    return split
+
+
+def row_for_each_address(row: StoredRow, address_fields: Sequence[str]) -> list[StoredRow]:
+    """Split the row of an output without points, which lists all of a document's addresses."""
+    parts = _addresses_in(row, address_fields, is_list=True)
+    is_edited = not row.edited.isdisjoint(address_fields)
+    text = str(row.values.get(own.TEXT.name) or "")
+    return [
+        _holding(row, address_fields, name, address)._replace(
+            is_primary=len(parts) == 1,
+            is_corrected=is_edited and (len(parts) == 1 or address not in text),
+        )
+        for name, address in parts
+    ] or [row]
+
+
+def _addresses_in(
+    row: StoredRow, address_fields: Sequence[str], *, is_list: bool
+) -> list[tuple[str, str]]:
+    """List a row's addresses, each after its field's name."""
+    cells = [(name, own.cell_text(row.values.get(name))) for name in address_fields]
+    return [
+        (name, part.strip())
+        for name, cell in cells
+        for part in (cell.split(own.VALUE_SEPARATOR) if is_list else [cell])
+        if part.strip()
+    ]
+
+
+def _holding(row: StoredRow, address_fields: Sequence[str], name: str, address: str) -> StoredRow:
+    values = {**row.values, **dict.fromkeys(address_fields), name: address}
+    return row._replace(values=values, address=address)

@@ -1,5 +1,6 @@
 """Recognise one of our outputs, and read its documents back."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -17,14 +18,12 @@ from ..stamp import (
     CATEGORISED,
     FieldNames,
     Stamp,
-    cell_checksum,
     document_part,
     id_key,
-    name_hash,
     plain,
 )
 from ..times import EventTime
-from .edits import RowReader, location_of, with_points
+from .edits import RowReader, is_added, location_of, with_points
 from .grouping import split_documents
 from .names import DEFAULT_ADDRESS_FIELDS, label_fields, stored_names
 
@@ -145,6 +144,7 @@ class StoredTable:
         reader = RowReader(
             self.table.name,
             self.fields,
+            present=names,
             label_fields=list(self.labels.values()),
             address_fields=self.address_fields,
             filed_field=self.filed_field,
@@ -162,26 +162,36 @@ class StoredTable:
         # The hash of a report's content tells it from another of the same id.
         parts = [(own.SOURCE_ID, id_key), (own.FILENAME, plain), (own.STAMP, document_part)]
         columns = [(names.index(each.name), part) for each, part in parts if each.name in self.own]
-        with closing(Shelf[_Row]()) as shelf:
-            shelf.add(("\0".join([part(row[1][c]) for c, part in columns]), row) for row in rows)
-            for group in shelf.groups():
-                yield from split_documents([read(*row) for row in group], self.address_fields)
+        added: dict[str, list[StoredRow]] = defaultdict(list)
 
-    def is_users(self, name: str) -> bool:
-        """Tell whether a field holds values that no run wrote, judged on the first rows."""
-        if name not in self.carried:
-            return False
-        names = [each.name for each in self.fields]
-        rows = (
-            dict(zip(names, row.values, strict=True))
+        def written() -> Iterator[tuple[str, _Row]]:
+            for row in rows:
+                identifier, *origin = [part(row[1][column]) for column, part in columns]
+                if not any(origin) and is_added(by_hand := read(*row)):
+                    added[identifier].append(by_hand)
+                else:
+                    yield "\0".join([identifier, *origin]), row
+
+        with closing(Shelf[_Row]()) as shelf:
+            shelf.add(written())
+            for group in shelf.groups():
+                same = [read(*row) for row in group]
+                if added and (identifier := id_key(same[0].values[own.SOURCE_ID.name])):
+                    same += added.pop(identifier, ())
+                yield from split_documents(same, self.address_fields)
+        for same in added.values():
+            yield from split_documents(same, self.address_fields)
+
+    def has_ids_from(self, name: str) -> bool:
+        """Tell whether Source_ID comes from a field, judged on the first rows."""
+        names = self.table.field_names
+        first = [each.name for each in self.fields].index(own.SOURCE_ID.name)
+        ids = [
+            (id_key(row.values[first]), id_key(row.values[names.index(name)]))
             for row in islice(self.table.rows(), _ROWS_SAMPLED)
-        )
-        are_ours = [
-            found in (Stamp.decode(row.get(own.STAMP.name)) or Stamp()).checksums
-            for row in rows
-            if (found := cell_checksum(name_hash(name), row[name]))
         ]
-        return bool(are_ours) and not any(are_ours)
+        # The field is empty in a row that the user added.
+        return sum(1 if one == other else -1 for one, other in ids if other) >= 0
 
     def rename(self, names: Mapping[str, str]) -> None:
         """Read fields under other names from now on."""
@@ -239,9 +249,7 @@ def document_of(rows: Sequence[StoredRow], carried: Sequence[str]) -> SourceDocu
 
 def split_values(cell: Any) -> list[str]:
     """Undo the joining of a label's values."""
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    parts = [] if cell is None else str(cell).split(own.VALUE_SEPARATOR.strip())
+    parts = own.cell_text(cell).split(own.VALUE_SEPARATOR.strip())
     return list(filter(None, map(str.strip, parts)))
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ...core.fields import (
@@ -19,12 +19,14 @@ from ...core.fields import (
 from ...core.progress import Reporter, counted
 from ...geocoding.geocoder import Geocoder
 from ...geocoding.matches import Match
+from ...geocoding.streets.context import is_street_address, venue_at
 from ...gis.creating import Contents
 from ...gis.destinations import Destination
 from ...gis.formats import storable
 from ...gis.reading import open_table
 from ...results.locations import address_key
-from ...results.record import Result
+from ...results.record import Location, Result
+from ...results.schema.edits import POINT_REMOVED
 from ...results.schema.names import stored_names
 from ...results.stamp import plain
 from ..spool import RowSpool
@@ -33,6 +35,8 @@ from ..spool import RowSpool
 _MOST_WITH_CANDIDATES = 2000
 _CORRECTIONS = (CORRECTED_ADDRESS, LONGITUDE, LATITUDE)
 _COUNT, _CANDIDATES = "Count", "Candidates"
+_EXACT_LEVELS = ("address", "intersection", "block")
+_BESIDE = re.compile(r"[(),]| - ")
 _PAIR = re.compile(r"It is paired with (.+) in ([\d,]+) reports?\.$")
 
 _Row = dict[str, Any]
@@ -56,12 +60,16 @@ class UnmatchedSink:
 
     def add(self, results: Sequence[Result]) -> None:
         """Take the next results."""
-        for each in (location for result in results for location in result.locations):
-            if each.address and each.match.status in ("U", "T"):
-                self._counts[key := address_key(each.address)] += 1
-                self._first.setdefault(key, (plain(each.address), each.match))
-            elif each.venue and each.match.status == "M" and each.match.address:
-                self._addresses_of_venue[address_key(each.venue)][each.match.address] += 1
+        for result in results:
+            for each in result.locations:
+                if not each.address or each.match.message == POINT_REMOVED.message:
+                    continue
+                if each.match.status in ("U", "T"):
+                    self._counts[key := address_key(each.address)] += 1
+                    self._first.setdefault(key, (plain(each.address), each.match))
+                elif each.match.address and each.match.level in _EXACT_LEVELS:
+                    for venue in set(map(address_key, _venues(each, result))):
+                        self._addresses_of_venue[venue][each.match.address] += 1
 
     def publish(self) -> None:
         """Write the table, commonest first."""
@@ -84,11 +92,13 @@ class UnmatchedSink:
 
     def _described(self, key: str, count: int, rank: int, earlier: _Row) -> _Row:
         address, match = self._first[key]
-        # A layer does not keep the pairs, so after an update only the earlier list has them.
+        # In a layer without its text, only the earlier list still has the pairs.
         pair = _PAIR.search(str(earlier.get(MESSAGE.name)))
         given, n_reports = (pair[1], int(pair[2].replace(",", ""))) if pair else ("", 0)
-        if paired := self._addresses_of_venue.get(key):
+        if (paired := self._addresses_of_venue.get(key)) and not is_street_address(address):
             given, n_reports = paired.most_common(1)[0]
+            # A town or a chain of shops goes with many addresses.
+            given *= 2 * n_reports >= paired.total()
         pairing = f" It is paired with {given} in {counted(n_reports, 'report')}." * bool(given)
         streets = self._geocoder.streets if rank < _MOST_WITH_CANDIDATES else None
         candidates = filter(None, [given, *(streets.candidates(address) if streets else ())])
@@ -113,4 +123,24 @@ class UnmatchedSink:
         names = [name_of.get(name, name) for name in table.field_names]
         rows = (dict(zip(names, row.values, strict=True)) for row in table.rows())
         added = [each for each in table.fields if each.name not in name_of]
-        return added, {address_key(row[ADDRESS.name]): row for row in rows}
+        by_address: dict[str, _Row] = defaultdict(dict)
+        for row in rows:
+            filled = {name: value for name, value in row.items() if value is not None}
+            by_address[address_key(row[ADDRESS.name])] |= filled
+        return added, by_address
+
+
+def _venues(location: Location, result: Result) -> Iterator[str]:
+    """Yield the names that a report gives to one of its addresses."""
+    address, text = location.address or "", result.document.text
+    if location.venue:
+        yield location.venue
+    elif result.document.stored and (start := text.find(address)) >= 0:
+        yield venue_at(text, start, start + len(address)) or ""
+    # "212 Elm St (Corner Bank)", as a field has it.
+    if len(parts := _BESIDE.split(address)) > 1:
+        yield from (part for part in parts if part.strip()[:1].isalpha())
+    # The field names the venue, and the text its address.
+    if location.is_primary:
+        filed = (e for e in result.locations if e.located_by == "field" and e.match.status == "U")
+        yield from (each.address or "" for each in filed)
