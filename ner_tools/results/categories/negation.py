@@ -32,6 +32,9 @@ class Language:
     definite: frozenset[str]
     qualified: frozenset[str]
     answers: frozenset[str]
+    denying_pairs: frozenset[str] = frozenset()
+    finding: frozenset[str] = frozenset()
+    any: frozenset[str] = frozenset()
 
 
 @cache
@@ -42,16 +45,23 @@ def _languages() -> list[Language]:
     return [Language(**{k: frozenset(v.split()) for k, v in each.items()}) for each in lists]
 
 
+@cache
+def _cues() -> set[str]:
+    """Return the words without which no language denies anything."""
+    return {
+        word.partition("-")[0]
+        for each in _languages()
+        for word in each.negators | each.verb_negators | each.answers | each.denying_pairs
+    }
+
+
 def is_negated(text: str, start: int, end: int, entities: Sequence[Entity]) -> bool:
     """Tell whether the words around a span deny it. `entities` are those of the text."""
     first = max(start - _CHARACTERS_AROUND, 0)
     before = list(_WORD.finditer(text, first, start))[::-1]
     after = [_folded(each) for each in _WORD.findall(text, end, end + _CHARACTERS_AROUND)[:5]]
     nearby = {*after, *(_folded(each[0]) for each in before)}
-    if all(
-        nearby.isdisjoint(each.negators | each.verb_negators | each.answers)
-        for each in _languages()
-    ):
+    if nearby.isdisjoint(_cues()):
         return False
     words = _WORD.findall(text[:_CHARACTERS_FOR_LANGUAGE].casefold())
     language = max(_languages(), key=lambda each: sum(word in each.common for word in words))
@@ -74,8 +84,11 @@ def _is_denied_before(
 ) -> bool:
     """Walk back from the thing to a negation, as in "did not see a knife or any gun"."""
     previous = ""
-    for match in words:
+    for i, match in enumerate(words):
         word = _folded(match[0])
+        if "-".join(_folded(each[0]) for each in words[i : i + 2][::-1]) in language.denying_pairs:
+            # "Have not ruled out arson" leaves it open.
+            return language.verb_negators.isdisjoint(_folded(w[0]) for w in words[i + 2 : i + 4])
         if word in language.negators or word in language.verb_negators:
             # "No, a gun" denies nothing.
             return previous != ","
@@ -87,6 +100,7 @@ def _is_denied_before(
         # A comma ends the negation, except in a list such as "no gun, knife or bat".
         is_list_comma = word == "," and is_listing
         passes = word in language.passing or word in language.showing or word in language.joining
+        passes |= word in language.finding and previous in language.any
         if not (passes or is_item or is_list_comma or (is_in_entity and word.isalnum())):
             return False
         previous = word
