@@ -125,6 +125,9 @@ def cases(table):
     nine thirty p.m. Monday | 03-11 21:30
     ten past six this morning | 03-15 06:10
     24/7 |
+    twenty to four on Tuesday afternoon | 03-12 15:40
+    the overnight hours of Tuesday morning | 03-12 03:00
+    the week of March 4 | 03-04
 """)
 def test_english(text, expected):
     assert short(read(text)) == expected
@@ -209,6 +212,77 @@ def test_other_languages(text, expected):
 """)
 def test_ranges(text, expected):
     assert short(read(text)) == expected
+
+
+@cases("""
+    the weekend of March 9 | 03-09/03-10
+    the weekend of March 10 | 03-09/03-10
+    the weekend of March 8 | 03-08/03-10
+    January to February 2024 | 01-01/02-29
+    last week Monday to Wednesday | 03-04/03-06
+    last year from March 3 to 5 | 2023-03-03/2023-03-05
+    last month from the 3rd to the 5th | 02-03/02-05
+    5 pm Monday, February 5 to 8 am Tuesday | 02-05 17:00/02-06 08:00
+    February 5 to Wednesday |
+    Tuesday from midnight to 6 am | 03-12/03-12 06:00
+    dans la nuit du 11 au 12 mars | 03-11 22:00
+    28 to 3 March | 02-28/03-03
+    14 to 12 March |
+    Monday and Tuesday | 03-11/03-12
+    Monday and Thursday |
+    Tuesday at 2:30 am and 4:30 pm |
+""")
+def test_the_ends_of_a_range_complete_each_other(text, expected):
+    assert short(read(text)) == expected
+
+
+@cases("""
+    March 12 1000Z to March 14 | 03-12 05:00/03-14
+    March 12 10 pm EDT to 11 pm PDT | 03-12 21:00/03-13 01:00
+    March 12 10 pm EDT to 8 pm PDT | 03-12 21:00/03-12 22:00
+    March 12 0200Z-0400Z | 03-11 21:00/03-11 23:00
+    March 12 10 pm local time to 0600Z | 03-12 22:00/03-13 01:00
+    11 March at 04:17 local time (09:17 UTC) | 03-11 04:17
+    11 March at 04:17 local time (01:17 UTC) |
+    Tuesday morning UTC |
+    Robbed [Tuesday at 5 pm] PT, he said | 03-12 19:00
+    Robbed [Tuesday at 5 pm] Eastern Avenue was shut | 03-12 17:00
+    Robbed [Tuesday at 17:00] UTC +3, he said | 03-12 09:00
+    Robbed [Tuesday at 17:00] WAT, he said |
+    Robbed [Tuesday at 5 pm] Kyiv time |
+""")
+def test_every_zone_is_used(text, expected):
+    assert short(read(text)) == expected
+
+
+@cases("""
+    last year on March 3, 2023 | 2023-03-03
+    last year on March 3, 2024 |
+    last month on February 3 | 02-03
+    last month on March 3 |
+    last week on March 6 | 03-06
+    last week on March 14 |
+    last Tuesday, March 12 | 03-12
+    last Tuesday, January 9 |
+    next Tuesday, March 12 |
+    Robbed next [March 3] |
+    tonight, March 12 |
+    the weekend of March 12 |
+    Tuesday last weekend |
+    Friday night |
+    Robbed the [Tuesday] before last |
+""")
+def test_every_relative_word_is_checked(text, expected):
+    assert short(read(text)) == expected
+
+
+@pytest.mark.parametrize("reference", ["soon", "3/15/2204", "Mon 3/15/2024", "3/15/24 14:30 AM"])
+def test_an_unreadable_reference_is_reported_even_if_it_is_not_needed(reference, log):
+    times = EventTimes(None, "UTC", None)
+    assert short(times.resolve(*marked("March 12, 2024"), reference)) == "03-12"
+    times.resolve("No time is given.", [], reference)
+    times.report(Reporter(log))
+    assert "0 of 2 documents with a reference_date that cannot be read" in log.text("warning")
 
 
 @cases("""

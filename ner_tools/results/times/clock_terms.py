@@ -123,7 +123,11 @@ def read_zone(cursor: Cursor) -> Found | None:
     """Read EST, UTC, UTC+2, or the offset of 2024-03-14T10:00-05:00."""
     if cursor.roles[cursor.i] == "zone":
         name = cursor.next().value
-        if name != "UTC" or not cursor.touches_last():
+        # The dash of "0200Z-0400Z" and of "1400 UTC - 1600" joins a range.
+        has_offset = cursor.roles[cursor.i] == "plus" or (
+            cursor.touches_last() and cursor.roles[cursor.i + 2] != "zone"
+        )
+        if name != "UTC" or not has_offset:
             return Found({"zone": name}, "clock" in cursor.roles or "number" in cursor.roles)
     elif not _follows_iso_clock(cursor):
         return None
@@ -134,6 +138,18 @@ def read_zone(cursor: Cursor) -> Found | None:
         return Found({"zone": f"{sign.value}{offset.minutes}"})
     cursor.i = before
     return Found({"zone": "UTC"}) if cursor.roles[before - 1] == "zone" else None
+
+
+def read_zone_word(cursor: Cursor) -> Found | None:
+    """Read the "Eastern" of "5 pm Eastern", but not that of "5 pm Eastern Avenue"."""
+    follows_half = cursor.roles[cursor.i - 1] == "half"
+    token = cursor.next()
+    is_in_name = cursor.precedes_name() or (
+        cursor.roles[cursor.i] == "unknown" and cursor.text[: token.end].isupper()
+    )
+    if follows_half and cursor.text[token.start].isupper() and not is_in_name:
+        return Found({"zone": token.value})
+    return Found({}, is_plain=False, role="unknown")
 
 
 def _follows_iso_clock(cursor: Cursor) -> bool:

@@ -63,7 +63,7 @@ class Cursor:
         """Whether the token at hand makes a name with the last one, as in "3rd Street"."""
         token = self.tokens[self.i]
         written = self.text[token.start : token.end]
-        is_name = token.role == "unknown" and (
+        is_name = token.role in ("unknown", "zone_word") and (
             written == OTHER_NAME or written.istitle() or token.value == "name"
         )
         return is_name and self.text[self.tokens[self.i - 1].end - 1] != "."

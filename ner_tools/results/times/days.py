@@ -23,7 +23,11 @@ _LONE_DAYS_BACK, _LONE_DAYS_AHEAD = 24, 1
 #: Four digits that could be a clock time are a year only this close to the reference date.
 _YEARS_BACK = 60
 _MOST_DAYS_AGO = 366
-_SATURDAY, _SUNDAY = 5, 6
+_FRIDAY, _SATURDAY, _SUNDAY = 4, 5, 6
+#: The days from the reference date that "last Tuesday" and "last March" may mean.
+_WEEKLY_DAYS = {"last": range(-14, 1), "this": range(-7, 8), "next": range(1, 15)}
+_YEARLY_DAYS = {"last": range(-397, 1), "this": range(-366, 367), "next": range(1, 367)}
+_THIS_NIGHT = ("tonight", "nearest_night")
 
 
 class Day(NamedTuple):
@@ -54,13 +58,32 @@ def day_of(when: When, today: date | None) -> Day:
         raise UnreadableError(NEEDS_REFERENCE)
     else:
         day = _relative_day(when, today)
-    if when.weekday is not None and day != (day.date, "day"):
+    if (when.weekday is not None or when.weekend or when.week_of) and day.precision != "day":
         raise UnreadableError(AMBIGUOUS)
-    if when.weekday not in (None, day.date.weekday()):
+    weekday = day.date.weekday()
+    is_possible = when.weekday in (None, weekday) and not (when.weekend and weekday < _FRIDAY)
+    if not is_possible or (today and not _fits_relative_words(when, day, today)):
         raise UnreadableError(IMPOSSIBLE)
-    if today and when.days is not None and (day.date - today).days != when.days:
-        raise UnreadableError(IMPOSSIBLE)
-    return day
+    return Day(day.date, "week") if when.week_of else day
+
+
+def _fits_relative_words(when: When, day: Day, today: date) -> bool:
+    """Check each word that counts from the reference date, whichever of them gave the day."""
+    days = (day.date - today).days
+    if when.days not in (None, days) or (when.night in _THIS_NIGHT and abs(days) > 1):
+        return False
+    is_weekly = when.weekday is not None or when.weekend
+    if when.which and days not in (_WEEKLY_DAYS if is_weekly else _YEARLY_DAYS)[when.which]:
+        return False
+    if not (when.period and when.date):
+        return True
+    years = day.date.year - today.year
+    if when.period.unit == "week":
+        # Weeks start on Sunday or Monday, and "two weeks ago" may also count 14 days.
+        is_in_week = -1 <= days + today.weekday() - 7 * when.period.n <= 6
+        return is_in_week or (when.period.n < 0 and days == 7 * when.period.n)
+    months = 12 * years + day.date.month - today.month
+    return when.period.n == (years if when.period.unit == "year" else months)
 
 
 def _relative_day(when: When, today: date) -> Day:
@@ -111,12 +134,11 @@ def _written_day(when: When, written: CalendarDate, today: date | None) -> Day:
     if when.period and year is None:
         if today is None:
             raise UnreadableError(NEEDS_REFERENCE)
-        if when.period.unit == "year" and abs(when.period.n) <= 1:
+        if when.period.unit == "year":
             year = today.year + when.period.n
-        elif when.period.unit == "month" and month is None:
-            year, month, *_ = _month_start(today, when.period.n).timetuple()
-        else:
-            raise UnreadableError(AMBIGUOUS)
+        elif when.period.unit == "month":
+            start = _month_start(today, when.period.n)
+            year, month = start.year, month or start.month
     precision = "month" if day is None else "day"
     if year is not None and month is not None:
         try:

@@ -20,6 +20,11 @@ _CONTEXT_CHARACTERS = 80
 _WORD = re.compile(LETTERS)
 #: The number of "at 212 Elm St", which cannot matter. That of "March 12 he" is kept.
 _HOUSE_NUMBER = re.compile(r"^([ ,]*[^\W\d]{1,2} )\d{1,3} $")
+#: A zone that no language lists, just after a clock time: "17:00 WAT," or "5 pm Kyiv time".
+_UNKNOWN_ZONE = re.compile(
+    r"(?:(?<=:\d\d)|(?<=[ap]m)|(?<=\.m\.)) \(?"
+    r"([A-Z]{2,3}T(?=[,.);]| on\b|$)|(?:[A-Z][A-Za-z]+ ){1,2}[Tt]ime\b(?!:))"
+)
 _NUMERIC_DAY = re.compile(r"\d[-/.]\d")
 _BRIDGES = FILLERS | CONNECTORS | {"before", "after", "or", "unit"}
 _LEADERS = FILLERS - {"comma"} | {"before", "after"}
@@ -55,10 +60,13 @@ def read_mention(text: str, start: int, end: int) -> Reading:
     for word in _WORD.finditer(after):
         if not languages_of(word[0]):
             other = OTHER_NAME if word[0].istitle() else OTHER_WORD
-            after = _HOUSE_NUMBER.sub(r"\1", after[: word.start()]) + other
+            house = _HOUSE_NUMBER.match(after, 0, word.start())
+            after = (house[1] if house else after[: word.start()]) + other
             break
     first, last, phrase, problem = _read(before, text[start:end], after)
     shift = start - len(before)
+    if zone := phrase and _UNKNOWN_ZONE.match(text, last + shift):
+        return Reading(first + shift, zone.end(), problem=UnreadableError(LEFT_OVER, zone[1]))
     return Reading(first + shift, last + shift, phrase, problem)
 
 

@@ -18,6 +18,7 @@ from .when import (
 )
 
 HALF_DAY, DAY = 12 * 60, 24 * 60
+_NAMED_NIGHTS = ("tonight", "overnight", "nearest_night")
 _DAWN_HOUR, _EVENING_HOUR = 6, 18
 #: A time of today may be this far after the reference time, which is often that of the first call.
 _LATEST_AFTER_REFERENCE = timedelta(hours=2)
@@ -53,7 +54,9 @@ class Moment(NamedTuple):
 def sure_hour(phrase: Phrase) -> int | None:
     """Return the hour of a clock time whose day is unknown."""
     when = phrase.start
-    if not when.clock or when.zone or (when.clock.style == "either" and not when.part):
+    if not when.clock or when.zone not in (None, "local"):
+        return None
+    if when.clock.style == "either" and not when.part:
         return None
     try:
         return clock_minutes(when, when.clock) // 60 % 24
@@ -67,7 +70,7 @@ def moment_of(when: When, reference: ReferenceTime | None) -> Moment:
         return _time_ago(when, reference)
     if not when.has_day:
         return latest_clock(when, reference)
-    if when.night in ("tonight", "overnight", "nearest_night"):
+    if when.night in _NAMED_NIGHTS:
         when = _with_night_day(when, reference)
     day, precision = day_of(when, reference.time.date() if reference else None)
     midnight = datetime.combine(day, time())
@@ -78,25 +81,24 @@ def moment_of(when: When, reference: ReferenceTime | None) -> Moment:
     minutes = time_of_day(when)
     if when.night == "eve":
         minutes -= DAY
-    elif minutes > DAY and when.night != "of" and when.weekday is None and when.days is None:
+    elif minutes > DAY and not when.night and when.weekday is None and when.days is None:
         # "March 12 at 2 at night" is written of the 12th and of the 13th.
         raise UnreadableError(AMBIGUOUS)
     moment = midnight + timedelta(minutes=minutes)
-    if not when.clock:
-        return Moment(moment, "part of day")
-    # "Tuesday at 11 pm", written on Tuesday morning, is either planned or a week old.
-    is_later = (
-        reference and reference.has_time and moment > reference.time + _LATEST_AFTER_REFERENCE
-    )
-    if is_later and not (when.date or when.which or when.days is not None):
-        raise UnreadableError(AMBIGUOUS)
-    return Moment(moment, when.clock.precision, has_clock=True)
+    if reference and reference.has_time and not (when.date or when.which or when.days is not None):
+        # "Tuesday night", written on Tuesday morning, is either planned or a week old.
+        earliest = moment if when.clock else moment.replace(hour=_PARTS[str(when.part)].earliest)
+        if earliest > reference.time + _LATEST_AFTER_REFERENCE:
+            raise UnreadableError(AMBIGUOUS)
+    if when.clock:
+        return Moment(moment, when.clock.precision, has_clock=True)
+    return Moment(moment, "part of day")
 
 
 def _with_night_day(when: When, reference: ReferenceTime | None) -> When:
     """Find the day on which "tonight" or "overnight" began."""
     if when.date or when.weekday is not None or when.days is not None or when.weekend:
-        return when._replace(night="of")
+        return when
     hour = reference.time.hour if reference and reference.has_time else None
     if when.night == "tonight":
         is_past = hour is not None and hour < _DAWN_HOUR
@@ -148,7 +150,7 @@ def _time_ago(when: When, reference: ReferenceTime | None) -> Moment:
     shift = timedelta(minutes=n * 60 if unit == "hour" else n)
     if reference.has_time:
         return Moment(reference.time + shift, unit)
-    if -shift > timedelta(hours=1):
+    if shift:
         raise UnreadableError(NEEDS_REFERENCE_TIME)
     return Moment(reference.time, "day")
 

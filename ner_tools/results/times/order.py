@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from .days import day_of, in_order
 from .references import ReferenceTime
@@ -26,28 +27,38 @@ def _pairs(text: str) -> list[tuple[int, int]]:
     return [(int(first), int(second or yearless)) for first, _, second, yearless in found]
 
 
-class DateOrder:
-    """Counts the numeric dates that only one order allows.
+@lru_cache(50_000)
+def _votes(word: str) -> list[bool]:
+    """Tell of each date that only one order allows whether its day is first."""
+    pairs = _pairs(word)
+    return [one > 12 for one, other in pairs if 0 < min(one, other) <= 12 < max(one, other) <= 31]
 
-    Attributes:
-        has_votes: Whether any date showed its order.
-        day_first: The order, or None if the dates do not show it or show both.
-    """
+
+class DateOrder:
+    """Counts the numeric dates that only one order allows."""
 
     def __init__(self) -> None:
-        self._n_day_first = self._n_month_first = 0
-        self.has_votes = False
-        self.day_first: bool | None = None
+        #: Those with the month first, and those with the day first.
+        self._n_dates = [0, 0]
 
     def note(self, text: str) -> None:
         """Count the dates of a mention or a reference date."""
-        for one, other in _pairs(text):
-            if 0 < min(one, other) <= 12 < max(one, other) <= 31:
-                self._n_day_first += one > 12
-                self._n_month_first += other > 12
-                fewer, more = sorted((self._n_day_first, self._n_month_first))
-                self.has_votes = True
-                self.day_first = self._n_day_first == more if fewer < _MOST_SLIPS * more else None
+        for word in text.split():
+            for is_day_first in _votes(word):
+                self._n_dates[is_day_first] += 1
+
+    @property
+    def has_votes(self) -> bool:
+        """Whether any date showed its order."""
+        return any(self._n_dates)
+
+    @property
+    def day_first(self) -> bool | None:
+        """The order, or None if the dates do not show it or show both."""
+        n_month_first, n_day_first = self._n_dates
+        if n_month_first < _MOST_SLIPS * n_day_first:
+            return True
+        return False if n_day_first < _MOST_SLIPS * n_month_first else None
 
 
 def may_start_with_year(written: CalendarDate, anchor: ReferenceTime) -> bool:

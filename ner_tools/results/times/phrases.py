@@ -31,7 +31,8 @@ def phrase_of(text: str, lead: list[Term], terms: list[Term], language: Language
     # Before a day, "after" mostly belongs to the sentence: "after Monday's storm".
     has_clock_first = "clock" in next((term.fields for term in terms if term.fields), {})
     is_bounded = has_clock_first or any(term.role == "before" for term in lead)
-    terms = [term for term in lead if is_bounded or term.fields] + terms
+    is_opened = any(term.role in ("between", "from") for term in lead + terms)
+    terms = _with_other_zone(text, [term for term in lead if is_bounded or term.fields] + terms)
     for i, term in enumerate(terms):
         if term.role == "invalid":
             raise UnreadableError(IMPOSSIBLE)
@@ -64,7 +65,19 @@ def phrase_of(text: str, lead: list[Term], terms: list[Term], language: Language
             ranges.add(_range(_merge(terms[:i]), _merge(terms[i + 1 :])))
     if len(ranges) != 1:
         raise UnreadableError(AMBIGUOUS)
-    return ranges.pop()
+    phrase = ranges.pop()
+    return phrase._replace(is_pair=not is_opened and roles[(sure or splits)[0]] in ("and", "slash"))
+
+
+def _with_other_zone(text: str, terms: list[Term]) -> list[Term]:
+    """Make one term of the "(2200 UTC" that repeats an earlier clock time."""
+    for i in range(1, len(terms) - 2):
+        mark, clock, zone = terms[i : i + 3]
+        is_repeat = text[mark.start] == "(" and any("clock" in each.fields for each in terms[:i])
+        if is_repeat and clock.fields.keys() == {"clock"} and "zone" in zone.fields:
+            fields = {"elsewhere": (clock.fields["clock"], zone.fields["zone"])}
+            return [*terms[:i], clock._replace(fields=fields), *terms[i + 3 :]]
+    return terms
 
 
 def _is_short(number: str | None) -> bool:
@@ -94,13 +107,19 @@ def _merge(terms: list[Term]) -> When:
             fields.setdefault("night", "of")
         for name, value in said.items():
             if fields.setdefault(name, value) != value:
-                if name == "part" and {value, fields[name]} == {"morning", "small_hours"}:
+                parts = {value, fields[name]} if name == "part" else set()
+                is_overnight = "overnight" in (fields.get("night"), said.get("night"))
+                if "morning" in parts and (
+                    "small_hours" in parts or (is_overnight and "night" in parts)
+                ):
                     fields[name] = "small_hours"
-                elif name == "part" and {value, fields[name]} == {"evening", "night"}:
+                elif parts == {"evening", "night"}:
                     fields[name] = "night"
                 else:
                     raise UnreadableError(IMPOSSIBLE)
     if "which" in fields and not fields.keys() & {"weekday", "weekend", "date"}:
+        raise UnreadableError(NO_DAY)
+    if "week_of" in fields and "date" not in fields:
         raise UnreadableError(NO_DAY)
     if "bound" in fields and not fields.keys() & {"clock", "number", "part"}:
         raise UnreadableError(AMBIGUOUS)
@@ -136,6 +155,10 @@ def _range(start: When, end: When) -> Phrase:
     """Explain each end's lone number by the other end."""
     if start.days_after is not None or (end.days_after is not None and not start.has_day):
         raise UnreadableError(NO_DAY)
+    if end.elsewhere:
+        raise UnreadableError(AMBIGUOUS)
+    if start.part == "night" and start.number and end.date and not end.clock:
+        start = start._replace(night="of")
     if start.number and end.number:
         if len(start.number) < 4 and not (start.part or end.part):
             raise UnreadableError(AMBIGUOUS)

@@ -16,13 +16,14 @@ Reference = str | float | date | None
 
 UNREADABLE_REFERENCE = "with a reference_date that cannot be read"
 _LONGEST_VALUE = 100
-_EMPTY_WORDS = frozenset(
-    {"", "null", "<null>", "none", "nan", "nat", "na", "n/a", "#n/a", "unknown"}
+_NO_DATE = re.compile(
+    r"[-0/.: T]*|1/0/1900.*|-1|9+|9999.*|(?i:<?null>?|none|na[nt]?|#?n/a|unknown)"
 )
-#: What Excel, Access, SQL Server, SAS, Unix and Windows store for no date.
+#: What Excel, Access, SQL Server, Unix and Windows store for no date.
 _PLACEHOLDERS = frozenset(
-    {date(1899, 12, 30), date(1899, 12, 31), date(1900, 1, 1), date(1904, 1, 1)}
-    | {date(1753, 1, 1), date(1601, 1, 1), date(1970, 1, 1), date(1969, 12, 31)}
+    date.fromisoformat(day).toordinal()
+    for day in """1899-12-30 1899-12-31 1900-01-01 1904-01-01 1753-01-01 1601-01-01 1970-01-01
+    1969-12-31""".split()
 )
 _REAL_YEARS = range(1500, 2099)
 _EXCEL_EPOCH = datetime(1899, 12, 30)
@@ -30,7 +31,6 @@ _EXCEL_EPOCH = datetime(1899, 12, 30)
 _EXCEL_SERIALS = range(10_000, 72_686)
 _DEFAULTS = datetime(2004, 1, 1), datetime(2008, 3, 3)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-_ZEROS = re.compile(r"[-0/.: T]+|1/0/1900.*|-1|9+|9999.*")
 _CLOCK = re.compile(
     r"(\d\d?)(?<!\d\d\d)(?::|\.(?=\d\d\.\d\d[. ]))(\d\d)"
     r"(?:[:.]\d\d(?:[.,:]\d+)?)?(?!\d)\s*(?:([AP])\.? ?M\b\.?)?"
@@ -39,8 +39,9 @@ _CLOCK = re.compile(
     r"(?:\s*\([A-Z ]+\))?[\s,\u00b7\u2013-]*",
     re.IGNORECASE,
 )
-#: What .NET, Java, XML and cameras put around or in a value, each with the usual spelling.
+#: What .NET, Access, Java, XML and cameras put around or in a value, each with the usual spelling.
 _DIALECTS = (
+    (re.compile(r"^#(.+)#$"), r"\1"),
     (re.compile(r"^\\?/Date\((\d+)(?:[-+]\d{4})?\)\\?/$"), r"\1"),
     (re.compile(r"(Z|[-+]\d\d:\d\d)\[[\w/]+\]$"), r"\1"),
     (re.compile(r"^(\d{4}-\d\d-\d\d)(?:Z|[-+](?:0\d|1[0-4]):[03]0)$"), r"\1"),
@@ -78,37 +79,50 @@ def read_reference(
         utc_midnight_is_day: Whether 00:00 with an offset is how an export writes a whole day.
         trusts_offset: Whether an offset other than UTC's is better evidence than `zone`.
     """
-    written = _written(value, day_first, zone)
-    if written is None or written.year not in _REAL_YEARS or written.date() in _PLACEHOLDERS:
-        return None
-    is_midnight = not (written.hour or written.minute or written.second)
+    text = str(value).strip()
+    try:
+        written = _written(text, day_first, zone)
+        if written is None or written.toordinal() in _PLACEHOLDERS:
+            return None
+        if written.year not in _REAL_YEARS:
+            # Each system has its own first or last day.
+            if (written.month, written.day) in ((1, 1), (12, 31)):
+                return None
+            raise ValueError(text)
+    except (ValueError, OverflowError, UnreadableError):
+        raise UnreadableError(UNREADABLE_REFERENCE, text[:_LONGEST_VALUE]) from None
+    has_time = bool(written.hour or written.minute or written.second)
     is_moved = False
     if written.tzinfo and not (trusts_offset and written.utcoffset()):
-        is_moved = not (is_midnight and utc_midnight_is_day)
+        is_moved = has_time or not utc_midnight_is_day
         written = written.astimezone(zone) if is_moved else written
-        is_midnight = not (written.hour or written.minute or written.second)
-    local = written.replace(second=0, microsecond=0, tzinfo=None)
-    return ReferenceTime(local, not is_midnight, is_moved)
+        has_time = bool(written.hour or written.minute or written.second)
+    if written.second or written.microsecond or written.tzinfo:
+        written = written.replace(second=0, microsecond=0, tzinfo=None)
+    return ReferenceTime(written, has_time, is_moved)
 
 
-def _written(value: Reference, day_first: bool | None, zone: ZoneInfo) -> datetime | None:
-    text = str(value).strip()
-    if text.endswith(("/", "]")) or text[4:5] == ":" or text[10:14:3] in _ODD_SEPARATORS:
+def _written(text: str, day_first: bool | None, zone: ZoneInfo) -> datetime | None:
+    if text.endswith(("/", "]", "#")) or text[4:5] == ":" or text[10:14:3] in _ODD_SEPARATORS:
         for pattern, usual in _DIALECTS:
             text = pattern.sub(usual, text)
     if len(text) >= 8 and (text[4] == "-" or text[8:9] == "T"):
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-    if text.casefold() in _EMPTY_WORDS or _ZEROS.fullmatch(text):
+    if _NO_DATE.fullmatch(text):
         return None
+    if len(text) > _LONGEST_VALUE:
+        raise ValueError(text)
+    if ":" not in text and _NUMBER.fullmatch(text):
+        return _from_number(text.replace(",", "."))
+    # The day and the clock are read apart, so that each is read once, and not for each row.
+    split = text.rfind(" ", 0, text.find(":")) + 1 if ":" in text else 0
     try:
-        if len(text) > _LONGEST_VALUE:
-            raise ValueError(text)
-        if _NUMBER.fullmatch(text):
-            return _from_number(text.replace(",", "."))
-        return _from_words(text, day_first, zone)
-    except (ValueError, OverflowError, UnreadableError):
-        raise UnreadableError(UNREADABLE_REFERENCE, text[:_LONGEST_VALUE]) from None
+        clock, rest = _clock(text[split:], zone)
+        day = _day(text[:split], rest, day_first)
+        return day if clock is None else datetime.combine(day, clock)
+    except ValueError:
+        return _from_phrase(text, day_first, zone)
 
 
 def _from_number(text: str) -> datetime:
@@ -124,24 +138,12 @@ def _from_number(text: str) -> datetime:
     raise ValueError(text)
 
 
-def _from_words(text: str, day_first: bool | None, zone: ZoneInfo) -> datetime:
-    # The clock is cut out, so that the library is called once for each day, not for each row.
-    clock = _CLOCK.search(text)
-    if clock:
-        before = text[: clock.start()].rstrip(_BEFORE_CLOCK)
-        day_text = f"{before} {text[clock.end() :]}".strip()
-    try:
-        if not clock:
-            return _day(text, day_first)
-        return datetime.combine(_day(day_text, day_first), _time(clock.groups(), zone))
-    except ValueError:
-        return _from_phrase(text, day_first, zone)
-
-
 @lru_cache(50_000)
-def _day(text: str, day_first: bool | None) -> datetime:
+def _day(before: str, after: str, day_first: bool | None) -> datetime:
+    """Read the words around a clock time."""
     from dateutil import parser
 
+    text = f"{before.rstrip(_BEFORE_CLOCK)} {after}".strip()
     is_numeric = bool(_NUMERIC_DAY.search(text)) and not text[:4].isdigit()
     is_day_first = is_numeric and ("." in text if day_first is None else day_first)
     # A part that the value lacks is taken from the default, and so differs.
@@ -154,11 +156,16 @@ def _day(text: str, day_first: bool | None) -> datetime:
     # The library would read 31/31/25 or 25/31/03 with the year in any place.
     if is_numeric and f"{one.year % 100:02}" not in re.split(r"[-/.]", text)[-1]:
         raise ValueError(text)
-    if f"{one.year:04}" in text:
-        return one
     # The library moves the year 1 to 2001, and 75 to 2075.
-    year = 1 if "0001" in text else full_year(one.year % 100, date.today().year)
-    return one.replace(year=year)
+    if f"{one.year:04}" not in text:
+        year = 1 if "0001" in text else full_year(one.year % 100, date.today().year)
+        one = one.replace(year=year)
+    # It ignores a weekday beside a date.
+    if not is_numeric or text[0].isalpha():
+        weekdays = set(map(parser.parserinfo().weekday, re.findall("[A-Za-z]+", text)))
+        if weekdays - {None, one.weekday()}:
+            raise ValueError(text)
+    return one
 
 
 def _refuse_zone(name: str | None, offset: int | None) -> None:
@@ -168,18 +175,24 @@ def _refuse_zone(name: str | None, offset: int | None) -> None:
 
 
 @lru_cache(50_000)
-def _time(parts: tuple[str | None, ...], zone: ZoneInfo) -> time:
-    hour, minute, half, offset_hours, offset_minutes, name = parts
+def _clock(text: str, zone: ZoneInfo) -> tuple[time | None, str]:
+    """Return a text's clock time, and the rest of it."""
+    if not (found := _CLOCK.search(text)):
+        return None, text
+    hour, minute, half, offset_hours, offset_minutes, name = found.groups()
     source: tzinfo | None = None
     if offset_hours:
         minutes = abs(int(offset_hours)) * 60 + int(offset_minutes or 0)
         source = written_zone(f"{offset_hours[0]}{minutes}", zone)
     elif name:
         source = written_zone("UTC" if name.upper() in ("Z", "GMT") else name.upper(), zone)
-    hours = int(hour or 0)
-    if half and hours <= 12:
+    hours = int(hour)
+    if half in ("A", "a") and hours > 12:
+        raise ValueError(text)
+    if half:
         hours = hours % 12 + 12 * (half.upper() == "P")
-    return time(hours, int(minute or 0), tzinfo=source)
+    rest = f"{text[: found.start()].rstrip(_BEFORE_CLOCK)} {text[found.end() :]}"
+    return time(hours, int(minute), tzinfo=source), rest.strip()
 
 
 def _from_phrase(text: str, day_first: bool | None, zone: ZoneInfo) -> datetime:
@@ -191,7 +204,7 @@ def _from_phrase(text: str, day_first: bool | None, zone: ZoneInfo) -> datetime:
     if written.is_numeric:
         written = in_order(written, written.suggests_day_first if day_first is None else day_first)
     day, precision = day_of(when._replace(date=written), None)
-    if precision != "day" or (when.clock and when.part):
+    if precision != "day" or when.bound or (when.clock and when.part):
         raise ValueError(text)
     moment = datetime.combine(day, time()) + timedelta(
         minutes=when.clock.minutes if when.clock else 0

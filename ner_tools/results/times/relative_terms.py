@@ -49,8 +49,9 @@ def read_relative(cursor: Cursor) -> Found | None:
     noun = cursor.take("weekday", "part", "unit", "half")
     if not noun:
         # That of "last March 3".
-        is_last = which and which.value == "last"
-        return Found({"which": "last"}, is_plain=False) if is_last else None
+        if not which or which.value not in ("last", "next"):
+            return None
+        return Found({"which": which.value}, is_plain=cursor.roles[cursor.i] == "month")
     if noun.role == "half":
         part = "morning" if noun.value == "am" else "afternoon"
         today = {"days": 0} if which else {}
@@ -78,6 +79,8 @@ def read_relative(cursor: Cursor) -> Found | None:
         return Found({**fields, "weekend": True})
     if which and noun.value in ("week", "month", "year"):
         return Found({"period": Offset(_WHICH[which.value], noun.value)})
+    if noun.value == "week" and cursor.roles[cursor.i] == "of":
+        return Found({"week_of": True})
     return VAGUE if which else None
 
 

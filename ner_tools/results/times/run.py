@@ -74,8 +74,9 @@ class EventTimes:
         # A database and those who write into it often differ in their order.
         self._mention_order, self._reference_order = DateOrder(), DateOrder()
         self._has_times_with_offsets = False
-        self._n_empty: Counter[str] = Counter()
+        self._n_problems: Counter[str] = Counter()
         self._examples: dict[str, dict[str, None]] = {}
+        self._n_needed_unreadable = 0
         self._has_guessed_order = False
         self._has_converted = False
 
@@ -93,7 +94,7 @@ class EventTimes:
         if reference is not None:
             written = str(reference)
             self._reference_order.note(written)
-            if not self._has_times_with_offsets:
+            if not (self._has_times_with_offsets or written.endswith("M")):
                 self._has_times_with_offsets = bool(_TIME_WITH_OFFSET.search(written))
 
     def resolve(
@@ -106,20 +107,20 @@ class EventTimes:
             spans: The offsets of the date entity's mentions, end exclusive.
             reference: The report's own date, as its field or label holds it.
         """
+        try:
+            anchor, is_unreadable = self._read_reference(reference), False
+        except UnreadableError as problem:
+            anchor, is_unreadable = None, True
+            self._count(UNREADABLE_REFERENCE, problem.word)
         if not spans:
             return EventTime()
-        anchor, bad_reference = None, None
-        try:
-            anchor = self._read_reference(reference)
-        except UnreadableError as problem:
-            bad_reference = problem.word
         readings = readings_of(text, spans)
         try:
             start, end = event_period(text, readings, partial(self._period, anchor))
         except UnreadableError as problem:
             first = readings[0]
-            if problem.cause == NEEDS_REFERENCE and bad_reference:
-                self._count(UNREADABLE_REFERENCE, bad_reference)
+            if problem.cause == NEEDS_REFERENCE and is_unreadable:
+                self._n_needed_unreadable += 1
             else:
                 self._count(problem.cause, text[first.start : first.end], problem.word)
             if first.phrase and problem.cause in (NEEDS_REFERENCE, NEEDS_REFERENCE_TIME, OTHER_DAY):
@@ -144,10 +145,15 @@ class EventTimes:
             )
         else:
             reporter.message(f"{zone} time_zone sets another.")
-        for cause, n_documents in self._n_empty.most_common():
-            say = reporter.warning if cause == UNREADABLE_REFERENCE else reporter.message
+        for cause, n_documents in self._n_problems.most_common():
+            which = f"{counted(n_documents, 'document')} {cause}"
             examples = first_few(list(self._examples[cause]))
-            say(f"Event_time is empty for {counted(n_documents, 'document')} {cause}: {examples}")
+            if cause == UNREADABLE_REFERENCE:
+                reporter.warning(
+                    f"Event_time is empty for {self._n_needed_unreadable:,} of {which}: {examples}"
+                )
+            else:
+                reporter.message(f"Event_time is empty for {which}: {examples}")
         if self._has_guessed_order:
             reporter.warning(
                 "The data does not show whether dates such as 03/04 start with the month or the "
@@ -156,7 +162,7 @@ class EventTimes:
             )
 
     def _count(self, cause: str, words: str, left_over: str = "") -> None:
-        self._n_empty[cause] += 1
+        self._n_problems[cause] += 1
         examples = self._examples.setdefault(cause, {})
         if len(examples) < _N_EXAMPLES:
             shown = " ".join(words.split())[:_LONGEST_EXAMPLE]
@@ -186,11 +192,13 @@ class EventTimes:
         return anchor
 
     def _period(self, anchor: ReferenceTime | None, phrase: Phrase) -> Period:
-        ends = phrase if phrase.end else phrase[:1]
-        self._has_converted |= bool(phrase.start.zone or (phrase.end and phrase.end.zone))
+        ends = phrase.start, phrase.end
+        if (phrase.start.zone or (phrase.end and phrase.end.zone)) not in (None, "local"):
+            self._has_converted = True
         if numeric := [when for when in ends if when and when.date and when.date.is_numeric]:
             day_first = self._order_of(numeric, anchor)
-            phrase = Phrase(*(ordered(when, day_first) for when in ends if when))
+            end = phrase.end and ordered(phrase.end, day_first)
+            phrase = Phrase(ordered(phrase.start, day_first), end, phrase.is_pair)
         return period_of(phrase, anchor, self._zone)
 
     def _order_of(self, ends: list[When], anchor: ReferenceTime | None) -> bool:

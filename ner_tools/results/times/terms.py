@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .clock_terms import read_clock, read_zone
+from .clock_terms import read_clock, read_zone, read_zone_word
 from .cursor import END, VAGUE, Cursor, Found
 from .date_terms import (
     is_likely_year,
@@ -70,6 +70,7 @@ _RULES: dict[str, tuple[_Rule, ...]] = {
         read_clock,
         _read_number,
     ),
+    "zone_word": (read_zone_word,),
     "numeric_date": (read_numeric_date,),
     "dotted": (read_numeric_date, read_clock),
     "month": (read_month_then_day,),

@@ -81,6 +81,8 @@ class When(NamedTuple):
         shade: "early" or "late".
         bound: "before" or "after", as in "shortly before 4".
         number: A lone number, which the other end of a range must explain.
+        week_of: For "the week of" its date.
+        elsewhere: The same moment in another zone, as in "5 pm CDT (2200 UTC)".
     """
 
     date: CalendarDate | None = None
@@ -98,6 +100,8 @@ class When(NamedTuple):
     zone: str | None = None
     bound: str | None = None
     number: str | None = None
+    week_of: bool | None = None
+    elsewhere: tuple[Clock, str] | None = None
 
     @property
     def has_day(self) -> bool:
@@ -114,10 +118,15 @@ class When(NamedTuple):
 
 
 class Phrase(NamedTuple):
-    """A moment, or a range if it has an `end`."""
+    """A moment, or a range if it has an `end`.
+
+    Attributes:
+        is_pair: The ends are joined by "and" or a slash, without "between", and may be two events.
+    """
 
     start: When
     end: When | None = None
+    is_pair: bool = False
 
     @property
     def has_day(self) -> bool:

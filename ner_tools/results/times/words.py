@@ -5,7 +5,8 @@ Roles, with their values:
     month:1 to 12, weekday:0 to 6, holiday:MONTH-DAY, day:N days from the reference date.
     part:NAME of the day, with early, late, tonight, overnight, nearest_night and eve (the night
         that ends on the day named).
-    noon, midnight, half:am or pm, oclock, minutes:N (added to the hour), zone:NAME.
+    noon, midnight, half:am or pm, oclock, minutes:N (added to the hour), zone:NAME, and
+        zone_word:NAME (a zone only after a.m. or p.m.).
     unit:NAME, which:last, this or next, ago, ago_first (before its duration).
     from, between, to, and, link ("at" or "to"), shortly, before, after, at, at:about, of,
         filler, filler:day (before a day of the month), days_after:N (from a range's start).

@@ -24,9 +24,20 @@ _OFFSETS = {
     "HST": -10,
     "NST": -3.5,
     "NDT": -2.5,
+    "ADT": -3,
     "BRT": -3,
     "CET": 1,
     "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "MSK": 3,
+    "SAST": 2,
+    "PKT": 5,
+    "NPT": 5.75,
+    "WIB": 7,
+    "HKT": 8,
+    "PHT": 8,
+    "KST": 9,
     "JST": 9,
     "AWST": 8,
     "ACST": 9.5,
@@ -90,9 +101,11 @@ def written_zone(name: str, local: ZoneInfo) -> tzinfo | None:
     """Return the zone that a text names, or None if that is the local one.
 
     Args:
-        name: An abbreviation, an IANA name, or minutes from UTC with their sign.
+        name: An abbreviation, an IANA name, "local", or minutes from UTC with their sign.
         local: The run's zone.
     """
+    if name == "local":
+        return None
     if name[0] in "+-":
         return timezone(timedelta(minutes=int(name)))
     if "/" in name and name.casefold() in _iana_names():
