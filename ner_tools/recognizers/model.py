@@ -82,11 +82,11 @@ class Model:
             )
 
     def report_rejections(self) -> None:
-        """Say how many of a language model's values were not in their text."""
+        """Say how many of a language model's values were left out."""
         if n_rejected := getattr(self.recognizer, "n_rejected", 0):
             self._reporter.message(
-                f"Rejected {counted(n_rejected, 'value')} that the language model gave and the "
-                "text does not hold."
+                f"Rejected {counted(n_rejected, 'value')} of the language model: the text does not "
+                "hold them, or their label was not asked for."
             )
 
 

@@ -130,6 +130,14 @@ def test_only_the_documents_own_text_is_accepted(ask, chat_server, log):
     assert "Rejected 2 values" in log.text()
 
 
+def test_values_under_a_label_that_was_not_asked_for_are_counted(ask, chat_server, log):
+    chat_server.reply = lambda _: '{"Crime": ["theft"], "Car": ["van", "Ford"], "Age": 40, "X": []}'
+    (found,) = ask.predict(["A theft of a Ford van."])
+    assert [(each.label, each.text) for each in found] == [("Crime", "theft")]
+    ask.report_rejections()
+    assert "Rejected 3 values" in log.text()
+
+
 @pytest.mark.parametrize(
     "reply",
     [

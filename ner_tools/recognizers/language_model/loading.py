@@ -20,7 +20,8 @@ class InContextRecognizer:
     """Asks about each passage of a text.
 
     Attributes:
-        n_rejected: The number of values so far that their passage does not hold.
+        n_rejected: The number of values so far that their passage does not hold, or that came
+            under a label that was not asked for.
     """
 
     def __init__(self, chat: Chat, definition: Definition, sequence_length: int) -> None:
@@ -88,7 +89,7 @@ class InContextRecognizer:
                 )
             found = find_values(split_words(text[start:end]), [value for _, value in values])
             for (label, _), spans in zip(values, found, strict=True):
-                places = [(start + first, start + last) for first, last in spans]
+                places = [(start + a, start + b) for a, b in spans if label in self._labels]
                 self.n_rejected += not places
                 entities += [
                     Entity(first, last, label, text[first:last])
@@ -111,6 +112,9 @@ class InContextRecognizer:
             for each in lists.values()
         ):
             return None
+        for label, given in content.items():
+            listed = given if isinstance(given, list) else [given]
+            lists.setdefault(label, [str(value) for value in listed if value])
         return list(
             dict.fromkeys((label, v) for label, each in lists.items() for v in each if v.strip())
         )
