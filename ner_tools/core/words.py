@@ -36,6 +36,10 @@ class Words:
         text = self.text
         return [text[a:b] for a, b in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
+    def part(self, span: slice) -> "Words":
+        """Return some of the words, with their offsets in the whole text."""
+        return Words(self.text, self.starts[span], self.ends[span])
+
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """Return the range of the words that a character span touches, end exclusive."""
         return int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))

@@ -1,7 +1,8 @@
 """From a score for each word and tag to entities. Every neural backbone shares this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,10 @@ from .lattice import Floats, Indices, Lattice, Logits
 # Enough texts to spread the cost of a step, and few enough to stay in the processor's cache.
 _MAX_TEXTS = 256
 _MAX_TRANSITIONS = 4_000_000
+# The decoder takes a step for each word of its longest text, so long texts are cut.
+_PART_WORDS = 500
+# In logits: odds of about 400 to 1.
+_SURE_MARGIN = 6.0
 
 
 def decode(
@@ -25,16 +30,52 @@ def decode(
     """
     entities: list[list[Entity]] = [[] for _ in texts]
     worded = [index for index, words in enumerate(texts) if len(words)]
-    logits_of = dict(zip(worded, logits, strict=True))
-    by_length = sorted(worded, key=lambda index: len(logits_of[index]))
+    parts = [
+        _Part(index, *part)
+        for index, scores in zip(worded, logits, strict=True)
+        for part in _cut(lattice, texts[index], scores)
+    ]
+    parts.sort(key=lambda part: len(part.scores))
     n_at_once = min(max(_MAX_TRANSITIONS // lattice.legal.size, 1), _MAX_TEXTS)
-    for start in range(0, len(by_length), n_at_once):
-        indices = by_length[start : start + n_at_once]
-        scores = np.concatenate([logits_of[i] for i in indices])
-        found = _decode_together(lattice, [texts[i] for i in indices], scores)
-        for index, own in zip(indices, found, strict=True):
-            entities[index] = own
+    for start in range(0, len(parts), n_at_once):
+        batch = parts[start : start + n_at_once]
+        scores = np.concatenate([part.scores for part in batch])
+        found = _decode_together(lattice, [part.words for part in batch], scores)
+        for part, own in zip(batch, found, strict=True):
+            entities[part.owner] += own
+    if len(parts) > len(worded):
+        for own in entities:
+            own.sort(key=lambda entity: entity.start)
     return entities
+
+
+class _Part(NamedTuple):
+    owner: int
+    words: Words
+    scores: Logits
+
+
+def _cut(lattice: Lattice, words: Words, scores: Logits) -> Iterator[tuple[Words, Logits]]:
+    """Cut a long text at words that are surely outside entities, so its parts decode together.
+
+    Both neighbours hold the word at a cut, so each still has its transition from or to it.
+    """
+    first = 0
+    for start in range(_PART_WORDS, len(scores) - _PART_WORDS, _PART_WORDS):
+        stretch = scores[start : start + _PART_WORDS]
+        outside, inside = (
+            stretch.max(axis=1, where=tags, initial=-np.inf)
+            for tags in (~lattice.inside, lattice.inside)
+        )
+        margins = outside - inside
+        if margins.max() >= _SURE_MARGIN:
+            if not first:
+                scores = scores.copy()
+            last = start + int(margins.argmax())
+            scores[last, lattice.inside] = -np.inf
+            yield words.part(slice(first, last + 1)), scores[first : last + 1]
+            first = last
+    yield words.part(slice(first, None)) if first else words, scores[first:]
 
 
 def _decode_together(

@@ -24,8 +24,6 @@ class Network(nn.Module):
     #: The fewest and the most epochs that it gets when the user names no number.
     epoch_limits = (4, 20)
     tokens_per_batch = 320
-    #: Whether a range test adjusts the default rate.
-    has_range_test = True
     #: Whether it learns whole sequences of tags (a CRF), or each word's tag by itself.
     has_crf_loss = True
 
@@ -48,7 +46,7 @@ class Network(nn.Module):
         """Score the words of a batch, as [words, tags]."""
         device = next(self.parameters()).device
         ids = nn.utils.rnn.pad_sequence(
-            [torch.from_numpy(window.ids) for window in windows],
+            [torch.from_numpy(window.inputs()) for window in windows],
             batch_first=True,
             padding_value=self.padding_id,
         )

@@ -18,16 +18,22 @@ class Window:
     """A run of words as network input.
 
     Attributes:
-        ids: The input, one row for each token.
+        ids: A number for each token.
         word_rows: For each word, the row of the network's output that stands for it.
         words: The words' place in the text.
         kept: The part of the window's words that it sees with more context than its neighbours.
+        table: The rows that `ids` stand for, if the network does not look them up itself.
     """
 
     ids: NDArray[Any]
     word_rows: NDArray[np.intp]
     words: slice
     kept: slice
+    table: NDArray[Any] | None = None
+
+    def inputs(self) -> NDArray[Any]:
+        """Return the network's input. Made on demand, as a long text's would fill the memory."""
+        return self.ids if self.table is None else self.table.take(self.ids, axis=0)
 
 
 class Encoder(Protocol):

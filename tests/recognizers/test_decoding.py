@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from ner_tools import Entity
 from ner_tools.core.tags import tags_to_spans
 from ner_tools.core.words import split_words
+from ner_tools.recognizers import decoding
 from ner_tools.recognizers.decoding import decode, mostly_opens_inside
 from ner_tools.recognizers.lattice import Lattice
 from ner_tools.recognizers.networks import Network
@@ -53,6 +54,22 @@ def test_decoding_equals_trying_every_legal_sequence(tags, seed):
         chances = [weights[[span in each for each in spans]].sum() / weights.sum() for span in best]
         assert [(e.start // 2, e.end // 2 + 1, e.label) for e in entities] == best
         assert [e.confidence for e in entities] == pytest.approx(chances, abs=1e-4)
+
+
+@pytest.mark.parametrize("sure_every", [7, 130, 10_000])
+def test_a_long_text_decodes_in_parts_as_it_does_whole(monkeypatch, sure_every):
+    rng, words = np.random.default_rng(0), [split_words("w " * 600), split_words("w w")]
+    lattice = Lattice(IOB2).with_transitions(rng.normal(0, 1, (5, 5)))
+    logits = [rng.normal(0, 1, (len(each), 5)).astype(np.float32) for each in words]
+    logits[0][::sure_every, 0] += 15
+    whole = decode(lattice, words, logits)
+    monkeypatch.setattr(decoding, "_PART_WORDS", 20)
+    for found, expected in zip(decode(lattice, words, logits), whole, strict=True):
+        assert [(e.start, e.end, e.label) for e in found] == [
+            (e.start, e.end, e.label) for e in expected
+        ]
+        confidences = [e.confidence for e in expected]
+        assert [e.confidence for e in found] == pytest.approx(confidences, abs=1e-3)
 
 
 def test_the_loss_and_its_gradient_equal_a_sum_over_sequences():

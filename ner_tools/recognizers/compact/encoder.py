@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count, islice
 from typing import Any
 
@@ -40,7 +40,8 @@ class WordEncoder:
     def windows(self, texts: Sequence[Words]) -> list[list[Window]]:
         """Return each text's windows."""
         with self._lock:
-            rows = self._rows(list(chain.from_iterable(map(self._strings, texts))))
+            rows = self._rows(chain.from_iterable(map(self._strings, texts)))
+            table = self._table
         counting = np.arange(max(map(len, texts), default=0) + 1)
         windows, start = [], 0
         for words in texts:
@@ -48,17 +49,18 @@ class WordEncoder:
             start += len(own)
             windows.append(
                 [
-                    Window(own[span], counting[: span.stop - span.start], span, kept)
+                    Window(own[span], counting[: span.stop - span.start], span, kept, table)
                     for span, kept in plan_windows(counting[: len(own) + 1], self._capacity)
                 ]
             )
         return windows
 
-    def _rows(self, words: list[str]) -> NDArray[Any]:
+    def _rows(self, words: Iterable[str]) -> NDArray[np.intp]:
+        """Return the words' rows in the table, adding those that it lacks."""
         # An interrupted call may have numbered words that it never described.
         if len(self._numbers) > _MAX_CACHED_WORDS or len(self._numbers) != self._n_described:
             self._clear()
-        numbers = np.fromiter(map(self._numbers.__getitem__, words), np.intp, len(words))
+        numbers = np.fromiter(map(self._numbers.__getitem__, words), np.intp)
         n_known, n_words = self._n_described, len(self._numbers)
         if n_words > n_known:
             new = self._describe(list(islice(reversed(self._numbers), n_words - n_known)))[::-1]
@@ -68,10 +70,12 @@ class WordEncoder:
                     table[:n_known] = self._table[:n_known]
                 self._table = table
             self._table[n_known:n_words], self._n_described = new, n_words
-        return self._table.take(numbers, axis=0)
+        return numbers
 
     def _clear(self) -> None:
         self._numbers, self._n_described = defaultdict(count().__next__), 0
+        # Earlier windows still read the old table.
+        self._table = np.empty((0, 0))
 
 
 def _with_infixes(words: Words) -> list[str]:

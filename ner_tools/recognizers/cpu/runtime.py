@@ -75,7 +75,7 @@ class OnnxRunner:
                 yield alike[start : start + size]
 
     def _run(self, batch: list[Window]) -> dict[Window, Logits]:
-        ids = np.array([window.ids for window in batch])
+        ids = np.array([window.inputs() for window in batch])
         (scores,) = self._session.run([GRAPH_OUTPUT], {GRAPH_INPUT: ids})
         return {
             window: each.take(window.word_rows, axis=0)
