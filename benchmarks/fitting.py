@@ -34,6 +34,7 @@ def fine_tune(
         encoder = SubwordEncoder(network.tokenizer, network.default_length, tokenization)
         corpus = Corpus(training, encoder, tags)
         network.set_tags(tags, corpus.tag_frequencies(), keep_known=False)
+        network.freeze_lower_layers()
         if tokenization is not Tokenization.TEXT_WITH_INNER_HEAD:
             network.inner_head = None
         Trainer(network, Lattice(tags), corpus, Corpus(validation, encoder, tags), job).fit()

@@ -38,7 +38,6 @@ class Traits:
         is_prompted: It learns from examples in a prompt, and no weight changes. It is too slow
             to run over the training texts, or without its GPU.
         has_backbone: It learns more than a dictionary.
-        has_subword_table: A student can start from its embeddings of sub-words.
         trains_on_gpu: Training uses a GPU if there is one.
         validation_percentage: The default share of the labelled texts to validate on.
         min_validation_percentage: The least share that may be asked for.
@@ -52,7 +51,6 @@ class Traits:
     is_slow: bool = False
     is_prompted: bool = False
     has_backbone: bool = True
-    has_subword_table: bool = False
     trains_on_gpu: bool = False
     validation_percentage: int = 10
     min_validation_percentage: int = 0
@@ -80,7 +78,6 @@ _TRAITS = {
         model_type="Transformer",
         model_name="TransformerEntityRecognizer",
         is_slow=True,
-        has_subword_table=True,
         trains_on_gpu=True,
     ),
     Family.COMPACT: Traits(

@@ -3,12 +3,11 @@
 import json
 import shutil
 import uuid
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from ..core.cache import cache_folder, cached, keep_recent
+from ..core.cache import cache_folder, cached, checksum_of, keep_recent
 from ..core.errors import ModelError, first_line
 
 _MANIFEST = "manifest.txt"
@@ -20,7 +19,7 @@ def cached_model(section: str, key: str, fill: Callable[[Path], None]) -> Path:
 
     def fill_and_record(folder: Path) -> None:
         fill(folder)
-        files = {file.name: [_stamp(file), _checksum(file)] for file in folder.iterdir()}
+        files = {file.name: [_stamp(file), checksum_of(file)] for file in folder.iterdir()}
         (folder / _MANIFEST).write_text(json.dumps(files), encoding="ascii")
 
     entry = cache_folder(section) / key
@@ -44,7 +43,7 @@ def _is_intact(entry: Path) -> bool:
     """Only a file whose size or time has changed is read again."""
     try:
         return all(
-            _stamp(entry / name) == stamp or _checksum(entry / name) == checksum
+            _stamp(entry / name) == stamp or checksum_of(entry / name) == checksum
             for name, (stamp, checksum) in json.loads((entry / _MANIFEST).read_bytes()).items()
         )
     except (OSError, ValueError):
@@ -54,11 +53,3 @@ def _is_intact(entry: Path) -> bool:
 def _stamp(file: Path) -> list[int]:
     status = file.stat()
     return [status.st_size, status.st_mtime_ns]
-
-
-def _checksum(file: Path) -> int:
-    checksum = 0
-    with file.open("rb") as stream:
-        while block := stream.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return checksum

@@ -53,7 +53,7 @@ class ModelArguments:
         Kind.TEXT,
         _COMPACT,
         "Pretrained word vectors: a text encoder's id or folder, a fastText or word2vec file, or "
-        "none. When empty, none, except that Distill takes its teacher's if that is an encoder.",
+        "none. When empty, none, except that Distill takes its teacher's.",
         shapes=True,
     )
     server: str | None = _argument(

@@ -109,8 +109,7 @@ TRAIN = Tool(
             "learning_rate",
             "Learning Rate",
             Kind.NUMBER,
-            "The peak learning rate. When empty, it suits the backbone: for a text encoder, a "
-            "short range test chooses it.",
+            "The peak learning rate. When empty, it suits the backbone and its size.",
             category=ADVANCED,
             limits=(1e-12, 1),
         ),

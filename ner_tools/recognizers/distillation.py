@@ -80,7 +80,14 @@ def distil(
     running: RunSettings,
 ) -> tuple[TrainedModel, Comparison]:
     """Fill a folder with a student of the unlabelled `texts` and the `labelled` ones."""
+    from .compact.vectors import pretrained_of, read_pretrained
+
     reporter, definition = running.reporter, teacher.package.definition
+    # Faulty vectors must not wait for the end of the labelling.
+    if source := settings.arguments.vectors:
+        pretrained = read_pretrained(source, reporter)
+    else:
+        pretrained = pretrained_of(teacher.package, reporter)
     n_held = min(max(int(len(texts) * _HELD_OUT_SHARE), 1), _MAX_HELD_OUT_TEXTS)
     outputs = predict_texts(teacher, texts[n_held:], "Labelling", reporter)
     held = [*(document.text for document in test), *texts[:n_held]]
@@ -91,9 +98,6 @@ def distil(
             f"The teacher finds no entity in {counted(len(outputs.found), 'text')}. Give more "
             "texts, like those that it was trained on."
         )
-    if definition.family.traits.has_subword_table and not settings.arguments.vectors:
-        shaping = replace(settings.arguments, vectors=str(teacher.package.folder()))
-        settings = replace(settings, arguments=shaping)
     job = TrainingJob(
         training=[
             *pseudo_labelled(texts[n_held:], outputs.found),
@@ -106,6 +110,7 @@ def distil(
         device=running.device,
         n_threads=running.n_threads,
         reporter=reporter,
+        pretrained=pretrained,
         teacher_logits=outputs.logits,
         teacher_labels=definition.learnt_labels or definition.labels,
     )

@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 
 import ner_tools
 from ner_tools.core.errors import InputError, ModelError, ParameterError
+from ner_tools.core.progress import SILENT
 from ner_tools.core.words import split_texts, split_words
 from ner_tools.packages.references import find_model
 from ner_tools.parameters.model_arguments import ModelArguments
 from ner_tools.recognizers.compact import encoder, training
 from ner_tools.recognizers.compact.features import word_features
+from ner_tools.recognizers.compact.vectors import pretrained_of
 from ner_tools.recognizers.lattice import Lattice
 from ner_tools.recognizers.networks import TorchRunner
 from ner_tools.recognizers.tagger import Tagger
@@ -48,9 +50,11 @@ def train(tmp_path):
 def in_torch(result, batch_size):
     package = find_model(str(result.out_model_file))
     settings = TrainingSettings(backbone="", arguments=ModelArguments())
-    parts = training._earlier(package, settings)
-    network = parts.network
-    words = encoder.WordEncoder(parts.features, 400, parts.shape.marks_infixes)
+    network, features = (
+        training._earlier(package, settings),
+        pretrained_of(package, SILENT).features,
+    )
+    words = encoder.WordEncoder(features, 400, network.shape.marks_infixes)
     lattice = network.scored(Lattice(package.definition.tags))
     return Tagger(words, TorchRunner(network, batch_size), lattice)
 

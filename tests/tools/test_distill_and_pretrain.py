@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -79,6 +81,27 @@ def test_a_teacher_that_finds_nothing_is_an_error(tmp_path):
     )
     with pytest.raises(ModelError, match="finds no entity"):
         ner_tools.distill_entity_recognition_model(teacher, TOWN / "reports", tmp_path / "s")
+
+
+@pytest.mark.parametrize("vectors", ["missing.vec", TOWN / "streets.geojson", TOWN])
+def test_bad_vectors_are_refused_before_the_labelling(rules, tmp_path, log, vectors):
+    with pytest.raises((InputError, ModelError), match=Path(vectors).name):
+        ner_tools.distill_entity_recognition_model(
+            rules, TOWN / "reports", tmp_path / "s", None, "cnn", {"vectors": vectors}, progress=log
+        )
+    assert not [event for event in log if "Labelling" in event.text]
+
+
+def test_a_student_of_a_student_inherits_its_table(model, tmp_path):
+    tables = []
+    for name in ("first", "second"):
+        model = ner_tools.distill_entity_recognition_model(
+            model, TOWN / "reports", tmp_path / name, max_epochs=8, env=ONE_CORE
+        )
+        weights = load_file(find_model(str(model.out_model_file)).folder() / "model.safetensors")
+        tables.append(weights["embedding.subwords"])
+    assert tables[0].any()
+    assert torch.equal(*tables)
 
 
 def test_the_sample_is_bounded_distinct_and_independent_of_order():

@@ -4,12 +4,14 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import transformers
 from safetensors.numpy import load
 
 import ner_tools
 from ner_tools.core.errors import InputError, OutputError, ParameterError
 from ner_tools.packages.references import find_model
 from ner_tools.recognizers.cpu import conversion
+from ner_tools.recognizers.training import optimiser
 from ner_tools.recognizers.transformer.network import TransformerNetwork
 
 from ..helpers import (
@@ -57,11 +59,18 @@ def test_the_model_learns_and_opens_in_every_form(model):
     assert (definition["NERToolsFormat"], definition["AddressTag"]) == (2, "Address")
 
 
-def test_the_range_test_takes_under_a_tenth_of_the_steps_and_is_on_the_page(model):
-    history = model.history
-    assert 0 < len(history.range_test) < len(history.epochs) * 540 / history.batch_size / 10
-    page = (model.out_model / "model_metrics.html").read_text()
-    assert page.count("<svg") == 3
+def test_the_lowest_third_of_the_layers_stays_as_it_was(train, tmp_path):
+    folder = make_backbone(tmp_path / "deep")
+    config = transformers.AutoConfig.from_pretrained(folder, num_hidden_layers=3)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    before = load((folder / "model.safetensors").read_bytes())
+    after = weights(train(model_backbone=folder))
+    changed = {
+        ".".join(name.split(".")[:3])
+        for name, weight in before.items()
+        if (after.get(f"bert.{name}", weight) != weight).any()
+    }
+    assert changed == {"encoder.layer.1", "encoder.layer.2"}
 
 
 def test_the_package_holds_no_training_text_and_no_local_path(train, tmp_path):
@@ -93,7 +102,9 @@ def test_the_package_holds_no_training_text_and_no_local_path(train, tmp_path):
         ("modernbert", {"local_attention": 16, "cls_token_id": 0, "sep_token_id": 2}),
     ],
 )
-def test_each_architecture_trains_and_converts(train, tmp_path, architecture, changes):
+def test_each_architecture_trains_and_converts(train, tmp_path, monkeypatch, architecture, changes):
+    # On a CPU that has bfloat16, these train in it, as they do at their real widths.
+    monkeypatch.setattr(optimiser, "_MIN_BFLOAT16_WIDTH", 0)
     folder = make_backbone(tmp_path / architecture, architecture, **changes)
     result = train(model_backbone=folder, max_epochs=4)
     (entities,) = ner_tools.load_model(result).predict([ONE_ADDRESS * 30])
@@ -114,7 +125,7 @@ def test_early_stopping_stops_and_restores_the_best_epoch(train, monkeypatch):
 
     # After six epochs, learning turns to unlearning.
     def unsteady_step(self, batch):
-        self._at_rate(2e-3 if next(steps) < 108 else 0.1)
+        self.schedule(4e-3 if next(steps) < 108 else 0.2, 1)
         return step(self, batch)
 
     monkeypatch.setattr(Optimiser, "step", unsteady_step)

@@ -229,11 +229,10 @@ class CompactNetwork(Network):
     default_steps = 3000
     epoch_limits = (8, 30)
     tokens_per_batch = 700
-    # The default rate alone did as well or better.
-    has_range_test = False
 
     def __init__(self, shape: Shape, n_tags: int) -> None:
         super().__init__()
+        self.shape = shape
         self.embedding, self.context = Embedding(shape), Context(shape, n_tags)
         self.has_crf_loss = shape.output == "crf"
         self.transitions = nn.Parameter(torch.zeros(n_tags, n_tags))

@@ -1,16 +1,24 @@
 """Pretrained word vectors, from a fastText or word2vec file or an encoder's sub-word table."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from ...core.backbones import Family
 from ...core.errors import InputError, ModelError, first_line
 from ...core.progress import Reporter
-from .features import form_hash
+from ...packages.layout import WEIGHTS_FILE
+from ...packages.references import Package
+from .features import form_hash, word_features
+from .loading import VECTOR_HASHES, stored_tokenizer
 from .network import SUBWORD_STEPS
 
+_NONE = "none"
+_VECTOR_LENGTH = 3
 _MAX_WORDS = 100_000
 _MAX_WIDTH = 100
 _MIN_SUBWORD_WIDTH, _MAX_SUBWORD_WIDTH = 64, 256
@@ -19,14 +27,53 @@ _FILE_SUFFIXES = (".vec", ".txt", ".bin", ".gz", ".bz2")
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 
-def is_vector_file(source: str) -> bool:
-    """Tell a file of word vectors, even a missing one, from an encoder's folder or id."""
+@dataclass(frozen=True, kw_only=True)
+class Pretrained:
+    """The frozen table of a compact network: vectors of words or of sub-words, or neither.
+
+    Attributes:
+        hashes: The sorted hashes of the words that have `vectors`.
+        tokenizer: Splits words into the `subwords`.
+    """
+
+    hashes: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    vectors: NDArray[np.float32] = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    tokenizer: Tokenizer | None = None
+    subwords: NDArray[np.int8] = field(default_factory=lambda: np.empty((0, 0), np.int8))
+
+    def features(self, words: list[str]) -> NDArray[np.int32]:
+        """Return a network's input for these words."""
+        return word_features(words, self.hashes, self.tokenizer)
+
+
+def read_pretrained(source: str | None, reporter: Reporter) -> Pretrained:
+    """Read what the model argument `vectors` names."""
+    if not source or source.lower() == _NONE:
+        return Pretrained()
     path = Path(source)
-    return path.is_file() or (not path.is_dir() and path.suffix.lower() in _FILE_SUFFIXES)
+    if path.is_file() or (not path.is_dir() and path.suffix.lower() in _FILE_SUFFIXES):
+        return _read_vectors(path)
+    return _read_subwords(source, reporter)
 
 
-def read_subword_table(source: str, reporter: Reporter) -> tuple[Tokenizer, NDArray[np.int8]]:
-    """Return an encoder's tokenizer, and the principal components of its input embeddings."""
+def pretrained_of(package: Package, reporter: Reporter) -> Pretrained:
+    """Return a text encoder's sub-words, or the table that a compact network holds."""
+    if package.definition.family is Family.TRANSFORMER:
+        return _read_subwords(str(package.folder()), reporter)
+    if package.definition.family is not Family.COMPACT:
+        return Pretrained()
+    weights = load_file(package.folder() / WEIGHTS_FILE)
+    # A stored table's first row stands for nothing.
+    tables = {
+        name: weights[f"embedding.{name}"][1:]
+        for name in ("vectors", "subwords")
+        if f"embedding.{name}" in weights
+    }
+    return Pretrained(hashes=weights[VECTOR_HASHES], tokenizer=stored_tokenizer(package), **tables)
+
+
+def _read_subwords(source: str, reporter: Reporter) -> Pretrained:
+    """Take an encoder's tokenizer, and the principal components of its input embeddings."""
     from ..transformer.network import load_network
 
     network = load_network(source, reporter, trained=False)
@@ -40,11 +87,11 @@ def read_subword_table(source: str, reporter: Reporter) -> tuple[Tokenizer, NDAr
     # Whitening in full would magnify the noise in the last components.
     table /= (table.std(axis=0) + 1e-9) ** 0.25
     steps = (table * (SUBWORD_STEPS / table.std())).round().clip(-127, 127)
-    return tokenizer, steps.astype(np.int8)
+    return Pretrained(tokenizer=tokenizer, subwords=steps.astype(np.int8))
 
 
-def read_vectors(file: Path) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """Return the sorted hashes of the file's commonest words, and their vectors of length 1."""
+def _read_vectors(file: Path) -> Pretrained:
+    """Take the vectors of the file's commonest words, all at one length."""
     try:
         from gensim.models import KeyedVectors
         from gensim.models.fasttext import load_facebook_vectors
@@ -78,7 +125,9 @@ def read_vectors(file: Path) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
         ) from error
     if vectors.shape[1] > _MAX_WIDTH:
         vectors = _principal_components(vectors, _MAX_WIDTH)
-    return hashes.astype(np.int64), _unit_length(vectors)
+    return Pretrained(
+        hashes=hashes.astype(np.int64), vectors=_VECTOR_LENGTH * _unit_length(vectors)
+    )
 
 
 def _principal_components(rows: NDArray[np.float32], width: int) -> NDArray[np.float32]:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -44,7 +43,7 @@ class _TwoEncoders(Network):
     def __init__(self, text: TransformerNetwork) -> None:
         super().__init__()
         text.model.classifier, text.inner_head = nn.Identity(), None
-        _freeze_lower_half(text.model.base_model)
+        text.freeze_lower_layers(0.5)
         self.text, self.concepts = text, copy.deepcopy(text)
         self._names = SubwordEncoder(text.tokenizer, _CONCEPT_TOKENS)
         # Few words belong to any one concept, so scores start low.
@@ -113,13 +112,6 @@ def pretrain(
 
 def _as_phrase(label: str) -> str:
     return label.replace("_", " ").replace("-", " ").strip().lower() or "thing"
-
-
-def _freeze_lower_half(encoder: Any) -> None:
-    stacks = [module for module in encoder.modules() if isinstance(module, nn.ModuleList)]
-    layers = max(stacks, key=len)
-    encoder.requires_grad_(False)
-    layers[len(layers) // 2 :].requires_grad_(True)
 
 
 def _examples(documents: Sequence[Document], encoder: SubwordEncoder) -> list[_Example]:

@@ -8,8 +8,6 @@ from ...core.progress import Reporter
 
 _Weights = TypeVar("_Weights")
 
-_ENTITIES_IN_A_TIE = 2
-
 
 def keep_best_epoch(
     epochs: Iterable[Epoch],
@@ -50,10 +48,11 @@ def _f1(epoch: Epoch) -> float:
 def is_best(epoch: Epoch, epochs: list[Epoch]) -> bool:
     """Tell whether the latest epoch has the best validation F1.
 
-    A gap of an entity or two is noise. It counts as a tie, and the epoch that learnt longer wins.
+    A gap within its 95% interval is a tie, and the epoch that learnt longer wins. On ten
+    validation reports, an early epoch may lead by six points and be the worse model.
     """
-    support = epoch.scores.overall.support if epoch.scores else 0
-    return _f1(epoch) >= max(map(_f1, epochs)) - min(_ENTITIES_IN_A_TIE / max(support, 1), 0.03)
+    interval = epoch.scores.overall.f1_interval if epoch.scores else ()
+    return max([_f1(epoch), *interval]) >= max(map(_f1, epochs))
 
 
 def stalled(epochs: list[Epoch], patience: int) -> bool:

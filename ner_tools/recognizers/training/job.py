@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...core.documents import Document, labels_used
 from ...core.progress import Reporter
@@ -10,6 +11,9 @@ from ...core.tags import tags_for
 from ...packages.references import Package
 from ...parameters.model_arguments import ModelArguments
 from ..lattice import Logits
+
+if TYPE_CHECKING:
+    from ..compact.vectors import Pretrained
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +39,7 @@ class TrainingJob:
         folder: Where the model's files go.
         earlier: The model to train further.
         teacher_logits: A teacher's logits, for `tags`, of the words of some of the training texts.
+        pretrained: A student's table, read before its teacher began to label.
         descriptions: What each label means, for a language model.
     """
 
@@ -48,6 +53,7 @@ class TrainingJob:
     earlier: Package | None = None
     teacher_logits: Mapping[str, Logits] = field(default_factory=dict)
     teacher_labels: Sequence[str] = ()
+    pretrained: "Pretrained | None" = None
     descriptions: Mapping[str, str] = field(default_factory=dict)
 
     @property

@@ -4,7 +4,6 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
 from statistics import fmean
 
 import numpy as np
@@ -23,7 +22,6 @@ from .examples import Corpus, Example
 from .job import TrainingJob
 from .loss import tagging_loss
 from .optimiser import Optimiser
-from .range_test import choose_rate, run_range_test
 
 _MIN_BATCHES = 16
 _ENTITIES_TO_STOP_BY = 50
@@ -50,16 +48,9 @@ class Trainer:
         )
         optimiser = Optimiser(self.network, self._loss, self.job.device)
         history = History(settings.learning_rate or self.network.default_rate, batch_size)
-        if settings.learning_rate is None and self.network.has_range_test:
-            rng = random.Random(settings.seed + 1)
-            batches = chain.from_iterable(self.training.batches(batch_size, rng) for _ in count())
-            history.range_test = run_range_test(
-                optimiser, batches, n_epochs * n_batches, history.learning_rate, reporter
-            )
-            history.learning_rate = choose_rate(history.range_test, history.learning_rate)
         reporter.message(
             f"Up to {n_epochs} epochs, batch size {batch_size}, learning rate "
-            f"{history.learning_rate:.2g}{' (by range test)' * bool(history.range_test)}."
+            f"{history.learning_rate:.2g}."
         )
         keep_best_epoch(
             self._epochs(optimiser, history, n_epochs, n_batches),
@@ -101,13 +92,16 @@ class Trainer:
                 if not math.isfinite(losses[-1]):
                     raise ModelError("Training diverged. Lower learning_rate, or leave it empty.")
                 advance(1)
-            yield self._validated(number, fmean(losses), history.batch_size)
+            yield self._validated(optimiser, number, fmean(losses), history.batch_size)
 
-    def _validated(self, number: int, training_loss: float, batch_size: int) -> Epoch:
+    def _validated(
+        self, optimiser: Optimiser[Example], number: int, training_loss: float, batch_size: int
+    ) -> Epoch:
         corpus = self.validation
         if not corpus.examples:
             return Epoch(number, training_loss)
-        logits = TorchRunner(self.network, batch_size)([each.window for each in corpus.examples])
+        with optimiser.autocast():
+            logits = TorchRunner(self.network, batch_size)([e.window for e in corpus.examples])
         joined = torch.from_numpy(np.concatenate(logits)).to(self.job.device)
         loss = tagging_loss(self.network, self.lattice, joined, corpus.examples).item()
         lattice = self.network.scored(self.lattice)

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 import torch
 from accelerate import Accelerator
 from accelerate.state import AcceleratorState
-from torch import Tensor
-from torch.optim.lr_scheduler import ExponentialLR, LinearLR, LRScheduler, SequentialLR
+from torch import Tensor, nn
+from torch.optim.lr_scheduler import LinearLR, LRScheduler, SequentialLR
 
 from ..devices import CPU
 from ..networks import Network, halved
@@ -16,25 +16,36 @@ from ..networks import Network, halved
 _Example = TypeVar("_Example")
 
 _WARM_UP = 0.1
+# In narrower layers, converting to bfloat16 costs a CPU more than the products save.
+_MIN_BFLOAT16_WIDTH = 384
+
+
+def _precision(network: Network, device: str) -> str:
+    """Name accelerate's quickest precision."""
+    if device != CPU:
+        return "bf16" if torch.cuda.is_bf16_supported(False) else "fp16"
+    layers = (each for each in network.modules() if isinstance(each, nn.Linear))
+    is_wide = any(min(layer.weight.shape) >= _MIN_BFLOAT16_WIDTH for layer in layers)
+    # Other CPUs only emulate bfloat16, slowly.
+    return "bf16" if is_wide and torch.cpu.get_capabilities().get("avx512_bf16") else "no"
 
 
 class Optimiser(Generic[_Example]):
-    """AdamW through accelerate, with mixed precision on a GPU."""
+    """AdamW through accelerate, in mixed precision where the processor has it."""
 
     def __init__(
         self, network: Network, loss: Callable[[Sequence[_Example]], Tensor], device: str
     ) -> None:
         self._loss = loss
-        precision = "no"
         if device != CPU:
             torch.cuda.set_device(device)
-            precision = "bf16" if torch.cuda.is_bf16_supported(False) else "fp16"
         # accelerate keeps one state a process, and an earlier run may have used another device.
         # It has no public way to reset that.
         AcceleratorState._reset_state(reset_partial_state=True)
         self._accelerator = Accelerator(
-            cpu=device == CPU, mixed_precision=precision, device_placement=False
+            cpu=device == CPU, mixed_precision=_precision(network, device), device_placement=False
         )
+        self.autocast = self._accelerator.autocast
         self._network = network.to(device)
         self._max_batch_size: int | None = None
         groups = network.rate_groups()
@@ -49,22 +60,14 @@ class Optimiser(Generic[_Example]):
 
     def schedule(self, peak_rate: float, n_steps: int) -> None:
         """Let the learning rate warm up linearly to its peak, and then decay linearly to zero."""
-        adam, n_warm = self._at_rate(peak_rate), math.ceil(n_steps * _WARM_UP)
+        adam, n_warm = self._adam.optimizer, math.ceil(n_steps * _WARM_UP)
+        for group in adam.param_groups:
+            group["lr"] = group["initial_lr"] = peak_rate * group["multiple"]
         phases: list[LRScheduler] = [
             LinearLR(adam, 1 / (n_warm + 1), 1.0, n_warm),
             LinearLR(adam, 1.0, 0.0, max(n_steps - n_warm, 1)),
         ]
         self._scheduler = SequentialLR(adam, phases, [n_warm])
-
-    def sweep(self, first_rate: float, factor: float) -> None:
-        """Let the learning rate grow by a factor at each step."""
-        self._scheduler = ExponentialLR(self._at_rate(first_rate), factor)
-
-    def _at_rate(self, rate: float) -> torch.optim.Optimizer:
-        adam: torch.optim.Optimizer = self._adam.optimizer
-        for group in adam.param_groups:
-            group["lr"] = group["initial_lr"] = rate * group["multiple"]
-        return adam
 
     def step(self, batch: Sequence[_Example]) -> float:
         """Learn from one batch, and return its loss before the update.
@@ -90,7 +93,7 @@ class Optimiser(Generic[_Example]):
         return loss
 
     def _add_gradient(self, part: Sequence[_Example], batch_size: int) -> float:
-        with self._accelerator.autocast():
+        with self.autocast():
             loss = self._loss(part) * (len(part) / batch_size)
         self._accelerator.backward(loss)
         return loss.item()
@@ -100,8 +103,7 @@ class Optimiser(Generic[_Example]):
         return [weight.detach().to(CPU, copy=True) for weight in self._weights]
 
     def restore(self, snapshot: Sequence[Tensor]) -> None:
-        """Return to a snapshot, and forget the momentum gathered since."""
+        """Return to a snapshot."""
         with torch.no_grad():
             for weight, saved in zip(self._weights, snapshot, strict=True):
                 weight.copy_(saved)
-        self._adam.state.clear()

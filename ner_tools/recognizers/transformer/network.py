@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +46,9 @@ class TransformerNetwork(Network):
         self._tokenizer = tokenizer
         self.padding_id = tokenizer.pad_token_id or 0
         self._mask_id, self._special_ids = tokenizer.mask_token_id, tokenizer.all_special_ids
-        # Larger encoders need gentler steps: this gives 1e-4 for 6 layers of 768, 5e-5 for 12.
+        # Larger encoders need gentler steps: this gives 1.5e-4 for 6 layers of 768, 7.5e-5 for 12.
         self.default_rate = min(
-            0.46 / (model.config.num_hidden_layers * model.config.hidden_size), 2e-3
+            0.69 / (model.config.num_hidden_layers * model.config.hidden_size), 3e-3
         )
         for name, module in model.named_modules():
             # Dropping attention weights costs a CPU much time, and gains nothing on small data.
@@ -104,12 +105,18 @@ class TransformerNetwork(Network):
             return logits
         return torch.stack([logits, logits + self.inner_head(states[0])], dim=2).flatten(1, 2)
 
-    def rate_groups(self) -> list[tuple[list[nn.Parameter], float]]:
-        """Train the new head much faster than the encoder, and the vocabulary not at all.
-
-        A few reports touch few word embeddings, yet updating them is a third of a step's cost.
-        """
+    def freeze_lower_layers(self, share: float = 1 / 3) -> None:
+        """Fix the embeddings and this share of the layers, which then need no backward pass."""
+        encoder = self.model.base_model
+        stacks = (module for module in encoder.modules() if isinstance(module, nn.ModuleList))
+        layers = max(stacks, key=len)
+        first_trained = next(layers[int(len(layers) * share)].parameters())
+        for weight in takewhile(lambda each: each is not first_trained, encoder.parameters()):
+            weight.requires_grad_(False)
         self.model.get_input_embeddings().requires_grad_(False)
+
+    def rate_groups(self) -> list[tuple[list[nn.Parameter], float]]:
+        """Train the new head much faster than the encoder."""
         head = [weight for layer in self.heads for weight in layer.parameters()]
         rest = [
             weight

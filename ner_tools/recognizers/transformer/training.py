@@ -30,6 +30,7 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
         encoder = SubwordEncoder(network.tokenizer, length, tokenization)
         corpus = Corpus(job.training, encoder, tags)
         network.set_tags(tags, corpus.tag_frequencies(), keep_known=bool(earlier))
+        network.freeze_lower_layers()
         learner = network if settings.train_backbone else FrozenBackbone(network)
         held_out = Corpus(job.validation, encoder, tags)
         history = Trainer(learner, lattice, corpus, held_out, job).fit()
