@@ -133,17 +133,23 @@ def _from_mime(message: Message, encoding: str | None) -> Email:
         or str(message.get_param("smime-type")).lower().endswith("enveloped-data")
         or text.lstrip().startswith("-----BEGIN PGP MESSAGE-----")
     ):
-        return Email("", "", _sent(_header(message, "date")), (), _ENCRYPTED)
-    subject, sent, notes = "", _sent(date := _header(message, "date")), []
+        attachments, failures = [], [_ENCRYPTED]
+    failure = failures[0] if failures else ""
+    return replace(_heading(message, encoding), body=text, attachments=attachments, failure=failure)
+
+
+def _heading(message: Message, encoding: str | None) -> Email:
+    """Read the subject and the date, with a note of what is amiss."""
+    subject, date, notes = "", _header(message, "date"), []
     try:
         subject = _subject(message, encoding)
     except (UnicodeError, LookupError, email.errors.HeaderParseError):
         notes.append("Its subject is left out, as it is not in the expected encoding.")
-    if date and not sent:
+    if not (sent := _sent(date)) and date:
         notes.append(f"Sent is empty, as the date {date[:40]!r} is not in a standard form.")
     if any(isinstance(each, email.errors.CloseBoundaryNotFoundDefect) for each in message.defects):
         notes.append("It seems to be cut short.")
-    return Email(subject, text, sent, attachments, next(iter(failures), ""), " ".join(notes))
+    return Email(subject, "", sent, (), note=" ".join(notes))
 
 
 def _header(message: Message, name: str) -> str:

@@ -94,22 +94,17 @@ class JsonLabels:
 
     def read(self, items: Mapping[str, Any]) -> list[Record] | None:
         """Read a file's records, given by their origins. Return None if none lists labels."""
-        found: dict[str, Sequence[Entry | Record] | None] = {}
+        parsed: list[Entry | Record] = []
+        has_labels = False
         for origin, item in items.items():
             with reading_record(origin):
-                found[origin] = self._parse(item, origin)
-        if all(each is None for each in found.values()):
+                found = self._parse(item, origin)
+            has_labels |= found is not None
+            parsed += [Entry(item, [], Record("", [], origin))] if found is None else found
+            self._audit.left_out[_UNREACHED] += found == []
+        if not has_labels:
             return None
-        self._audit.left_out[_UNREACHED] += sum(own == [] for own in found.values())
-        parsed = self._understood(
-            [
-                each
-                for origin, own in found.items()
-                for each in (
-                    [Entry(items[origin], [], Record("", [], origin))] if own is None else own
-                )
-            ]
-        )
+        parsed = self._understood(parsed)
         entries = [each for each in parsed if isinstance(each, Entry)]
         texts = self._chooser.texts(entries)
         are_files = all(_TEXT_FILE.fullmatch(text) for text in texts if text)
@@ -130,7 +125,9 @@ class JsonLabels:
             if isinstance(each, Entry) and not each.labels:
                 with reading_record(each.record.origin):
                     unread = unread_lists(each.fields, each.read_keys)
-                if keys := [key for key in unread if unread[key] or key not in other_keys]:
+                # Beside an empty list of labels, only offsets are a sign of more.
+                odd_keys = set() if each.read_keys else unread.keys() - other_keys
+                if keys := [key for key in unread if unread[key] or key in odd_keys]:
                     self._audit.rejected[_UNKNOWN_SHAPE].append(f"{each.record.origin}, {keys[0]}")
                     continue
             understood.append(each)

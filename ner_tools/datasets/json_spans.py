@@ -33,7 +33,9 @@ _LABEL_KEYS = (
 _SURFACE_KEYS = "text value mention surface word quote entity name extractiontext"
 _OFFSET = re.compile(r"(0|[1-9]\d{0,7})(\.0)?")
 # These hold offsets too, but not a person's labels of entities.
-_OTHER_LISTS = re.compile(rf"{PREDICTIONS.pattern}|.*(token|relation).*|sent(ence)?s|words|links")
+_OTHER_LISTS = re.compile(
+    rf"{PREDICTIONS.pattern}|.*(token|relation).*|.*meta(data)?|sent(ence)?s|words|links"
+)
 _VERDICT_KEYS = "answer status state decision verdict review reviewstatus lastaction".split()
 _AGAINST = re.compile(
     r"(reject|ignor|discard|delet|skip|declin|incorrect|wrong|invalid)p?e?d?(?![a-z])"

@@ -35,6 +35,7 @@ def pdf_pages(name: str, content: bytes) -> Generator[Page, None, None]:
     import pypdfium2
     from pypdfium2 import raw
 
+    names = {raw.FPDF_ANNOT_TEXT: "comment", raw.FPDF_ANNOT_FILEATTACHMENT: "attached file"}
     with _PDFIUM_IN_USE, closing(pypdfium2.PdfDocument(content)) as document:
         if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
             # Its only page asks for another viewer.
@@ -42,23 +43,15 @@ def pdf_pages(name: str, content: bytes) -> Generator[Page, None, None]:
         yield Page("", unread=["attached file"] * document.count_attachments())
         document.init_forms()
         for number in range(len(document)):
-            page = document[number]
-            annotations = list(_annotations(page))
-            kinds = [kind for kind, _ in annotations]
-            unread = [
-                *["comment"] * kinds.count(raw.FPDF_ANNOT_TEXT),
-                *["attached file"] * kinds.count(raw.FPDF_ANNOT_FILEATTACHMENT),
-            ]
-            if document.formenv:
-                page.flatten()
-                page.close()
-                page = document[number]
-                annotations = list(_annotations(page))
-            with closing(page):
+            with closing(document[number]) as page:
+                unread = [names[kind] for kind, _ in _annotations(page) if kind in names]
+                if document.formenv:
+                    page.flatten()
+            with closing(document[number]) as page:
                 text = page.get_textpage().get_text_bounded(*_EVERYWHERE)
                 scan = _rendered(page) if _is_scan(page, text.strip()) else None
                 # A form without fields is filled in by typing onto it.
-                typed = (own for kind, own in annotations if kind == raw.FPDF_ANNOT_FREETEXT)
+                typed = (own for kind, own in _annotations(page) if kind == raw.FPDF_ANNOT_FREETEXT)
                 yield Page("\n".join(filter(None, [text, *typed])), scan, unread)
 
 

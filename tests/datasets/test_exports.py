@@ -359,3 +359,10 @@ def test_a_nested_list_may_be_empty(tmp_path):
     pairs = [(TEXT, [TOWN]), ("Calm", [])]
     records = [{"source": text, "job": {"entities": spans}} for text, spans in pairs]
     assert read(write_jsonl(tmp_path / "a.jsonl", records)) == [*EXPECTED, ("Calm", [])]
+
+
+def test_a_file_may_hold_only_texts_without_entities(tmp_path):
+    write_jsonl(tmp_path / "a.jsonl", [{"text": TEXT, "labels": [TOWN]}])
+    calm = {"text": "Calm", "labels": [], "Comments": ["Seen"]}
+    write_jsonl(tmp_path / "b.jsonl", [calm, {"text": "Dry", "answer": "accept", "meta": {"n": 1}}])
+    assert read(tmp_path) == [*EXPECTED, ("Calm", []), ("Dry", [])]
