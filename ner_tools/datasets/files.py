@@ -123,9 +123,17 @@ def _walk(source: Path, excluded: set[Path]) -> Iterator[InputFile]:
         raise InputError(f"Cannot list {error.filename}: {error.strerror}. Check its permissions.")
 
     root = source.resolve()
-    for folder, subfolders, names in os.walk(root, onerror=refuse):
+    # A linked folder is read too, but once, and not if it leads back to the input.
+    linked = [root]
+    for folder, subfolders, names in os.walk(root, onerror=refuse, followlinks=True):
         here = Path(folder)
-        subfolders[:] = [n for n in subfolders if here / n not in excluded and n[0] != "."]
+        if here.is_symlink():
+            target = here.resolve()
+            if any(target.is_relative_to(each) or each.is_relative_to(target) for each in linked):
+                subfolders.clear()
+                continue
+            linked.append(target)
+        subfolders[:] = sorted(n for n in subfolders if here / n not in excluded and n[0] != ".")
         prefix = "".join(f"{part}/" for part in here.relative_to(root).parts)
         for name in names:
             if (path := here / name) not in excluded:

@@ -130,10 +130,12 @@ def _unwrapped(top: dict[str, Any], keys: set[str], *, is_whole_file: bool) -> l
             raise HoldsFeatures
         case {"columns": [str(), *_] as names, "data": [list(), *_] as rows}:
             # A row with more cells than names stays a list, which the caller refuses.
-            return [
+            named = [
                 dict(zip(names, row, strict=False)) if len(row) <= len(names) else row
                 for row in rows
             ]
+            index = top.get("index")
+            return _indexed(index, named) if isinstance(index, list) else named
     values = dict(flattened(top))
     if is_expected(name for name, value in values.items() if not isinstance(value, list)):
         return [top]
@@ -165,7 +167,7 @@ def _unwrapped(top: dict[str, Any], keys: set[str], *, is_whole_file: bool) -> l
     return max(lists.values(), key=len) if lists else [top]
 
 
-def _keyed(key: str, record: Any) -> Any:
+def _keyed(key: Any, record: Any) -> Any:
     """Keep the key under which a record stood, as a field."""
     is_record = isinstance(record, dict)
     return with_distinct_keys([(_KEY_FIELD, key), *record.items()]) if is_record else record
@@ -177,4 +179,11 @@ def _from_columns(columns: dict[str, Any]) -> list[Any]:
     for name, cells in columns.items():
         for row, value in cells.items() if isinstance(cells, dict) else enumerate(cells):
             records[row][name] = value
-    return list(records.values())
+    return _indexed(list(records), list(records.values()))
+
+
+def _indexed(index: list[Any], records: list[Any]) -> list[Any]:
+    """Keep pandas' index as a field, unless it only numbers the rows."""
+    if len(index) != len(records) or list(map(str, index)) == list(map(str, range(len(index)))):
+        return records
+    return list(map(_keyed, index, records))

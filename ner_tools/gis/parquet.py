@@ -20,6 +20,7 @@ from .tables import Row, Table
 
 _ROWS_IN_A_BATCH = 1024
 _BINARY_KINDS = (types.is_binary, types.is_large_binary, types.is_fixed_size_binary)
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _UNNAMED_INDEX = "__index_level_"
 
 
@@ -43,7 +44,7 @@ def open_parquet(path: Path, *, geometry: bool) -> Table:
         for position, (top, member, field) in enumerate(
             (top, member, field) for top in schema for member, field in enumerate(_flat([top]))
         )
-        if field.name != shapes and not field.name.startswith(_UNNAMED_INDEX)
+        if field.name != shapes and not _is_row_number(field)
     }
     partitions = list(_partition_values(parts[0], path))
 
@@ -76,6 +77,11 @@ def _opened(file: Path) -> Iterator[Any]:
         raise InputError(f"Cannot read {file}: {first_line(error)}. Export it again.") from error
 
 
+def _is_row_number(field: Any) -> bool:
+    """Tell pandas' unnamed index of integers. An index of other values, such as ids, is a field."""
+    return bool(field.name.startswith(_UNNAMED_INDEX) and types.is_integer(field.type))
+
+
 def _flat(fields: Any) -> Iterator[Any]:
     for field in fields:
         yield from _flat(field.flatten()) if types.is_struct(field.type) else [field]
@@ -96,10 +102,14 @@ def _values(parts: Sequence[Path], name: str, member: int) -> Iterator[Any]:
                 yield from _flat_table(batch.select([name]))[member].drop_null().to_pylist()
 
 
-def _partition_values(part: Path, root: Path) -> dict[str, str]:
+def _partition_values(part: Path, root: Path) -> dict[str, str | None]:
     """Read the fields that Spark keeps in folder names, as in `year=2024`."""
     pairs = (folder.partition("=") for folder in part.relative_to(root).parts[:-1])
-    return {name: unquote(value) for name, equals, value in pairs if equals}
+    return {
+        name: None if value == _NO_PARTITION else unquote(value)
+        for name, equals, value in pairs
+        if equals
+    }
 
 
 def _field(field: Any, values: Iterator[Any]) -> Field:

@@ -1,5 +1,6 @@
 import datetime
 import io
+import os
 import zipfile
 from email.message import EmailMessage
 
@@ -304,3 +305,11 @@ def test_documents_are_known_by_their_first_lines(tmp_path):
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     assert list(texts(tmp_path).values()) == ["Fire", "Fire", "<table 4> Fire", "Пожар"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Making a link needs a privilege")
+def test_a_linked_folder_is_read_once(tmp_path):
+    folder, other = write_texts(tmp_path / "in", a="Fire"), write_texts(tmp_path / "x", b="Flood")
+    for name, target in {"may": other, "same": other, "up": tmp_path}.items():
+        (folder / name).symlink_to(target)
+    assert texts(folder) == {"a.txt": "Fire", "may/b.txt": "Flood"}

@@ -193,6 +193,15 @@ def test_a_geojson_features_nested_values_are_kept(tmp_path):
     assert records(file) == [{"unit": '{"n": 1}'}]
 
 
+def test_an_index_of_ids_that_pandas_saved_is_a_field(tmp_path):
+    frame = pd.DataFrame({"Text": ["Fire"]}, ["24-17"])
+    frame.to_parquet(tmp_path / "a.parquet")
+    for orient in ("columns", "split"):
+        frame.to_json(tmp_path / f"{orient}.json", orient=orient)
+    found = [set(records(file)[0].values()) for file in tmp_path.iterdir()]
+    assert found == [{"Fire", "24-17"}] * 3
+
+
 def test_json_keys_that_differ_in_letter_case_are_one_field(tmp_path):
     file = write_jsonl(tmp_path / "a.jsonl", [{"Text": "Fire"}, {"text": "Flood"}])
     assert records(file) == [{"Text": "Fire"}, {"Text": "Flood"}]
