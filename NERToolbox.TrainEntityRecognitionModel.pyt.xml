@@ -36,7 +36,7 @@
         <dialogReference>Settings of the model, such as sequence_length (or seq_len), the number of tokens that it reads at once. Each kind of backbone has its own.</dialogReference>
       </param>
       <param name="learning_rate" displayname="Learning Rate" type="Optional" direction="Input" datatype="GPDouble" expression="{learning_rate}">
-        <dialogReference>The peak learning rate. When empty, it suits the backbone: for a text encoder, a short range test chooses it.</dialogReference>
+        <dialogReference>The peak learning rate. When empty, it suits the backbone and its size.</dialogReference>
       </param>
       <param name="validation_percentage" displayname="Validation Percentage" type="Optional" direction="Input" datatype="GPDouble" expression="{validation_percentage}">
         <dialogReference>The share of the texts that is kept back to score the model. When empty, 10; for a language model 50, which is also its least.</dialogReference>

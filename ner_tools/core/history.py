@@ -20,12 +20,10 @@ class History:
     """What a run did.
 
     Attributes:
-        range_test: The rate and the smoothed loss at each step of the range test, if one ran.
         best: The epoch whose weights were kept.
     """
 
     learning_rate: float
     batch_size: int
-    range_test: list[tuple[float, float]] = field(default_factory=list)
     epochs: list[Epoch] = field(default_factory=list)
     best: Epoch | None = None

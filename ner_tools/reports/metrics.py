@@ -6,7 +6,7 @@ from itertools import islice
 from ..core.documents import Document, Entity
 from ..core.evaluation import Evaluation
 from ..core.history import History
-from .charts import loss_chart, rate_chart
+from .charts import loss_chart
 from .conclusion import LEAST_ENTITIES_TO_TRUST, conclude
 from .highlights import segments
 from .mistakes import KIND_TITLES, mistakes_by_label
@@ -48,7 +48,6 @@ def metrics_page(
         ],
         history=history,
         loss_chart=history and loss_chart(history),
-        rate_chart=history and rate_chart(history),
     )
 
 
