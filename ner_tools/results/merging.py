@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, combinations, islice
 
 from ..geocoding.matches import Match
-from .locations import address_key
-from .record import Location, Result, StoredRow
+from .locations import NOWHERE, address_key
+from .record import Location, Result, StoredRow, deleted_from
 from .schema import Layout
 from .schema.edits import GEOCODED, NEW_ROW, location_of
 from .schema.stored import primary_row, split_values
-from .stamp import Stamp, text_hash
+from .stamp import Stamp, address_sum, text_hash
+
+# A report may name hundreds of addresses, whose subsets cannot all be tried.
+_MOST_CHOICES = 5000
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,8 @@ class Merger:
 
     def merged(self, result: Result, rows: Sequence[StoredRow]) -> Result:
         """Put each edit on the new row for its address. An edited row never goes."""
-        fresh, text, stamp = result.locations, result.document.text, rows[0].stamp
+        text, stamp, deleted = result.document.text, rows[0].stamp, deleted_from(rows)
+        fresh = _without_deleted(result.locations, rows, deleted)
         has_changed = bool(text and stamp.text) and text_hash(text) != stamp.text
         if not stamp.source and not result.document.stored:
             rows = [self._with_likely_edits(row, result) for row in rows]
@@ -45,7 +50,8 @@ class Merger:
             for row in rows
             if row.has_edits and not any(row is each for each in pairs.values())
         ]
-        return replace(result, locations=_with_one_primary(merged, old_primary))
+        locations = _with_one_primary(merged, old_primary)
+        return replace(result, locations=locations, deleted=deleted)
 
     def _with_likely_edits(self, row: StoredRow, result: Result) -> StoredRow:
         """Without a stamp, take a value that the text holds and the model misses for an edit."""
@@ -97,6 +103,18 @@ def as_new_row(location: Location, edits: dict[str, object] | None = None) -> Lo
     stamp = given.stamp if given else Stamp()
     row = StoredRow(NEW_ROW, values, stamp, None, location.match, False, frozenset(edits))
     return location._replace(earlier=row)
+
+
+def _without_deleted(
+    fresh: Sequence[Location], rows: Sequence[StoredRow], deleted: int
+) -> Sequence[Location]:
+    """Leave out the addresses whose hashes add up to those of the rows that the user deleted."""
+    missing = {text_hash(each.address) for each in fresh} - {row.stamp.address for row in rows}
+    sizes = range(1, len(missing) + 1) if deleted else ()
+    choices = (some for size in sizes for some in combinations(sorted(missing), size))
+    tried = chain([missing], islice(choices, _MOST_CHOICES)) if deleted else ()
+    gone = next((some for some in tried if address_sum(some) == deleted), ())
+    return [each for each in fresh if text_hash(each.address) not in gone] or [NOWHERE]
 
 
 def _paired(

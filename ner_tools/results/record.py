@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..core.documents import Entity
 from ..geocoding.matches import Match
-from .stamp import FROM_FIELD, Stamp, source_hash
+from .stamp import FROM_FIELD, Stamp, address_sum, source_hash
 from .times import EventTime
 
 LocatedBy = Literal["text", "field", "hand"]
@@ -53,6 +53,12 @@ class StoredRow(NamedTuple):
     def has_edits(self) -> bool:
         """Whether it holds any work done by hand."""
         return bool(self.edited) or self.is_pinned or self.is_chosen or self.is_corrected
+
+
+def deleted_from(rows: Sequence[StoredRow]) -> int:
+    """Return the `address_sum` of the rows that the user has deleted from a report."""
+    written = max((row.stamp.addresses for row in rows), default=0)
+    return written and address_sum((), written - address_sum(row.stamp.address for row in rows))
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +125,7 @@ class Result:
         locations: Never empty, and exactly one is primary.
         failure: Why the document could not be read or recognised.
         all_entities: The model's whole answer, whatever its confidence.
+        deleted: The `address_sum` of the rows that the user has deleted from an earlier output.
     """
 
     document: SourceDocument
@@ -128,6 +135,7 @@ class Result:
     categories: Sequence[str] = ()
     failure: str = ""
     all_entities: Sequence[Entity] = ()
+    deleted: int = 0
 
     @property
     def primary(self) -> Location:

@@ -9,6 +9,7 @@ import hashlib
 import json
 import re
 import struct
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
@@ -17,10 +18,10 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 _VERSION = "1"
-_HEADER = struct.Struct("<IQIIB")
+_HEADER = struct.Struct("<IQIIBI")
 _CHECKSUM_BYTES = 4
 _DOCUMENT_CHARACTERS = len(_VERSION) + struct.calcsize("<IQ") * 4 // 3
-_VALUE_BITS = 24
+_TAG_BITS, _TAG_MASK = 8, 0xFF
 # Every format keeps this many of a name's first letters, however it launders the name.
 _NAME_LETTERS = 6
 _LONGEST_NUMBER_OR_TIME = 35
@@ -38,6 +39,8 @@ PRIMARY, PINNED, CHOSEN, FROM_FIELD, HAS_POINT = 1, 2, 4, 8, 32
 CATEGORISED = 64
 #: The flag of a stamp whose format had no room for all its checksums.
 CUT = 16
+#: The `text_hash` of an empty cell.
+NO_TEXT = 1
 
 
 class Stamp(NamedTuple):
@@ -49,6 +52,7 @@ class Stamp(NamedTuple):
         text: Its text alone.
         address: The address that the run found, before any correction.
         checksums: One for each cell that the run filled.
+        addresses: The `address_sum` of its report's rows, with those that the user deleted.
     """
 
     job: int = 0
@@ -57,6 +61,7 @@ class Stamp(NamedTuple):
     address: int = 0
     flags: int = 0
     checksums: Sequence[int] = ()
+    addresses: int = 0
 
     def encode(self, names: str, width: int) -> str:
         """Return the cell, of at most `width` bytes. `names` is from `FieldNames.encode`."""
@@ -65,7 +70,7 @@ class Stamp(NamedTuple):
             return self.encode("", width)
         checksums = self.checksums[:room]
         flags = self.flags | CUT if len(checksums) < len(self.checksums) else self.flags
-        data = _HEADER.pack(self.job, self.source, self.text, self.address, flags)
+        data = _HEADER.pack(self.job, self.source, self.text, self.address, flags, self.addresses)
         data += struct.pack(f"<{len(checksums)}I", *checksums)
         return _VERSION + binascii.b2a_base64(data, newline=False).decode() + names
 
@@ -77,11 +82,11 @@ class Stamp(NamedTuple):
         try:
             data = binascii.a2b_base64(cell[1:].partition(" ")[0], strict_mode=True)
             n_checksums = (len(data) - _HEADER.size) // _CHECKSUM_BYTES
-            job, source, text, address, flags = _HEADER.unpack_from(data)
+            job, source, text, address, flags, addresses = _HEADER.unpack_from(data)
             checksums = struct.unpack_from(f"<{n_checksums}I", data, _HEADER.size)
         except (ValueError, struct.error):
             return None
-        return cls(job, source, text, address, flags, checksums)
+        return cls(job, source, text, address, flags, checksums, addresses)
 
 
 class FieldNames(NamedTuple):
@@ -162,7 +167,12 @@ def _minute(*parts: str | None) -> str:
 
 def text_hash(value: Any) -> int:
     """Hash a text or an address."""
-    return crc32(plain(value).encode(errors="replace")) or 1
+    return crc32(plain(value).encode(errors="replace")) or NO_TEXT
+
+
+def address_sum(hashes: Iterable[int], start: int = 0) -> int:
+    """Add up distinct addresses' hashes, so that the sum tells which have gone missing."""
+    return sum(set(hashes) - {NO_TEXT}, start) % 2**32
 
 
 def source_hash(text: str, carried: Iterable[Any]) -> int:
@@ -171,25 +181,33 @@ def source_hash(text: str, carried: Iterable[Any]) -> int:
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest()) or 1
 
 
-@lru_cache(4096)
-def name_hash(field_name: str) -> int:
-    """Hash a field's name, so that a copy in another format gives the same."""
+def field_keys(names: Iterable[str]) -> dict[str, int]:
+    """Hash fields' names, so that a copy in another format gives the same.
+
+    The lowest byte is the field's tag, which its checksums show. Fields whose names start alike
+    differ only in that, so that a value which moves between them is seen to.
+    """
     # A geodatabase puts an F before a name that starts with no letter.
-    letters = "".join(filter(str.isalnum, field_name.casefold())).lstrip("f")
-    return crc32(letters[:_NAME_LETTERS].encode(errors="replace"))
+    letters = {name: "".join(filter(str.isalnum, name.casefold())).lstrip("f") for name in names}
+    starts = Counter(each[:_NAME_LETTERS] for each in letters.values())
+    keys = {}
+    for name, whole in letters.items():
+        start = whole[:_NAME_LETTERS]
+        tag = text_hash(whole if starts[start] > 1 else start) & _TAG_MASK
+        keys[name] = text_hash(start) << _TAG_BITS | tag
+    return keys
 
 
-def checksum(name: int, spelling: str) -> int:
-    """Join a byte of a `name_hash` with three of the cell's hash."""
-    value = crc32(spelling.encode(errors="replace"), name)
-    return (name & 0xFF) << _VALUE_BITS | value >> 8
+def checksum(key: int, spelling: str) -> int:
+    """Hash a value, and add its field's tag."""
+    return crc32(spelling.encode(errors="replace"), key >> _TAG_BITS) & ~_TAG_MASK | tag_of(key)
 
 
 @lru_cache(16_384, typed=True)
-def cell_checksum(name: int, value: Any) -> int:
+def cell_checksum(key: int, value: Any) -> int:
     """Return the checksum of a value, or 0 if it is empty. Most values of a field repeat."""
     spelling = canonical(value)
-    return checksum(name, spelling) if spelling else 0
+    return checksum(key, spelling) if spelling else 0
 
 
 def document_part(cell: Any) -> str:
@@ -197,6 +215,11 @@ def document_part(cell: Any) -> str:
     return cell[:_DOCUMENT_CHARACTERS] if isinstance(cell, str) else ""
 
 
-def is_for(cell_checksum: int, name: int) -> bool:
-    """Tell whether a checksum may be that of a field."""
-    return cell_checksum >> _VALUE_BITS == name & 0xFF
+def tag_of(key_or_checksum: int) -> int:
+    """Return the tag of a field. Two fields may share one."""
+    return key_or_checksum & _TAG_MASK
+
+
+def untagged(key_or_checksum: int) -> int:
+    """Return the part that stays when a format cuts a field's name."""
+    return key_or_checksum >> _TAG_BITS

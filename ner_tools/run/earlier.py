@@ -15,9 +15,8 @@ from ..results.record import StoredRow
 from ..results.schema import Layout, StoredTable, recognise
 from ..results.schema.edits import ADDED_BY_HAND, RowReader, Screen
 from ..results.schema.grouping import origin_rank
-from ..results.schema.layout import watched
 from ..results.schema.names import stored_names
-from ..results.stamp import Stamp, canonical, cell_checksum, id_key, plain, text_hash
+from ..results.stamp import Stamp, canonical, cell_checksum, id_key, plain, text_hash, untagged
 
 
 @dataclass(slots=True)
@@ -132,13 +131,13 @@ class EarlierOutput:
         if not names:
             return set()
         stamp_name = self.names.get(own.STAMP.name, "")
-        hashes = dict(zip(*watched(layout.fields, is_located=layout.is_located), strict=True))
         unproven, filled = set(names), set()
         for row in self.destination.read([stamp_name, *(self.names[n] for n in names)]).rows:
             for name in list(unproven):
-                if found := cell_checksum(hashes[name], row.values[self.names[name]]):
+                if found := cell_checksum(layout.keys[name], row.values[self.names[name]]):
                     filled.add(name)
-                    if found in (Stamp.decode(row.values.get(stamp_name)) or Stamp()).checksums:
+                    stamp = Stamp.decode(row.values.get(stamp_name)) or Stamp()
+                    if untagged(found) in map(untagged, stamp.checksums):
                         unproven.remove(name)
             if not unproven:
                 break

@@ -70,7 +70,7 @@ class Job:
             if self._options.update_output and outputs.table.exists():
                 self._update_output(documents, checkpoint)
             elif self._options.update_output:
-                self._write_output(distinct(documents, {}), checkpoint)
+                self._write_output(distinct(documents, {}, self._reporter), checkpoint)
             else:
                 self._write_output(documents, checkpoint)
 

@@ -136,7 +136,7 @@ class Update:
     def _pending(
         self, documents: Iterable[SourceDocument], hashes: dict[str, int]
     ) -> Iterator[SourceDocument]:
-        for document in distinct(documents, hashes):
+        for document in distinct(documents, hashes, self._reporter):
             self.n_documents += 1
             key = id_key(document.id)
             report = self._earlier.reports.get(key)
@@ -299,13 +299,14 @@ class Update:
 
 
 def distinct(
-    documents: Iterable[SourceDocument], hashes: dict[str, int]
+    documents: Iterable[SourceDocument], hashes: dict[str, int], reporter: Reporter
 ) -> Iterator[SourceDocument]:
     """Pass over exact copies, and note each document's hash under its id.
 
     Raises:
         InputError: A document has no id, or that of a different one.
     """
+    number = 0
     for number, document in enumerate(documents, start=1):
         key, content_hash = id_key(document.id), document.source_hash
         if not key or hashes.get(key, content_hash) != content_hash:
@@ -317,6 +318,8 @@ def distinct(
         if key not in hashes:
             hashes[key] = content_hash
             yield document
+    if n_copies := number - len(hashes):
+        reporter.message(f"Skipped {counted(n_copies, 'exact copy', 'exact copies')} of a report.")
 
 
 def _fill(spool: Spool[SourceDocument], documents: Iterable[SourceDocument]) -> int:

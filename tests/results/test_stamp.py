@@ -5,7 +5,14 @@ from ner_tools.results.stamp import CUT, FieldNames, Stamp
 
 WORD = st.integers(0, 2**32 - 1)
 STAMPS = st.builds(
-    Stamp, WORD, st.integers(0, 2**64 - 1), WORD, WORD, st.integers(0, 15), st.tuples(*[WORD] * 60)
+    Stamp,
+    WORD,
+    st.integers(0, 2**64 - 1),
+    WORD,
+    WORD,
+    st.integers(0, 15),
+    st.tuples(*[WORD] * 60),
+    WORD,
 )
 
 

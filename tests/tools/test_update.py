@@ -7,7 +7,9 @@ import pytest
 import ner_tools
 from ner_tools.core.errors import NerToolsError
 from ner_tools.gis.destinations import Destination
+from ner_tools.gis.reading import open_table
 from ner_tools.recognizers.model import Model
+from ner_tools.results.schema import recognise
 
 from ..helpers import (
     ONE_CORE,
@@ -494,7 +496,8 @@ def test_an_exports_fields_may_move_and_grow(rules, locator, tmp_path, log):
         return ner_tools.extract_entities_using_deep_learning(table, layer, rules, **options)
 
     layer = tmp_path / "out.csv"
-    run(["Case", "Text", "Beat"], *([n, "A theft.", 7] for n in range(150)))
+    run(["Case", "Text", "Beat"], *([n % 150, "A theft.", 7] for n in range(152)))
+    assert "Skipped 2 exact copies" in log.text()
     edited_copy(layer, layer, lambda rows: rows[-1].update(Notes="mine"), added=["Notes"])
     run(["BEAT", "Text", "Unit", "Case"], [7, "A theft.", "", 0])
     assert "0 changed" in log.text()
@@ -543,3 +546,43 @@ def test_an_option_that_cannot_apply_to_rematching_is_refused(update, locator, t
         ner_tools.geocode_entities(layer, tmp_path / "b.csv", locator, id_field="Beat")
     with pytest.raises(NerToolsError, match="primary_only: it would delete rows"):
         ner_tools.geocode_entities(layer, layer, locator, update_output=True, primary_only=True)
+
+
+def test_deleted_rows_stay_deleted(update, locator, tmp_path):
+    def delete(rows):
+        return [row for row in rows if row["Address"] not in ("305 Main St", "468 Harbor Ave")]
+
+    text = "A theft at 212 Elm St. He ran by 305 Main St and 468 Harbor Ave to 150 Canal Blvd."
+    copy = edited_copy(update({"A1": text}, "out.csv"), tmp_path / "copy.csv", delete)
+    ner_tools.geocode_entities(copy, tmp_path / "again.csv", locator)
+    for layer in (copy, "again.csv"):
+        for more in ("", " He was seen at 359 Quarry Rd."):
+            rows = read_rows(update({"A1": f"{text} More.{more}"}, layer))
+        assert addresses(rows, "A1") == [
+            ("150 Canal Blvd", 0),
+            ("212 Elm St", 1),
+            ("359 Quarry Rd", 0),
+        ]
+
+
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_a_value_moved_between_fields_of_like_names_is_an_edit(update, locator, tmp_path, is_cut):
+    model = make_rules(tmp_path, Person_victim="a boy", Person_suspect="a man")
+    reports = dict.fromkeys(("A1", "A2"), "A theft at 212 Elm St, with a boy and a man.")
+    victim, suspect = (
+        ("Person_vic", "Person_sus") if is_cut else ("Person_victim", "Person_suspect")
+    )
+
+    def swap(rows):
+        rows[0] |= {"Person_victim": "a man", "Person_suspect": "a boy"}
+        names = {"Person_victim": victim, "Person_suspect": suspect}
+        return [{names.get(name, name): value for name, value in row.items()} for row in rows]
+
+    copy = edited_copy(update(reports, "out.csv", model), tmp_path / "copy.csv", swap)
+    rows = read_rows(update({case: f"{text} More." for case, text in reports.items()}, copy, model))
+    assert [(row[victim], row[suspect], bool(row["Message"])) for row in rows] == [
+        ("a man", "a boy", True),
+        ("a boy", "a man", False),
+    ]
+    stored = recognise(open_table(edited_copy(tmp_path / "out.csv", copy, swap).as_posix()))
+    assert not list(stored.documents())[1][0].has_edits

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, cast
 
 from ...core import fields as own
@@ -15,15 +16,17 @@ from ...gis.tables import Row, Table
 from .. import stamp as stamps
 from ..record import LocatedBy, Location, StoredRow
 from ..stamp import (
+    NO_TEXT,
     Stamp,
     as_iso_times,
     canonical,
     cell_checksum,
     checksum,
-    is_for,
-    name_hash,
+    field_keys,
     plain,
+    tag_of,
     text_hash,
+    untagged,
 )
 from .layout import REPORT_CHANGED, Layout, watched
 
@@ -42,14 +45,13 @@ _MOVED_METRES = 3.0
 _SHAPEFILE_CUT_BYTES = 250
 _COORDINATES = {own.LONGITUDE.name, own.LATITUDE.name}
 POINT_REMOVED = Match("U", "The point was removed by hand.")
-_NO_ADDRESS = text_hash(None)
 _FILLED_BY_ANY_RUN = (own.STATUS, own.MATCH_ADDRESS, own.MESSAGE)
 _POINT_QUALITY = (own.SCORE.name, own.ADDRESS_TYPE.name, own.MATCH_RADIUS.name)
 
 #: The id of a row that is not stored yet. A desktop's unsaved rows have small negative ones.
 NEW_ROW = -(2**62)
 #: Stands for the text's hash in the stamp of a row that the user added.
-ADDED_BY_HAND = text_hash(None)
+ADDED_BY_HAND = NO_TEXT
 NOT_GEOCODED = Match("U")
 
 
@@ -78,8 +80,8 @@ class RowReader:
         self._table, self._is_located, self._has_shapes = table, is_located, has_shapes
         self._label_fields, self._address_fields = label_fields, address_fields
         self._filed_field = filed_field
-        hashes = dict(zip(*watched(fields, is_located=is_located), strict=True))
-        self._hashes = {name: each for name, each in hashes.items() if name in present}
+        keys = watched(fields, is_located=is_located)
+        self._keys = {name: key for name, key in keys.items() if name in present}
         self._has_coordinates = _COORDINATES.issubset(present)
         self._cuts_text = TablePath.parse(table).suffix in (".shp", ".dbf", ".zip")
 
@@ -139,8 +141,8 @@ class RowReader:
         """Stand in for the stamp of a row that version 0.1 wrote, or that the user added."""
         status, *outcome = (values.get(each.name) for each in _FILLED_BY_ANY_RUN)
         if not values.get(own.FILENAME.name) and not (status and any(outcome)):
-            edited.update(n for n in (*self._hashes, own.TEXT.name) if plain(values.get(n)))
-            return Stamp(text=ADDED_BY_HAND, address=0 if self._address(values) else _NO_ADDRESS)
+            edited.update(n for n in (*self._keys, own.TEXT.name) if plain(values.get(n)))
+            return Stamp(text=ADDED_BY_HAND, address=0 if self._address(values) else NO_TEXT)
         is_corrected = not edited.isdisjoint(self._address_fields)
         text = values.get(own.TEXT.name)
         return Stamp(
@@ -163,27 +165,35 @@ class RowReader:
             edited.update(self._address_fields)
 
     def _edited(self, values: Mapping[str, Any], stamp: Stamp) -> set[str]:
-        names, hashes = self._hashes.keys(), self._hashes.values()
-        found = list(map(cell_checksum, hashes, map(values.get, names)))
+        keys = self._keys
+        found = dict(
+            zip(keys, map(cell_checksum, keys.values(), map(values.get, keys)), strict=True)
+        )
         written = {0, *stamp.checksums}
-        edited, unclaimed = set(), written.difference(found, [0])
-        for name, hashed, fit in (
-            zip(names, hashes, found, strict=True) if not written.issuperset(found) else ()
-        ):
-            if fit in written:
+        edited, unclaimed = set(), written.difference(found.values(), [0])
+        for name in () if written.issuperset(found.values()) else keys:
+            if found[name] in written:
                 continue
-            fitting = written.intersection(checksum(hashed, s) for s in as_iso_times(values[name]))
+            fitting = self._fitting(name, values[name], written)
             if not fitting and not self._is_cut(values[name]):
                 edited.add(name)
-            unclaimed -= fitting or {next((c for c in unclaimed if is_for(c, hashed)), 0)}
-        if unclaimed:
-            for name, hashed, fit in zip(names, hashes, found, strict=True):
-                if not fit and any(is_for(each, hashed) for each in unclaimed):
-                    edited.add(name)
+            unclaimed -= fitting or set(_replaced(name, keys[name], unclaimed)[:1])
+        for name in keys if unclaimed else ():
+            if not found[name] and _replaced(name, keys[name], unclaimed):
+                edited.add(name)
         text = values.get(own.TEXT.name)
         if text and stamp.text and text_hash(text) != stamp.text and not self._is_cut(text):
             edited.add(own.TEXT.name)
         return edited
+
+    def _fitting(self, name: str, value: Any, written: set[int]) -> set[int]:
+        """Find a value's checksum although a spreadsheet respelt it, or a copy cut its name."""
+        key = self._keys[name]
+        spellings = [canonical(value), *as_iso_times(value)]
+        wanted = {untagged(checksum(key, spelling)) for spelling in spellings}
+        alike = {each for each in self._keys.values() if untagged(each) == untagged(key)} - {key}
+        others = set(map(tag_of, alike))
+        return {each for each in written if untagged(each) in wanted and tag_of(each) not in others}
 
     def _not_in_text(self, values: Mapping[str, Any]) -> set[str]:
         """Without a stamp, a value is surely a correction only if its text lacks it."""
@@ -297,6 +307,17 @@ class RowReader:
         return x, y
 
 
+def _replaced(name: str, key: int, unclaimed: set[int]) -> list[int]:
+    """List the checksums that may be a field's, whether or not another was then named like it."""
+    tags = tag_of(key), _tag_alone(name)
+    return sorted(each for each in unclaimed if tag_of(each) in tags)
+
+
+@cache
+def _tag_alone(name: str) -> int:
+    return tag_of(field_keys([name])[name])
+
+
 def is_added(row: StoredRow) -> bool:
     """Tell whether the user added a row that no report has taken in yet."""
     return row.stamp.text == ADDED_BY_HAND and not row.stamp.source
@@ -340,11 +361,10 @@ class Screen:
             {*_ABOUT_THE_POINT, *address_fields, layout.filed_field} if layout.is_located else set()
         )
         wanted.update(layout.labels.values() if layout.is_categorised else ())
-        hashes = dict(zip(*watched(layout.fields, is_located=layout.is_located), strict=True))
-        # A cleared cell shows as a checksum that is left over, so all of one kind must be read.
-        self._kinds = {hashes[name] & 0xFF for name in wanted & hashes.keys()}
-        self._hashes = {name: each for name, each in hashes.items() if each & 0xFF in self._kinds}
-        self.names = [*self._hashes, *[own.STATUS.name] * layout.is_located]
+        # A cleared cell shows as a checksum that is left over, so all fields of its tag are read.
+        self._tags = {tag_of(key) for name, key in layout.keys.items() if name in wanted}
+        self._keys = {name: key for name, key in layout.keys.items() if tag_of(key) in self._tags}
+        self.names = [*self._keys, *[own.STATUS.name] * layout.is_located]
 
     def may_be_edited(self, stamp: Stamp, cells: Mapping[str, Any], point: Point | None) -> bool:
         """If this is False, so is `RowReader`'s `is_edited_anew`."""
@@ -353,15 +373,15 @@ class Screen:
             return True
         if stamp.flags & stamps.HAS_POINT and not (point and cells.get(own.STATUS.name) == "M"):
             return True
-        found = {cell_checksum(hashed, cells.get(name)) for name, hashed in self._hashes.items()}
-        kinds = self._kinds
-        return found - {0} != {each for each in stamp.checksums if each >> 24 in kinds}
+        found = {0, *map(cell_checksum, self._keys.values(), map(cells.get, self._keys))}
+        return found != {0, *(each for each in stamp.checksums if tag_of(each) in self._tags)}
 
 
 def _is_as_written(point: Point, stamp: Stamp) -> bool:
+    keys = field_keys([own.LONGITUDE.name, own.LATITUDE.name]).values()
     return all(
-        checksum(name_hash(field.name), plain(round(degrees, 7))) in stamp.checksums
-        for field, degrees in zip((own.LONGITUDE, own.LATITUDE), point, strict=True)
+        untagged(checksum(key, plain(round(degrees, 7)))) in map(untagged, stamp.checksums)
+        for key, degrees in zip(keys, point, strict=True)
     )
 
 

@@ -11,13 +11,14 @@ from ...core.limits import MOST_REPEATED_CHARACTERS
 from ...core.progress import Reporter
 from ...gis.formats import FORMATS, Format, legal_name, storable
 from .. import stamp as stamps
-from ..record import Location, Result
+from ..record import Location, Result, deleted_from
 from ..stamp import (
     FieldNames,
     Stamp,
+    address_sum,
     cell_checksum,
     checksum,
-    name_hash,
+    field_keys,
     text_hash,
 )
 from .names import DEFAULT_ADDRESS_FIELDS, carried_fields, label_cells, label_fields
@@ -36,12 +37,18 @@ _CLEARED = "\0"
 _DECIMALS = 7
 
 
-def watched(fields: Sequence[Field], *, is_located: bool) -> tuple[list[str], list[int]]:
-    """Return the names of the fields with checksums, and their hashes."""
+def watched(fields: Sequence[Field], *, is_located: bool) -> dict[str, int]:
+    """Return the key of each field that has checksums."""
     skipped = _UNWATCHED | _FROM_THE_MATCH if is_located else _UNWATCHED
-    kept = [each for each in fields if each.name not in skipped]
-    names = [each.name for each in kept]
-    return names, list(map(name_hash, names))
+    return field_keys(each.name for each in fields if each.name not in skipped)
+
+
+def _found_address(location: Location) -> int:
+    """Hash a row's address as it was before any correction."""
+    earlier = location.earlier
+    return (
+        earlier.stamp.address if earlier and earlier.is_corrected else text_hash(location.address)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +118,8 @@ class Layout:
             stamp = Stamp(
                 self.job * result.is_final, document.source_hash, text_hash(text) if text else 0
             )
+        deleted = result.deleted or deleted_from(document.stored)
+        stamp = stamp._replace(addresses=address_sum(map(_found_address, shown), deleted))
         for location in shown:
             cells = self._location_cells(location, result)
             cells |= bare if bare and not location.is_primary else shared
@@ -182,7 +191,7 @@ class Layout:
 
     def _stamp(self, stamp: Stamp, location: Location, cells: Cells) -> str:
         earlier = location.earlier
-        address, edited = text_hash(location.address), frozenset[str]()
+        edited = frozenset[str]()
         flags = (
             stamps.PRIMARY * location.is_primary
             | stamps.FROM_FIELD * (location.located_by == "field")
@@ -198,19 +207,21 @@ class Layout:
                 | stamps.FROM_FIELD * (earlier.is_from_field and location.located_by == "hand")
                 | earlier.stamp.flags & stamps.CUT
             )
-            address = earlier.stamp.address if earlier.is_corrected else address
-        names, hashes = self._watched
-        found = list(map(cell_checksum, hashes, map(cells.get, names)))
+        keys = self.keys
+        found = list(map(cell_checksum, keys.values(), map(cells.get, keys)))
         # An edited cell never fits its checksum, so it stays an edit in every later run.
-        for index, name in enumerate(names if edited else ()):
+        for index, name in enumerate(keys if edited else ()):
             if name in edited:
-                found[index] = 0 if found[index] else checksum(hashes[index], _CLEARED)
-        checksums = list(filter(None, found))
-        stamp = Stamp(stamp.job, stamp.source, stamp.text, address, flags, checksums)
+                found[index] = 0 if found[index] else checksum(keys[name], _CLEARED)
+        checksums, address = list(filter(None, found)), _found_address(location)
+        stamp = Stamp(
+            stamp.job, stamp.source, stamp.text, address, flags, checksums, stamp.addresses
+        )
         return stamp.encode(self._field_names, self.form.widest_text)
 
     @cached_property
-    def _watched(self) -> tuple[list[str], list[int]]:
+    def keys(self) -> dict[str, int]:
+        """The key of each field that has checksums."""
         return watched(self.fields, is_located=self.is_located)
 
     @cached_property
