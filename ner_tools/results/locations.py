@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from ..core.fields import OCR_NOTE
 from ..geocoding.matches import Match, metres_between
-from .placing import placement_in
-from .primary import NO_ADDRESS, Placement, with_primary
+from .placing import primary_among
+from .primary import NO_ADDRESS, Placement
 from .record import Location, StoredRow
 from .schema.edits import location_of, without_geocoding
 from .stamp import plain
@@ -103,8 +103,8 @@ def _new_match(row: StoredRow, matches: Mapping[str, Match]) -> Match:
 def _choose_primary(locations: Sequence[Location], text: str) -> list[Location]:
     own = [each for each in locations if each.earlier and each.earlier.is_from_field][:1]
     others = [each for each in locations if not own or each is not own[0]]
-    chosen = with_primary([placement_in(text, each.address, each.match) for each in others])
-    others = [a._replace(is_primary=b.is_primary) for a, b in zip(others, chosen, strict=True)]
+    chosen = primary_among(text, [(each.address, each.match) for each in others])
+    others = [each._replace(is_primary=i == chosen) for i, each in enumerate(others)]
     if not own:
         return others
     first, *rest = _preferring(own[0], others)

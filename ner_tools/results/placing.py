@@ -1,22 +1,21 @@
 """From texts and their address entities to their placements."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 from ..geocoding.coordinates import find_coordinates
 from ..geocoding.geocoder import Geocoder
 from ..geocoding.matches import Match
 from ..geocoding.places.mentions.cues import Cue, cue_of
 from ..geocoding.streets.context import (
-    earlier_names,
     is_one_sentence,
     is_street_address,
     lone_block,
-    opening_names,
-    role_at,
     venue_at,
 )
+from ..geocoding.streets.roles import Role, roles_in
 from .positions import spans_with_positions, with_written_positions
-from .primary import Placement, scene_of, with_primary
+from .primary import Placement, primary_of, scene_of, with_primary
 
 #: Offsets in code points, end exclusive.
 Span = tuple[int, int]
@@ -60,10 +59,8 @@ def place_texts(
     placed = []
     for text, points, each, matches in zip(texts, written, mentions, located, strict=True):
         placements = [
-            _placement(text, spans[0], _in_town(geocoder, text, spans[0], match))._replace(
-                n_mentions=len(spans)
-            )
-            for spans, match in zip(each, matches, strict=True)
+            _in_town(geocoder, text, spans[0], placement)
+            for spans, placement in zip(each, _placements(text, each, matches), strict=True)
         ]
         if geocoder.streets:
             placements = _around_the_scene(geocoder, text, [spans[0] for spans in each], placements)
@@ -71,29 +68,63 @@ def place_texts(
     return placed
 
 
-def placement_in(text: str | None, address: str | None, match: Match) -> Placement:
-    """Make the placement of a known address, with what its text says of it if it is there."""
-    start = (text or "").find(address) if address else -1
-    if text and address and start >= 0:
-        return _placement(text, (start, start + len(address)), match)
-    return Placement(address, match, role="" if address and _is_street(address, match) else None)
+def primary_among(text: str, known: Sequence[tuple[str | None, Match]]) -> int:
+    """Return the position of the primary one of some addresses, by what their text says."""
+    placements = [
+        Placement(
+            address, match, role=Role.NONE if address and _is_street(address, match) else None
+        )
+        for address, match in known
+    ]
+    written = {
+        i: spans
+        for i, (address, _) in enumerate(known)
+        if address and (spans := list(_occurrences(text, address)))
+    }
+    read = _placements(text, list(written.values()), [known[i][1] for i in written])
+    for i, placement in zip(written, read, strict=True):
+        placements[i] = placement
+    return primary_of(placements) or 0
 
 
-def _in_town(geocoder: Geocoder, text: str, span: Span, match: Match) -> Match:
-    """Hold a street address to the town of "In Dover, a man …" or of "… in that city"."""
-    if geocoder.streets and match.level in _STREET_LEVELS:
-        names = earlier_names(text, *span) + opening_names(text, span[0])
-        for town in filter(geocoder.streets.is_town, names):
-            return geocoder.locate([[f"{text[slice(*span)]}, {town}"]])[0][0]
-    return match
+def _occurrences(text: str, address: str) -> Iterator[Span]:
+    start = text.find(address)
+    if start >= 0:
+        yield start, start + len(address)
 
 
-def _placement(text: str, span: Span, match: Match) -> Placement:
-    address = text[slice(*span)]
-    if not _is_street(address, match):
-        return Placement(address, match, cue=cue_of(text, span) if match.is_by_name else Cue.NONE)
-    venue = venue_at(text, *span) if match.status == "M" and match.level != "street" else None
-    return Placement(address, match, role=role_at(text, *span), venue=venue)
+def _in_town(geocoder: Geocoder, text: str, span: Span, placement: Placement) -> Placement:
+    """Hold a street address to the town of a dateline, of "In Dover, …" or of "in that city"."""
+    match, streets = placement.match, geocoder.streets
+    town = streets and match.level in _STREET_LEVELS and streets.finder.town_of(text, *span, match)
+    if not town:
+        return placement
+    address = f"{placement.address}, {town}"
+    ((held,),) = geocoder.locate([[address]])
+    # The row's address names the town, so that rematching gives the same.
+    return placement if held == match else placement._replace(address=address, match=held)
+
+
+def _placements(
+    text: str, mentions: Sequence[Sequence[Span]], matches: Sequence[Match]
+) -> list[Placement]:
+    """Give each address, with the spans that mention it, what the text says of it."""
+    addresses = [text[slice(*spans[0])] for spans in mentions]
+    are_streets = list(map(_is_street, addresses, matches))
+    on_streets = sorted(span for spans in compress(mentions, are_streets) for span in spans)
+    roles = dict(zip(on_streets, roles_in(text, on_streets), strict=True))
+    placements = []
+    for address, spans, match in zip(addresses, mentions, matches, strict=True):
+        role, venue, cue = None, None, Cue.NONE
+        if spans[0] in roles:
+            best = min(roles[span] for span in spans)
+            role = best if best <= Role.CALLED else roles[spans[0]]
+            if match.status == "M" and match.level != "street":
+                venue = venue_at(text, *spans[0])
+        elif match.is_by_name:
+            cue = cue_of(text, spans[0])
+        placements.append(Placement(address, match, False, len(spans), role, venue, False, cue))
+    return placements
 
 
 def _around_the_scene(
@@ -116,31 +147,38 @@ def _around_the_scene(
         for each in placements
     ]
     if scene.match.level == "street":
-        for address in _scattered_addresses(text, spans[position:], placements[position:]):
+        for address in _scattered_addresses(text, spans, placements, position):
             ((match,),) = geocoder.locate([[address]])
             if match.status == "M":
-                around.insert(position + 1, Placement(address, match, role="", is_by_scene=True))
+                joined = Placement(address, match, role=Role.NONE, is_by_scene=True)
+                around.insert(position + 1, joined)
                 break
     return around
 
 
 def _scattered_addresses(
-    text: str, spans: Sequence[Span], placements: Sequence[Placement]
+    text: str, spans: Sequence[Span], placements: Sequence[Placement], position: int
 ) -> Iterator[str]:
-    """Join the first placement's street to a block or a cross street that is named apart."""
-    street, (start, end) = placements[0].address, spans[0]
-    following = spans[1][0] if len(spans) > 1 else len(text)
+    """Join the street at a position to a block or a cross street that is named apart."""
+    street, end = placements[position].address, spans[position][1]
+    following = spans[position + 1][0] if position + 1 < len(spans) else len(text)
     # "A fight on Elm St. It began in the 500 block."
     block = lone_block(text, end)
-    if block and block[0] < following and role_at(text, block[0], block[0]) != "elsewhere":
+    if block and block[0] < following and roles_in(text, [(block[0], block[0])])[0] < Role.PASSING:
         yield f"{block[1]} block of {street}"
     # "Driving on Elm St as it turned into Oak Ave"
-    for other in placements[1 : min(len(spans), 2)]:
-        is_street = other.match.level == "street" and other.role != "elsewhere"
-        # Had "Elm St and Oak Ave" been a crossing there, it would have been read as one.
-        is_listed = text[end:following].strip(" .").casefold() == "and"
-        if is_street and not is_listed and is_one_sentence(text[start:following]):
-            yield f"{street} & {other.address}"
+    for first in (position, position - 1):
+        pair = placements[max(first, 0) : first + 2]
+        if len(pair) == 2 and all(_is_passed_street(each) for each in pair):
+            (start, end), (following, _) = spans[first : first + 2]
+            # Had "Elm St and Oak Ave" been a crossing there, it would have been read as one.
+            is_listed = text[end:following].strip(" .").casefold() == "and"
+            if not is_listed and is_one_sentence(text[start:following]):
+                yield f"{pair[0].address} & {pair[1].address}"
+
+
+def _is_passed_street(placement: Placement) -> bool:
+    return placement.match.level == "street" and (placement.role or Role.NONE) <= Role.PASSING
 
 
 def _is_street(address: str, match: Match) -> bool:
@@ -154,12 +192,9 @@ def _completed(geocoder: Geocoder, text: str, entities: Sequence[Span]) -> list[
     spans = geocoder.address_spans(text, entities)
     if not geocoder.streets:
         return spans
-    clusters = list(_clusters(spans, geocoder.streets.finder.find_around(text, spans)))
-    has_street = any(
-        own and read and role_at(text, *read[0]) != "elsewhere" for own, read in clusters
-    )
-    if not has_street:
-        clusters = list(_clusters(spans, find_addresses(geocoder, text)))
+    found = geocoder.streets.finder.find(text, spans) if spans else []
+    has_street = min(roles_in(text, found), default=Role.UNRELATED) < Role.PASSING
+    clusters = _clusters(spans, found if has_street else find_addresses(geocoder, text))
     completed = []
     for own, read in clusters:
         if len(own) == len(read) == 1:
@@ -170,7 +205,7 @@ def _completed(geocoder: Geocoder, text: str, entities: Sequence[Span]) -> list[
                 match = geocoder.streets.match(text[start:end])
                 start = start if match and match.status == "M" else read[0][0]
             completed.append((start, end))
-        elif own or not has_street:
+        else:
             completed += read or own
     return completed
 

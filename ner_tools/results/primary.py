@@ -6,11 +6,20 @@ from typing import NamedTuple
 from ..core.match_levels import MATCH_LEVELS
 from ..geocoding.matches import Match
 from ..geocoding.places.mentions.cues import Cue
+from ..geocoding.streets.roles import Role
 from ..geocoding.streets.words import name_words
 
 _EXACT_ENOUGH = MATCH_LEVELS.index("place")
 AREAS = ("town", "region", "country")
-_SCENE_ROLES = ("event", "scene")
+# The first address is the scene, unless a later one has at least this good a claim.
+_YIELDS_TO = {
+    Role.CALLED: Role.STATED,
+    Role.NONE: Role.EVENT,
+    Role.ANOTHER: Role.EVENT,
+    Role.PASSING: Role.CALLED,
+    Role.SEQUEL: Role.ANOTHER,
+    Role.UNRELATED: Role.SEQUEL,
+}
 _STATUS_ORDER = "MTEUN"
 _NOT_THE_SCENE = "The text may name this as another place than the scene."
 
@@ -20,9 +29,8 @@ class Placement(NamedTuple):
 
     Attributes:
         address: As the text first writes it. None on the one row of a document without any.
-        role: For a street address, what its sentence calls it: `event` ("a robbery at"), `scene`
-            ("were sent to"), `elsewhere` (an arrest, a home, a hospital), or nothing. None for
-            the name of a place, and for coordinates.
+        role: For a street address, the `Role` that its sentence gives. None for the name of a
+            place, and for coordinates.
         venue: A name that the text gives this address, as in "Corner Bank, 212 Elm St".
         is_by_scene: It lies on the street of a scene that has no exact point of its own.
         cue: For a gazetteer's name, the `Cue` that its sentence gives.
@@ -32,13 +40,14 @@ class Placement(NamedTuple):
     match: Match
     is_primary: bool = False
     n_mentions: int = 1
-    role: str | None = None
+    role: int | None = None
     venue: str | None = None
     is_by_scene: bool = False
     cue: int = Cue.NONE
 
 
 NO_ADDRESS = Placement(None, Match("N", "No address was found."), is_primary=True)
+_NO_SCENE = Placement(None, Match("N", "The text gives addresses, but not the scene's."))
 
 
 def with_primary(placements: Sequence[Placement]) -> list[Placement]:
@@ -49,39 +58,55 @@ def with_primary(placements: Sequence[Placement]) -> list[Placement]:
     """
     if not placements:
         return [NO_ADDRESS]
-
-    def rank(placement: Placement) -> tuple[int, ...]:
-        match = placement.match
-        coarseness = max(match.coarseness, _EXACT_ENOUGH) if match.status == "M" else 0
-        is_area = match.level in AREAS
-        status = _STATUS_ORDER.index(match.status)
-        # Aid comes from a country, and news from a dateline. People may well come from the scene.
-        is_sender = placement.cue >= (Cue.ORIGIN if match.level == "country" else Cue.DATELINE)
-        mentions = -placement.n_mentions * is_area
-        return status, is_sender, match.is_aside, coarseness, placement.cue, mentions
-
-    primary = placements.index(min(_of_the_scene(placements), key=rank))
+    if (primary := primary_of(placements)) is None:
+        primary, placements = 0, [_NO_SCENE, *placements]
     return [
         _flagged(each)._replace(is_primary=True)
         if i == primary
-        else each._replace(is_primary=False)
+        else (each._replace(is_primary=False) if each.is_primary else each)
         for i, each in enumerate(placements)
     ]
 
 
+def primary_of(placements: Sequence[Placement]) -> int | None:
+    """Return the position of the primary one. None if each is known not to be the scene."""
+    candidates = _of_the_scene(placements)
+    if len(candidates) > 1:
+        return placements.index(min(candidates, key=_rank))
+    return placements.index(candidates[0]) if candidates else None
+
+
+def _rank(placement: Placement) -> tuple[int, ...]:
+    match = placement.match
+    coarseness = max(match.coarseness, _EXACT_ENOUGH) if match.status == "M" else 0
+    is_area = match.level in AREAS
+    status = _STATUS_ORDER.index(match.status)
+    # Aid comes from a country, and news from a dateline. People may well come from the scene.
+    is_sender = placement.cue >= (Cue.ORIGIN if match.level == "country" else Cue.DATELINE)
+    mentions = -placement.n_mentions * is_area
+    return status, is_sender, match.is_aside, coarseness, placement.cue, mentions
+
+
 def scene_of(placements: Sequence[Placement]) -> Placement | None:
-    """Return the scene's street address: the first, unless the event is put at a later one."""
-    addresses = [each for each in placements if each.role is not None]
-    if not addresses or addresses[0].role in _SCENE_ROLES:
-        return next(iter(addresses), None)
-    first, *later = addresses
-    if first.role == "elsewhere":
-        # "Arrested after a fight at 212 Elm St … the Elm St fight" is one place.
-        called = (each for each in later if each.role in _SCENE_ROLES)
-        return next(
-            (e for e in called if not (_is_whole_street(e) and _share_street(e, first))), first
-        )
-    return next((e for e in later if e.role == "event" and not _is_whole_street(e)), first)
+    """Return the street address with the best claim to be the scene."""
+    scene = None
+    for each in placements:
+        if each.role and (scene is None or _takes_over(each, scene)):
+            scene = each
+        # Once the story has moved on from a likely scene, what follows is another event.
+        elif each.role and scene and each.role >= Role.SEQUEL and (scene.role or 0) < Role.PASSING:
+            break
+    return scene
+
+
+def _takes_over(later: Placement, scene: Placement) -> bool:
+    assert later.role and scene.role
+    if later.role > _YIELDS_TO.get(Role(scene.role), 0):
+        return False
+    if scene.role == Role.UNRELATED or _is_whole_street(scene) or not _is_whole_street(later):
+        return True
+    # "Arrested after a fight at 212 Elm St … the Elm St fight" is one place.
+    return scene.role >= Role.PASSING and not _share_street(later, scene)
 
 
 def _of_the_scene(placements: Sequence[Placement]) -> Sequence[Placement]:
@@ -90,27 +115,30 @@ def _of_the_scene(placements: Sequence[Placement]) -> Sequence[Placement]:
     Another address stands for it only on the same street, and a named place only if it comes first.
     """
     scene = scene_of(placements)
-    if not scene:
+    if not (scene and scene.role):
         return placements
+    if scene.role == Role.UNRELATED:
+        return [each for each in placements if not each.role]
     first = placements.index(scene)
+    venues = [each for each in placements[:first] if not each.role]
+    if scene.role == Role.SEQUEL and any(each.match.status == "M" for each in venues):
+        return venues
     # A street that is only mentioned gives way to an address that is called the scene.
-    is_passing = _is_whole_street(scene) and scene.role not in _SCENE_ROLES
-    has_venue = any(each.role is None and each.match.status == "M" for each in placements[:first])
-    if has_venue and scene.role == "elsewhere":
-        return placements[:first]
+    is_passing = _is_whole_street(scene) and scene.role > Role.CALLED
     return [
         each
-        for position, each in enumerate(placements)
+        for each in placements
         if each is scene
-        or (each.role is None and position < first)
+        or each in venues
         or each.match.level == "coordinates"
         or (
-            each.role not in (None, "elsewhere")
+            each.role
+            and each.role < Role.PASSING
             and not _is_whole_street(each)
             and (
                 each.is_by_scene
                 or _share_street(scene, each)
-                or (is_passing and each.role in _SCENE_ROLES)
+                or (is_passing and each.role <= Role.CALLED)
             )
         )
     ]
@@ -126,7 +154,8 @@ def _is_whole_street(placement: Placement) -> bool:
 
 def _flagged(primary: Placement) -> Placement:
     match = primary.match
-    if primary.role != "elsewhere" or match.status != "M" or _NOT_THE_SCENE in match.message:
+    is_doubtful = primary.role and primary.role >= Role.PASSING
+    if not is_doubtful or match.status != "M" or _NOT_THE_SCENE in match.message:
         return primary
     return primary._replace(
         match=match._replace(message=f"{_NOT_THE_SCENE} {match.message}".strip())

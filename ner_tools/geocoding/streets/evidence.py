@@ -1,11 +1,13 @@
 """Whether words in running text are an address, or only spelt like one."""
 
+from .cues import cues_in
 from .mentions import name_in
 from .names import DOUBTFUL, MISSING_PART, MISSPELLING, route_of
 from .network import Network
 from .numbers import MARKERS
 from .prose import Prose, has_type
 from .readings import Part, Reading
+from .words import Word
 
 
 class Evidence:
@@ -32,6 +34,8 @@ class Evidence:
             return False
         # A comma lists streets, alone or before "and".
         is_listed = links[0].text == "," and all(w.roles & {"pause", "crossing"} for w in links[:2])
+        # But "Rua Verde, esquina com" is a corner.
+        is_listed = is_listed and not any("filler" in word.roles for word in links[1:2])
         if len(parts) == 2 and (is_listed or all("pause" in word.roles for word in links)):
             return False
         if parts[0].number and not self._is_house(prose, parts[0]):
@@ -108,7 +112,9 @@ class Evidence:
             return "beside" in before.roles and not after.is_plain
         if tokens.at(mention.start - 1).text == ",":
             return "leads" in tokens.words[mention.start].roles
-        return value >= 100 or not (after.is_plain and before.is_plain)
+        # "Evacuated 12 Elm St homes"
+        is_counted = value == 1 or "counted" in after.roles or _is_plural(after)
+        return value >= 100 or not (after.is_plain and before.is_plain and is_counted)
 
     def _counts_or_dates(self, prose: Prose, part: Part) -> bool:
         """Tell whether a number after a name belongs to what follows: "3 heridos", "12. Mai"."""
@@ -119,7 +125,9 @@ class Evidence:
             return True
         if tokens.is_attached(part.stop) and after.text in "-/":
             return True
-        if not after.is_plain or after.roles & {"common", "elsewhere_after", "event"}:
+        if not after.is_plain or "common" in after.roles:
+            return False
+        if cues_in([after.text]):
             return False
         if self._index.vocabulary.capitalises_nouns:
             return after.is_capitalised or not prose.is_cased
@@ -158,6 +166,11 @@ class Evidence:
         is_cued = "before_street" in before.roles | words[0].roles
         if self._index.vocabulary.capitalises_nouns and "filler" in before.roles:
             is_cued = is_cued or "before_street" in tokens.at(mention.start - 2).roles
+        # "Its junction with Broadway"
+        is_cued = is_cued or (before.text == "with" and "filler" in tokens.at(part.start - 2).roles)
+        is_proper_noun = before.text != "on" and not self._index.vocabulary.capitalises_nouns
+        if is_proper_noun and _opens_longer_name(prose, part):
+            return False
         if route_of(name_in(tokens, mention.start, mention.stop)):
             # "Told us 12" and "in 30" are no routes.
             is_named = len(words[0].text) > 2 and words[0].route in ("any", "interstate")
@@ -201,6 +214,19 @@ class Evidence:
         return not ("article" in before.roles and is_phrase) and "common" not in words[0].roles
 
 
+def _opens_longer_name(prose: Prose, part: Part) -> bool:
+    """Tell whether a street only lends its name to a business: "Elm Street Dental"."""
+    tokens, after = prose.tokens, prose.tokens.at(part.stop)
+    if not (prose.is_cased and after.is_plain and after.is_capitalised):
+        return False
+    is_spaced = tokens.text[tokens.ends[part.stop - 1] : tokens.starts[part.stop]] == " "
+    is_english = "trails" in tokens.at(part.stop - 1).roles
+    is_word = not (after.roles or after.types or cues_in([after.text]))
+    return (
+        is_spaced and is_english and is_word and tokens.written(part.stop, part.stop + 1).istitle()
+    )
+
+
 def _share_a_plural(prose: Prose, reading: Reading) -> bool:
     """Tell whether two streets each name a thing: "the Elm St and Oak Ave bus depots"."""
     tokens = prose.tokens
@@ -212,9 +238,13 @@ def _share_a_plural(prose: Prose, reading: Reading) -> bool:
     for word in (tokens.at(stop), tokens.at(stop + 1)):
         if not word.is_plain or "common" in word.roles or (prose.is_cased and word.is_capitalised):
             return False
-        if len(word.text) > 3 and word.text.endswith("s") and not word.text.endswith(("ss", "us")):
+        if _is_plural(word):
             return True
     return False
+
+
+def _is_plural(word: Word) -> bool:
+    return len(word.text) > 3 and word.text.endswith("s") and not word.text.endswith(("ss", "us"))
 
 
 def _is_time_and_person(prose: Prose, part: Part) -> bool:

@@ -1,28 +1,24 @@
 """Find addresses in running text, by a locator's street names and in any letter case."""
 
-import re
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 from ..offsets import find_offsets
 from .evidence import Evidence
 from .mentions import Mention
+from .named_towns import NamedTowns
 from .network import Network
 from .prose import Prose, has_cased_names, mentions_in
 from .readings import readings_of
 from .towns import Towns
 from .venues import correction_key
+from .windows import Span, Windows, widened
 from .words import Tokens
 
-#: Offsets in code points, end exclusive.
-Span = tuple[int, int]
-
 _LONGEST_TOWN = 3
-_WINDOW_CHARACTERS = 70
-# A full stop after a short word may be that of St. or Blvd.
-_SENTENCE_END = re.compile(r"(?<=[^\W\d]{5})[.!?]\s")
-_SPACED_WORD = re.compile(r"(?<= )[a-z]{3,}(?=[ .,])")
-_INERT_ROLES = frozenset({"common", "scene", "event", "elsewhere", "home", "another", "venue"})
+_AROUND_CHARACTERS = 70
 _LONGEST_OFFSET_CHARACTERS = 60
 # Mentions further apart than this many words are never of one address.
 _WIDEST_GAP = 14
@@ -37,52 +33,28 @@ class Finder:
         self._evidence, self._towns, self._index = Evidence(network), towns, network.index
         self._corrected = corrected
         self._corrected_starts = {key[:n] for key in corrected for n in range(1, len(key) + 1)}
-        self._in_window = lru_cache(20_000)(self._find)
-        self._is_inert = lru_cache(20_000)(self._check_inert)
+        self.town_of = NamedTowns(self._index, towns).town_of
+        self._windows = Windows(self._index, corrected)
+        self._in_window = lru_cache(50_000)(self._find)
 
-    def find_around(self, text: str, spans: Sequence[Span]) -> list[Span]:
-        """Find the addresses near some spans, which is quicker than reading the whole text."""
-        windows: list[Span] = []
-        is_cased = has_cased_names(text) if spans else False
-        for start, end in sorted(spans):
-            first, last = self._window(text, start, end, is_trimmed=is_cased)
-            while windows and first < windows[-1][1]:
-                earlier = windows.pop()
-                first, last = min(first, earlier[0]), max(last, earlier[1])
-            windows.append((first, last))
-        return [
+    def find(self, text: str, around: Sequence[Span] | None = None) -> list[Span]:
+        """Return the spans of a text's addresses in order, or only of those around some spans."""
+        is_cased = has_cased_names(text)
+        parts = [(0, len(text))] if around is None else widened(text, around, _AROUND_CHARACTERS)
+        windows = _overlapping(
+            [
+                (first + start, first + end)
+                for first, last in parts
+                for start, end in self._windows.of(text[first:last], is_cased=is_cased)
+            ],
+            around,
+        )
+        found = [
             (first + start, first + end)
             for first, last in windows
             for start, end in self._in_window(text[first:last], is_cased)
         ]
-
-    def find(self, text: str) -> list[Span]:
-        """Return the spans of a text's addresses, in order."""
-        return self._find(text, has_cased_names(text))
-
-    def _window(self, text: str, start: int, end: int, *, is_trimmed: bool) -> Span:
-        """Widen a span to the ends of its sentence, or to the first words that no address has."""
-        before = text[max(start - _WINDOW_CHARACTERS, 0) : start]
-        ends = [found.end() for found in _SENTENCE_END.finditer(before)]
-        first = start - len(before) + (ends[-1] if ends else 0)
-        found = _SENTENCE_END.search(text, end, end + _WINDOW_CHARACTERS)
-        last = found.end() if found else end + _WINDOW_CHARACTERS
-        # Whether a line was wrapped depends on all of it.
-        if not is_trimmed or "\n" in text[first:last]:
-            return first, last
-        for word in reversed(list(_SPACED_WORD.finditer(text, first, start))):
-            if self._index.vocabulary.word(word[0]).roles & {"distance", "from"}:
-                break
-            if self._is_inert(word[0]):
-                first = word.start()
-                break
-        following = (word for word in _SPACED_WORD.finditer(text, end, last))
-        return first, next((word.end() for word in following if self._is_inert(word[0])), last)
-
-    def _check_inert(self, written: str) -> bool:
-        word = self._index.vocabulary.word(written)
-        is_ordinary = word.is_plain and not (word.types or word.route or self._index.opening(word))
-        return is_ordinary and word.roles <= _INERT_ROLES and not self._corrected
+        return _overlapping(found, around)
 
     def _find(self, text: str, is_cased: bool) -> list[Span]:
         tokens = self._index.vocabulary.tokens(text, is_prose=True)
@@ -165,6 +137,16 @@ class Finder:
                 end = stop if key in self._corrected and tokens.words[stop - 1].core else end
             if end:
                 yield tokens.starts[start], tokens.ends[end - 1]
+
+
+def _overlapping(spans: list[Span], others: Sequence[Span] | None) -> list[Span]:
+    """Keep the spans that overlap one of some others, which are in order. None keeps all."""
+    if others is None:
+        return spans
+    # Spans may nest, so each end is the furthest so far.
+    ends = list(accumulate((end for _, end in others), max))
+    positions = ((span, bisect_right(ends, span[0])) for span in spans)
+    return [span for span, i in positions if i < len(others) and others[i][0] < span[1]]
 
 
 def _has_region(tokens: Tokens, position: int) -> bool:

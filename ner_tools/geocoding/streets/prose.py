@@ -1,6 +1,5 @@
 """Running text, and the runs of its words that may be a street's name."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ from .names import MISSING_PART, StreetIndex
 from .words import Tokens, Word
 
 _CHARACTERS_TO_SAMPLE = 300
-_INITIAL = re.compile(r"([^\W\d_])[^\W\d_]+")
 _LINKS = frozenset({"crossing", "beside", "between", "before_street", "block", "to"})
 
 
@@ -30,8 +28,9 @@ class Prose(NamedTuple):
 
 def has_cased_names(text: str) -> bool:
     """Tell whether a text's capitals mark names: it has some, and other words beside them."""
-    initials = _INITIAL.findall(text, 0, _CHARACTERS_TO_SAMPLE)
-    return 0 < sum(map(str.isupper, initials)) < 0.9 * len(initials)
+    sample = text[:_CHARACTERS_TO_SAMPLE]
+    words = sample.split()
+    return not sample.islower() and sum(map(str.islower, words)) > 0.1 * len(words)
 
 
 def mentions_in(prose: Prose, index: StreetIndex) -> list[Mention]:
@@ -46,7 +45,18 @@ def mentions_in(prose: Prose, index: StreetIndex) -> list[Mention]:
         if (has_type(tokens, mention) or prose.is_proper(mention) or mention.start not in starts)
         and not (index.vocabulary.capitalises_nouns and _opens_with_noun(tokens, mention))
     ]
-    return [mention for mention in known + unknown if _has_clean_edges(prose, mention)]
+    mentions = [mention for mention in known + unknown if _has_clean_edges(prose, mention)]
+    # Within "W Elm St", "Elm St" and "Elm" need no readings of their own.
+    whole = [each for each in mentions if not each.loss and _is_surely_typed(tokens, each)]
+    return [
+        each
+        for each in mentions
+        if not any(w.start <= each.start and each.stop <= w.stop and w != each for w in whole)
+    ]
+
+
+def _is_surely_typed(tokens: Tokens, mention: Mention) -> bool:
+    return "sure_type" in tokens.words[mention.stop - 1].roles and has_type(tokens, mention)
 
 
 def has_type(tokens: Tokens, mention: Mention) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 
 from ner_tools import extract_entities_using_deep_learning
-from ner_tools.results.placing import find_addresses, place_texts, placement_in
+from ner_tools.results.placing import find_addresses, place_texts, primary_among
 from ner_tools.results.primary import with_primary
 
 from ...helpers import point, read_rows, write_texts
@@ -148,12 +148,12 @@ def test_no_other_place_takes_over_from_the_scene(american, text, scene):
     placements = placed(american, text)
     assert primary(placements).address == scene
     assert with_primary(placements) == placements
-    rematched = [placement_in(text, each.address, each.match) for each in placements]
-    assert primary(with_primary(rematched)).address == scene
+    known = [(each.address, each.match) for each in placements]
+    assert placements[primary_among(text, known)].address == scene
 
 
 def test_a_lone_address_that_is_not_the_scene_is_flagged(american):
-    (only,) = placed(american, "He robbed a shop. He was arrested at 212 Alder St.")
+    (only,) = placed(american, "A wanted man was arrested at 212 Alder St.")
     assert "another place than the scene" in only.match.message
 
 

@@ -1,0 +1,105 @@
+"""Find the phrases that tell a scene from an arrest or a home. They are in `scene_words/`."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import compress, count, product
+from typing import NamedTuple
+
+from ..places.keys import folded
+
+_WORD = re.compile(r"\d+(?:[.:/]\d+)+|\w+(?:['\u2019]s\b)?|[.,:!?\n]")
+_PLAIN_LISTS = ("links", "abbreviations", "openers")
+
+#: The words of a phrase after its first, and its kinds.
+_Ending = tuple[list[str], frozenset[str]]
+
+
+class Cue(NamedTuple):
+    """The words `start:stop` are a phrase of some kinds."""
+
+    kinds: frozenset[str]
+    start: int
+    stop: int
+
+
+class _Lexicon(NamedTuple):
+    phrases: dict[str, dict[tuple[str, ...], set[str]]]
+    stems: dict[str, re.Pattern[str]]
+    plain: dict[str, set[str]]
+
+
+@cache
+def _lexicon() -> _Lexicon:
+    lexicon = _Lexicon(defaultdict(lambda: defaultdict(set)), {}, defaultdict(set))
+    stems = defaultdict(list)
+    for file in files(__package__).joinpath("scene_words").iterdir():
+        for kind, listed in tomllib.loads(file.read_text("utf-8")).items():
+            for phrase in filter(None, map(str.strip, listed.split("|"))):
+                if kind in _PLAIN_LISTS:
+                    lexicon.plain[kind].add(phrase)
+                elif "*" in phrase:
+                    stems[kind].append(phrase.replace("*", ".*"))
+                else:
+                    for first, *rest in product(*(each.split("/") for each in phrase.split())):
+                        lexicon.phrases[first][tuple(rest)].add(kind)
+    lexicon.stems.update({kind: re.compile("|".join(each)) for kind, each in stems.items()})
+    return lexicon
+
+
+def split_words(text: str) -> list[str]:
+    """Split a text into its words as written, and the marks that end a clause."""
+    return _WORD.findall(text)
+
+
+@lru_cache(100_000)
+def spelling(word: str) -> str:
+    """Spell a word as the lists do."""
+    if len(word) == 2 and word.isdecimal():
+        return "00"
+    return folded(word).replace("'", "").replace("\u2019", "")
+
+
+def is_link(word: str) -> bool:
+    """Tell whether a word only joins others, as "at" and "the" do."""
+    return spelling(word) in _lexicon().plain["links"]
+
+
+def ends_sentence(before: str, mark: str, after: str) -> bool:
+    """Tell whether a mark between two words ends a sentence, or a line that was not wrapped."""
+    plain = _lexicon().plain
+    if mark == "\n":
+        return not (before in ",:" or is_link(before) or (after.islower() and before != "\n"))
+    if mark != "." or after == "\n":
+        return True
+    is_short = len(before) < 3 and before.isalpha()
+    if is_short or spelling(before) in plain["abbreviations"]:
+        return spelling(after) in plain["openers"] and after.istitle() and len(after) > 1
+    return True
+
+
+def cues_in(words: Sequence[str]) -> list[Cue]:
+    """List the cues among some words, in order. Of two that overlap, the first counts."""
+    spelt = list(map(spelling, words))
+    endings = list(map(_endings, spelt))
+    cues, stop = [], 0
+    for start in compress(count(), endings):
+        for rest, kinds in endings[start] if start >= stop else ():
+            if not rest or spelt[start + 1 : start + 1 + len(rest)] == rest:
+                stop = start + 1 + len(rest)
+                cues.append(Cue(kinds, start, stop))
+                break
+    return cues
+
+
+@lru_cache(100_000)
+def _endings(word: str) -> list[_Ending]:
+    """List the phrases that start with a word, the longest first."""
+    lexicon = _lexicon()
+    phrases = dict(lexicon.phrases.get(word, {}))
+    if kinds := {kind for kind, stems in lexicon.stems.items() if stems.fullmatch(word)}:
+        phrases.setdefault((), kinds)
+    return [(list(rest), frozenset(phrases[rest])) for rest in sorted(phrases, key=len)[::-1]]

@@ -1,0 +1,144 @@
+"""The town that a text gives for an address without writing it after the address."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import takewhile
+
+from ..matches import Match
+from .geometry import Spot
+from .names import StreetIndex
+from .towns import Scope, Towns
+from .words import Tokens, Word, every_language
+
+_OPENING_CHARACTERS = 100
+_SENTENCE_CHARACTERS = 300
+#: A dateline follows at most a letterhead and a headline.
+_HEAD_CHARACTERS = 600
+_LONGEST_TOWN = 3
+_THAT_TOWN = re.compile(r"[.,]{0,2} in (?:that|the same) (?:city|town|village)\b", re.IGNORECASE)
+_OPENS_WITH_IN = re.compile(r"(?:^|[.!?\n])\s*(?:in|e[nm]|[a\u00e0](?= (?-i:[A-Z])))\s", re.I)
+_DATELINE = re.compile(
+    r"""^[ \t]*(?P<bracket>\()?
+    (?P<town>[^\W\d][^\W\d]*(?:[ .'-]{1,2}[^\W\d]+){0,3})
+    (?P<region>,\ ?[^\W\d][\w. ]{1,24}?)?        # ", Calif."
+    (?:,\ ?[\w. ]{0,16}\d[\w. ,]{0,12}?)?        # ", 3 May"
+    (?(bracket)\))
+    (?P<agency>\ ?\([^()\n]{2,30}\))?            # "(AP)"
+    (?:\.?\ ?(?:[\u2013\u2014]|--)|\.?\ -\ |\.-\ |(?P<colon>:\ ))""",
+    re.MULTILINE | re.VERBOSE,
+)
+_DASH_OR_COLON = re.compile(r"[\u2013\u2014:]|-[- ]")
+
+
+class NamedTowns:
+    """Reads "In Dover, a man …", "… in that city" and datelines."""
+
+    def __init__(self, index: StreetIndex, towns: Towns) -> None:
+        self._index, self._towns = index, towns
+        self._dateline = lru_cache(64)(self._find_dateline)
+
+    def town_of(self, text: str, start: int, end: int, match: Match) -> str | None:
+        """Return the town to which a matched or tied address must be held, if there is one."""
+        for name in (*_earlier_names(text, start, end), *_opening_names(text, start)):
+            if self._towns.is_town(name, "likely"):
+                return name
+        town = self._dateline(text[:_HEAD_CHARACTERS])
+        if not town or match.status == "U":
+            return None
+        # A dateline may be that of the county seat or of a news desk, so the story overrules it.
+        if match.status == "T":
+            others = (name for name in _story_names(text) if name.casefold() != town.casefold())
+            return None if any(map(self._towns.is_town, others)) else town
+        spots = [Spot(match.longitude or 0.0, match.latitude or 0.0)]
+        if self._towns.is_town(town) or self._towns.select(spots, [town]):
+            return None
+        names = _story_names(text)
+        is_here = any(self._towns.is_town(n) or self._towns.select(spots, [n]) for n in names)
+        return None if is_here else town
+
+    def _find_dateline(self, head: str) -> str | None:
+        if not _DASH_OR_COLON.search(head):
+            return None
+        for found in _DATELINE.finditer(head):
+            town, is_marked = found["town"], found["agency"] or found["region"]
+            if not town[0].isupper() or (found["colon"] and (found.start() or not town.isupper())):
+                continue
+            # "TAYLOR - " may head a blotter's entry for that street, or what a witness said.
+            words = tuple(self._index.vocabulary.tokens(town).words)
+            is_other = self._index.exact(words) or any("common" in word.roles for word in words)
+            if not found["agency"] and is_other and not _has_region(found["region"]):
+                continue
+            scope: Scope = "any" if found["agency"] or _has_region(found["region"]) else "likely"
+            if (is_marked or town.isupper() or not found.start()) and self._towns.is_town(
+                town, scope
+            ):
+                return town
+        return None
+
+
+def _has_region(written: str | None) -> bool:
+    """Tell the ", Calif." of a dateline from the ", John" of "Taylor, John - witness"."""
+    words = every_language().tokens(written or "").words
+    return any("region" in word.roles for word in words) or (written or "").endswith(".")
+
+
+def _prose_tokens(text: str) -> Tokens:
+    return every_language().tokens(text, is_prose=True)
+
+
+def _names_from(tokens: Tokens, start: int) -> list[str]:
+    """List the runs of words from a position that may be a town, the longest first."""
+    is_lower = tokens.text.islower()
+
+    def may_be_in_town(word: Word) -> bool:
+        return word.is_plain and (word.is_capitalised or is_lower) and "common" not in word.roles
+
+    run = list(takewhile(may_be_in_town, tokens.words[start : start + _LONGEST_TOWN]))
+    return [tokens.written(start, start + length) for length in range(len(run), 0, -1)]
+
+
+def _opening_names(text: str, start: int) -> Iterator[str]:
+    """Yield what may be the town in "In Dover a man …" or "… in Dover, 212 Elm St"."""
+    before = text[max(start - _OPENING_CHARACTERS, 0) : start]
+    has_comma = before.rstrip().endswith(",")
+    if not (has_comma or _OPENS_WITH_IN.search(before)):
+        return
+    tokens = _prose_tokens(before)
+    for position, word in enumerate(tokens.words):
+        if "in" not in word.roles or "article" in word.roles or "of" in word.roles:
+            continue
+        names = _names_from(tokens, position + 1)
+        is_first = "stop" in tokens.at(position - 1).roles if position else start == len(before)
+        is_opening = is_first and not any("stop" in each.roles for each in tokens.words[position:])
+        if is_opening or (has_comma and names and before.rstrip(", ").endswith(names[0])):
+            yield from names
+
+
+def _earlier_names(text: str, start: int, end: int) -> Iterator[str]:
+    """Yield what may be the town of "212 Elm St in that city", the nearest first."""
+    if _THAT_TOWN.match(text, end):
+        before = text[max(start - _SENTENCE_CHARACTERS, 0) : start]
+        yield from reversed(_introduced(_prose_tokens(before), {"in", "to", "from"}))
+
+
+def _story_names(text: str) -> list[str]:
+    """List what may be the towns in which a story is set."""
+    return _introduced(_prose_tokens(text[: 5 * _HEAD_CHARACTERS]), {"in", "pause"})
+
+
+def _introduced(tokens: Tokens, roles: set[str]) -> list[str]:
+    """List the names that follow a word of some roles, or stand before "police" or the like."""
+    is_lower = tokens.text.islower()
+    return [
+        tokens.written(first, stop)
+        for stop in range(1, len(tokens.words) + 1)
+        if not tokens.at(stop).types
+        for first in range(stop - 1, max(stop - _LONGEST_TOWN, 0) - 1, -1)
+        # Elsewhere in a sentence, a town's name may be a person's.
+        if "of_a_town" in tokens.at(stop).roles or tokens.at(first - 1).roles & roles
+        if all(
+            word.kind == "word" and "common" not in word.roles and (word.is_capitalised or is_lower)
+            for word in tokens.words[first:stop]
+        )
+    ]

@@ -1,0 +1,190 @@
+"""What its sentence calls each address of a text: the scene, an arrest, a home, a hospital."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import lru_cache
+from itertools import compress, count, pairwise
+
+from .cues import Cue, cues_in, ends_sentence, is_link, split_words
+
+#: Offsets in code points, end exclusive.
+Span = tuple[int, int]
+
+_CHARACTERS_BEFORE, _CHARACTERS_AFTER = 120, 100
+# An offence that is named further back than this many words may belong to something else.
+_EVENT_WORDS = 7
+# Likewise an arrest or the like. A name and an age often stand between.
+_FURTHEST_WORDS = 13
+# No abbreviation is this long, or ends a line.
+_PLAIN_END = re.compile(r"\.(?:(?<=[^\W\d]{7}\.)\s|[\r\n])")
+_ENDS = frozenset(".!?\n")
+_EVENTS = frozenset({"stated", "event", "crash"})
+_SEQUELS = frozenset({"sequel", "pursuit", "later"})
+_DECIDING = _EVENTS | _SEQUELS | {"called", "passing", "home", "unrelated"}
+
+
+class Role(IntEnum):
+    """From the best claim to be the scene to the worst."""
+
+    #: "It occurred at", "she said she was robbed at"
+    STATED = 1
+    #: "A robbery at"
+    EVENT = 2
+    #: "Officers were sent to", or the sentence is otherwise about the event.
+    CALLED = 3
+    #: "A similar robbery at"
+    ANOTHER = 4
+    NONE = 5
+    #: "While on patrol at", "a resident of"
+    PASSING = 6
+    #: An arrest, a flight, a recovered car.
+    SEQUEL = 7
+    #: The same, after the text has told of the event; a suspect's home, a hospital, a letterhead.
+    UNRELATED = 8
+
+
+def roles_in(text: str, spans: Sequence[Span]) -> list[Role]:
+    """Give each of a text's addresses its role. The spans are in order."""
+    roles: list[Role] = []
+    edges = [(0, 0), *spans, (len(text) + 1, 0)]
+    for (_, floor), (start, end), (ceiling, _) in zip(edges, spans, edges[2:], strict=False):
+        first, last = max(floor, start - _CHARACTERS_BEFORE), min(ceiling, end + _CHARACTERS_AFTER)
+        # Plain ends of sentences are cut here, which spares most of the words.
+        before = _PLAIN_END.split(text[first:start])[-1]
+        after, *beyond = _PLAIN_END.split(text[end:last], 1)
+        role = _role(before, after, last == ceiling and not beyond)
+        # "Robberies at 212 Elm St and 40 Oak Ave"
+        if (
+            roles
+            and role == Role.NONE
+            and all(map(is_link, text[floor:start].strip(" ,.").split()))
+        ):
+            role = max(roles[-1], Role.CALLED) if "." not in text[floor + 1 : start] else role
+        if role == Role.SEQUEL and _tells_of_event(text[:start]):
+            role = Role.UNRELATED
+        roles.append(role)
+    return roles
+
+
+# A text is asked about twice: to complete its addresses, and to place them.
+@lru_cache(4096)
+def _role(before: str, after: str, has_next: bool) -> Role:
+    words = _last_sentence(split_words(before))
+    cues = _meant(cues_in(words))
+    rest, is_last = _rest_of_sentence(after)
+    ahead = _meant(cues_in(rest))
+    if not (cues or ahead):
+        return Role.NONE
+    verb = next((cue for cue in ahead if cue.kinds & {"sequel_after", *_EVENTS}), None)
+    if verb and "sequel_after" in verb.kinds and "," not in rest[: verb.start]:
+        return Role.SEQUEL
+    # "Das in der Lärchenstraße gestohlene Rad", "the Elm St robbery"
+    if verb and not verb.start:
+        return Role.ANOTHER if any("another" in cue.kinds for cue in cues) else Role.CALLED
+    # The words before another address are about that one.
+    own = ahead if is_last or not has_next else []
+    following = next((cue.kinds for cue in own if cue.kinds & {*_DECIDING, "accused"}), frozenset())
+    is_event_next = not following.isdisjoint(_EVENTS)
+    kinds = {kind for cue in cues + ahead for kind in cue.kinds}
+    is_accused = not kinds.isdisjoint({"accused", "sequel"})
+    if cues and cues[-1].stop == len(words) and "resident_of" in cues[-1].kinds:
+        return Role.PASSING if "called" in following and not is_accused else Role.UNRELATED
+    deciding = [cue for cue in cues if cue.kinds & _DECIDING]
+    nearest = deciding[-1].kinds if deciding else frozenset()
+    if "home" in nearest or (ahead and not ahead[0].start and "home_after" in ahead[0].kinds):
+        return Role.CALLED if is_event_next else Role.UNRELATED if is_accused else Role.PASSING
+    if office := _office_before(words, cues):
+        is_named_only = not any(map(is_link, words[: office.start])) and not is_event_next
+        is_visited = "visit" in kinds and not (deciding and _is_event_at(deciding[-1], cues))
+        if is_visited or nearest & _SEQUELS or (is_named_only and not nearest):
+            return Role.UNRELATED
+        if not nearest & {*_EVENTS, "unrelated"}:
+            return Role.CALLED if is_event_next else Role.PASSING
+    if nearest & _EVENTS:
+        return _event_role(deciding[-1], cues, len(words))
+    if deciding and len(words) - deciding[-1].stop > _FURTHEST_WORDS and "called" not in nearest:
+        nearest = frozenset()
+    if "unrelated" in nearest:
+        return Role.UNRELATED
+    if nearest & _SEQUELS:
+        return Role.SEQUEL
+    if is_event_next or "called" in nearest:
+        return Role.ANOTHER if any("later" in cue.kinds for cue in cues) else Role.CALLED
+    return Role.PASSING if nearest else Role.NONE
+
+
+def _event_role(event: Cue, cues: Sequence[Cue], n_words: int) -> Role:
+    earlier = {kind for cue in cues if cue.stop <= event.start for kind in cue.kinds}
+    if "crash" in event.kinds and "pursuit" in earlier:
+        return Role.ANOTHER
+    if earlier & {"another", "later"}:
+        return Role.ANOTHER
+    if n_words - event.stop > _EVENT_WORDS:
+        return Role.CALLED
+    return Role.STATED if "stated" in event.kinds or "finding" in earlier else Role.EVENT
+
+
+def _is_event_at(nearest: Cue, cues: Sequence[Cue]) -> bool:
+    """Tell "was attacked at the hospital" from "was attacked and came to the hospital"."""
+    is_left = any("visit" in cue.kinds and cue.start >= nearest.stop for cue in cues)
+    return bool(nearest.kinds & _EVENTS) and not is_left
+
+
+def _office_before(words: Sequence[str], cues: Sequence[Cue]) -> Cue | None:
+    """Find the "Hospital" of "Mercy Hospital East, at 212 Elm St"."""
+    for cue in reversed(cues):
+        if "office" in cue.kinds:
+            between = words[cue.stop :]
+            is_name = all(not word.isalpha() or word.istitle() or is_link(word) for word in between)
+            return cue if is_name else None
+        if cue.kinds & _DECIDING:
+            break
+    return None
+
+
+def _meant(cues: list[Cue]) -> list[Cue]:
+    """Drop the offences that only describe something: "the robbery suspect"."""
+    if len(cues) < 2:
+        return cues
+    described = {cue.start for cue in cues if "role" in cue.kinds}
+    return [cue for cue in cues if not (cue.stop in described and cue.kinds & {"event", "crash"})]
+
+
+def _sentence_ends(words: Sequence[str]) -> list[int]:
+    padded = ["address", *words, "Address"]
+    marks = compress(count(), map(_ENDS.__contains__, words))
+    return [i for i in marks if ends_sentence(*padded[i : i + 3])]
+
+
+def _last_sentence(words: list[str]) -> list[str]:
+    """Keep the words since the last full stop. The line above an address is its heading."""
+    ends = [i for i in _sentence_ends(words) if (i, words[i]) != (len(words) - 1, "\n")]
+    return words[ends[-1] + 1 :] if ends else words
+
+
+def _rest_of_sentence(after: str) -> tuple[list[str], bool]:
+    """Return the words up to the next full stop, and whether there is one."""
+    words = split_words(after)
+    # That of "Elm St. for a robbery" is none.
+    if words[:1] == ["."] and len(words) > 1:
+        goes_on = words[1].islower() and not after.islower()
+        if goes_on or words[1] == "," or _is_inner_link(words[1]):
+            del words[0]
+    ends = _sentence_ends(words)
+    return (words[: ends[0]], True) if ends else (words, False)
+
+
+def _is_inner_link(word: str) -> bool:
+    """Tell the FOR of "ELM ST. FOR A THEFT" from the THE of a new sentence."""
+    return is_link(word) and not word.istitle() and not ends_sentence("st", ".", word.title())
+
+
+def _tells_of_event(text: str) -> bool:
+    """Tell whether a sentence before the last one says that something happened."""
+    words = split_words(text)
+    for start, stop in pairwise([0, *_sentence_ends(words)]):
+        kinds = [cue.kinds for cue in _meant(cues_in(words[start:stop]))]
+        if any(each & _EVENTS for each in kinds) and not any("sequel" in each for each in kinds):
+            return True
+    return False
