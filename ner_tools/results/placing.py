@@ -70,27 +70,23 @@ def place_texts(
 
 def primary_among(text: str, known: Sequence[tuple[str | None, Match]]) -> int:
     """Return the position of the primary one of some addresses, by what their text says."""
+    # An address that the text lacks was corrected or joined, so it is likely to be the scene.
     placements = [
         Placement(
-            address, match, role=Role.NONE if address and _is_street(address, match) else None
+            address, match, role=Role.CALLED if address and _is_street(address, match) else None
         )
         for address, match in known
     ]
-    written = {
-        i: spans
-        for i, (address, _) in enumerate(known)
-        if address and (spans := list(_occurrences(text, address)))
-    }
+    written = {i: [span] for i, (address, _) in enumerate(known) if (span := _span(text, address))}
     read = _placements(text, list(written.values()), [known[i][1] for i in written])
     for i, placement in zip(written, read, strict=True):
         placements[i] = placement
     return primary_of(placements) or 0
 
 
-def _occurrences(text: str, address: str) -> Iterator[Span]:
-    start = text.find(address)
-    if start >= 0:
-        yield start, start + len(address)
+def _span(text: str, address: str | None) -> Span | None:
+    start = text.find(address) if address else -1
+    return (start, start + len(address)) if address and start >= 0 else None
 
 
 def _in_town(geocoder: Geocoder, text: str, span: Span, placement: Placement) -> Placement:

@@ -16,7 +16,7 @@ _YIELDS_TO = {
     Role.CALLED: Role.STATED,
     Role.NONE: Role.EVENT,
     Role.ANOTHER: Role.EVENT,
-    Role.PASSING: Role.CALLED,
+    Role.PASSING: Role.NONE,
     Role.SEQUEL: Role.ANOTHER,
     Role.UNRELATED: Role.SEQUEL,
 }
@@ -106,7 +106,8 @@ def _takes_over(later: Placement, scene: Placement) -> bool:
     if scene.role == Role.UNRELATED or _is_whole_street(scene) or not _is_whole_street(later):
         return True
     # "Arrested after a fight at 212 Elm St … the Elm St fight" is one place.
-    return scene.role >= Role.PASSING and not _share_street(later, scene)
+    is_better = scene.role >= Role.PASSING and later.role < Role.NONE
+    return is_better and not _share_street(later, scene)
 
 
 def _of_the_scene(placements: Sequence[Placement]) -> Sequence[Placement]:

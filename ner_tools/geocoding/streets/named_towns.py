@@ -17,7 +17,9 @@ _SENTENCE_CHARACTERS = 300
 _HEAD_CHARACTERS = 600
 _LONGEST_TOWN = 3
 _THAT_TOWN = re.compile(r"[.,]{0,2} in (?:that|the same) (?:city|town|village)\b", re.IGNORECASE)
-_OPENS_WITH_IN = re.compile(r"(?:^|[.!?\n])\s*(?:in|e[nm]|[a\u00e0](?= (?-i:[A-Z])))\s", re.I)
+_OPENS_WITH_IN = re.compile(
+    r"(?:^|[.!?\n\u2013\u2014-])\s*(?:in|e[nm]|[a\u00e0](?= (?-i:[A-Z])))\s", re.I
+)
 _DATELINE = re.compile(
     r"""^[ \t]*(?P<bracket>\()?
     (?P<town>[^\W\d][^\W\d]*(?:[ .'-]{1,2}[^\W\d]+){0,3})
@@ -109,7 +111,8 @@ def _opening_names(text: str, start: int) -> Iterator[str]:
         if "in" not in word.roles or "article" in word.roles or "of" in word.roles:
             continue
         names = _names_from(tokens, position + 1)
-        is_first = "stop" in tokens.at(position - 1).roles if position else start == len(before)
+        opener = tokens.at(position - 1).roles & {"stop", "dash"}
+        is_first = opener if position else start == len(before)
         is_opening = is_first and not any("stop" in each.roles for each in tokens.words[position:])
         if is_opening or (has_comma and names and before.rstrip(", ").endswith(names[0])):
             yield from names

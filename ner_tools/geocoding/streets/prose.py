@@ -89,6 +89,9 @@ def _has_clean_edges(prose: Prose, mention: Mention) -> bool:
         return False
     if not last.direction or mention.stop - mention.start == 1:
         return True
+    # "Elm St. S1 fled"
+    if tokens.is_attached(mention.stop) and tokens.at(mention.stop).kind == "digits":
+        return False
     if "of" in tokens.at(mention.stop).roles and tokens.at(mention.stop).text != "on":
         return False
     if len(last.text) < 3:

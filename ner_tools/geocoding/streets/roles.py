@@ -18,6 +18,9 @@ _EVENT_WORDS = 7
 _FURTHEST_WORDS = 13
 # No abbreviation is this long, or ends a line.
 _PLAIN_END = re.compile(r"\.(?:(?<=[^\W\d]{7}\.)\s|[\r\n])")
+_CONTACT_DETAILS = re.compile(
+    r"\W*$|\W+(?:\w+\W+){0,5}(?:\d{5}|\d{3}\W{1,2}\d{3}|[A-Z]{1,2}\d\w? \d)"
+)
 _ENDS = frozenset(".!?\n")
 _EVENTS = frozenset({"stated", "event", "crash"})
 _SEQUELS = frozenset({"sequel", "pursuit", "later"})
@@ -88,12 +91,15 @@ def _role(before: str, after: str, has_next: bool) -> Role:
     is_event_next = not following.isdisjoint(_EVENTS)
     kinds = {kind for cue in cues + ahead for kind in cue.kinds}
     is_accused = not kinds.isdisjoint({"accused", "sequel"})
-    if cues and cues[-1].stop == len(words) and "resident_of" in cues[-1].kinds:
+    last = cues[-1].kinds if cues and cues[-1].stop == len(words) else frozenset()
+    if "resident_of" in last:
         return Role.PASSING if "called" in following and not is_accused else Role.UNRELATED
     deciding = [cue for cue in cues if cue.kinds & _DECIDING]
     nearest = deciding[-1].kinds if deciding else frozenset()
     if "home" in nearest or (ahead and not ahead[0].start and "home_after" in ahead[0].kinds):
         return Role.CALLED if is_event_next else Role.UNRELATED if is_accused else Role.PASSING
+    if any("agency" in cue.kinds for cue in cues) and _is_letterhead(words, after):
+        return Role.UNRELATED
     if office := _office_before(words, cues):
         is_named_only = not any(map(is_link, words[: office.start])) and not is_event_next
         is_visited = "visit" in kinds and not (deciding and _is_event_at(deciding[-1], cues))
@@ -108,10 +114,11 @@ def _role(before: str, after: str, has_next: bool) -> Role:
     if "unrelated" in nearest:
         return Role.UNRELATED
     if nearest & _SEQUELS:
-        return Role.SEQUEL
+        # "Arrested at 212 Elm St after breaking in"
+        return Role.PASSING if is_event_next and "sequel" in nearest else Role.SEQUEL
     if is_event_next or "called" in nearest:
         return Role.ANOTHER if any("later" in cue.kinds for cue in cues) else Role.CALLED
-    return Role.PASSING if nearest else Role.NONE
+    return Role.PASSING if nearest or "origin" in last else Role.NONE
 
 
 def _event_role(event: Cue, cues: Sequence[Cue], n_words: int) -> Role:
@@ -129,6 +136,12 @@ def _is_event_at(nearest: Cue, cues: Sequence[Cue]) -> bool:
     """Tell "was attacked at the hospital" from "was attacked and came to the hospital"."""
     is_left = any("visit" in cue.kinds and cue.start >= nearest.stop for cue in cues)
     return bool(nearest.kinds & _EVENTS) and not is_left
+
+
+def _is_letterhead(words: Sequence[str], after: str) -> bool:
+    """Tell whether an address has only names before it, and a postcode, a phone or nothing after."""
+    is_heading = words[-1] in ",\n" and not any(word.islower() or is_link(word) for word in words)
+    return is_heading and bool(_CONTACT_DETAILS.match(after))
 
 
 def _office_before(words: Sequence[str], cues: Sequence[Cue]) -> Cue | None:

@@ -118,7 +118,9 @@ class Windows:
         for word in words:
             flags |= self._flags(word, is_cased)
         is_joined = sum(bool(word.core) for word in words) > 1
-        if is_joined and (flags & (_SURE_TYPE | _ROUTE) or (flags & _CROSSING and flags & _NAME)):
+        if is_joined and (
+            flags & (_SURE_TYPE | _ROUTE) or (flags & (_CROSSING | _TYPE) and flags & _NAME)
+        ):
             flags |= _ADDRESS
         if words and "stop" in words[-1].roles:
             flags |= _LAST
