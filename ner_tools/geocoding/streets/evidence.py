@@ -127,10 +127,8 @@ class Evidence:
             return True
         if not after.is_plain or "common" in after.roles:
             return False
-        if cues_in([after.text]):
-            return False
         if self._index.vocabulary.capitalises_nouns:
-            return after.is_capitalised or not prose.is_cased
+            return after.is_capitalised if prose.is_cased else not cues_in([after.text])
         return after.text.endswith("s") and not (prose.is_cased and after.is_capitalised)
 
     def _is_house(self, prose: Prose, part: Part) -> bool:

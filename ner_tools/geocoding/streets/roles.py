@@ -139,7 +139,7 @@ def _is_event_at(nearest: Cue, cues: Sequence[Cue]) -> bool:
 
 
 def _is_letterhead(words: Sequence[str], after: str) -> bool:
-    """Tell whether an address has only names before it, and a postcode, a phone or nothing after."""
+    """Tell whether only names come before an address, and a postcode, a phone or nothing after."""
     is_heading = words[-1] in ",\n" and not any(word.islower() or is_link(word) for word in words)
     return is_heading and bool(_CONTACT_DETAILS.match(after))
 
