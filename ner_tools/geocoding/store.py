@@ -1,7 +1,7 @@
 """The locator file: an SQLite database in WGS 84. places/tables.py has its named places.
 
-Names, house numbers and towns are stored as the reference data wrote them, and are keyed when
-the file is read, so a locator gains from every change to the word lists.
+Names, house numbers and towns are stored as the reference data wrote them, and are keyed again
+if the word lists change, so a locator gains from every such change.
 """
 
 import sqlite3
@@ -73,6 +73,15 @@ class House(NamedTuple):
     latitude: float
 
 
+class Houses(NamedTuple):
+    """Address points in columns, which load far faster than an object for each."""
+
+    numbers: Sequence[str] = ()
+    areas: Sequence[str] = ()
+    longitudes: Sequence[float] = ()
+    latitudes: Sequence[float] = ()
+
+
 class StoreWriter:
     """Adds reference data to a new locator file."""
 
@@ -138,22 +147,35 @@ def _widened(box: Box, longitude: float, latitude: float) -> Box:
 def add_corrections(file: Path, corrections: Iterable[tuple[str, Match]]) -> None:
     """Make some addresses mean these matches, in a finished locator at a staged path."""
     rows = [(a, m.longitude, m.latitude, m.address, m.level, m.radius) for a, m in corrections]
-    with closing(sqlite3.connect(file)) as database, database:
+    with _writing(file) as database, database:
         database.executemany("INSERT OR REPLACE INTO corrections VALUES (?,?,?,?,?,?)", rows)
+
+
+def add_street_keys(file: Path, fingerprint: str, keys: str) -> None:
+    """Save the keys of the streets' names, in a finished locator at a staged path."""
+    with _writing(file) as database, database:
+        database.execute("CREATE TABLE street_keys (fingerprint, keys)")
+        database.execute("INSERT INTO street_keys VALUES (?,?)", (fingerprint, keys))
 
 
 @contextmanager
 def create_store(file: Path) -> Iterator[StoreWriter]:
     """Write a locator at a staged path."""
+    with _writing(file) as database:
+        database.executescript(
+            f"PRAGMA journal_mode = OFF; PRAGMA application_id = {_APPLICATION_ID};"
+            f"PRAGMA user_version = {FORMAT_VERSION}; PRAGMA cache_size = -65536; {_SCHEMA}"
+        )
+        writer = StoreWriter(database)
+        yield writer
+        writer.finish()
+
+
+@contextmanager
+def _writing(file: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(file)) as database:
-            database.executescript(
-                f"PRAGMA journal_mode = OFF; PRAGMA application_id = {_APPLICATION_ID};"
-                f"PRAGMA user_version = {FORMAT_VERSION}; PRAGMA cache_size = -65536; {_SCHEMA}"
-            )
-            writer = StoreWriter(database)
-            yield writer
-            writer.finish()
+            yield database
     except sqlite3.OperationalError as error:
         raise OutputError(f"Cannot write {file.name}: {error}. Check the free space.") from error
 
@@ -191,6 +213,13 @@ class Store:
         )
         return bool(self._rows(query))
 
+    def street_keys(self, fingerprint: str) -> str | None:
+        """Return the saved keys of the streets' names, if they have this fingerprint."""
+        if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'street_keys'"):
+            return None
+        rows = self._rows("SELECT keys FROM street_keys WHERE fingerprint = ?", [fingerprint])
+        return rows[0][0] if rows else None
+
     def segments(self, streets: Sequence[int]) -> list[Segment]:
         """Return the lines of some streets."""
         ranges = ", ".join(
@@ -200,11 +229,12 @@ class Store:
         rows = dict.fromkeys(row for street in streets for row in self._rows(query, [street]))
         return [Segment(row[0], row[2:], _line(row[1])) for row in rows]
 
-    def houses(self, streets: Sequence[int]) -> list[House]:
+    def houses(self, streets: Sequence[int]) -> Houses:
         """Return the address points of some streets."""
         number = "number || letter" if self._version == 1 else "number"
         query = f"SELECT {number}, town, longitude, latitude FROM houses WHERE street = ?"
-        return [house for each in streets for house in map(House._make, self._rows(query, [each]))]
+        rows = [row for street in streets for row in self._rows(query, [street])]
+        return Houses(*zip(*rows, strict=True))
 
     def corrections(self) -> list[tuple[str, Match]]:
         """Return the addresses that the user gave a place, with their matches."""

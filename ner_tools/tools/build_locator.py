@@ -14,6 +14,7 @@ from ..geocoding.reference.geonames import add_geonames
 from ..geocoding.reference.roles import USUAL_NAMES, find_roles
 from ..geocoding.reference.tables import add_table
 from ..geocoding.store import StoreWriter, create_store
+from ..geocoding.streets.stored_keys import save_keys
 from ..gis.reading import is_table, open_table, require_existing
 from ..gis.tables import Table
 from ..parameters.environment import Environment
@@ -97,6 +98,7 @@ def build_locator(
             raise InputError(
                 f"The reference data holds no streets, addresses or named places.{advice}"
             )
+        save_keys(staged)
         if corrections:
             counts["corrections"] = apply_corrections(staged, corrections, reporter)
     held = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
@@ -110,7 +112,7 @@ def _add_dump(writer: StoreWriter, dump: Path, reporter: Reporter) -> None:
     if dump.suffix.lower() in (".pbf", ".osm"):
         from ..geocoding.reference.openstreetmap import add_openstreetmap
 
-        add_openstreetmap(writer, dump)
+        add_openstreetmap(writer, dump, reporter)
     else:
         add_geonames(writer, dump)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib.resources import files
 from itertools import islice
 
+from ...core.fields import cell_text
 from ...gis.tables import Table, name_key
 from ..streets.numbers import MARKERS
 from ..streets.words import Word, every_language
@@ -28,10 +29,8 @@ Roles = dict[str, list[int]]
 
 
 def text_of(value: object) -> str:
-    """Return a cell as text. A whole number has no decimals, whatever its field's type."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else str(value).strip()
+    """Return a cell as text, without the spaces that pad it."""
+    return cell_text(value).strip()
 
 
 class Sample:
@@ -46,7 +45,7 @@ class Sample:
 
     def values(self, column: int) -> list[str]:
         """Return a column's cells that are not empty."""
-        return [text for row in self._rows if (text := text_of(row[column]))]
+        return [text for row in self._rows if is_filled(text := text_of(row[column]))]
 
     def share(self, column: int, test: Callable[[list[Word]], object]) -> float:
         """Return the share of a column's distinct values whose words pass a test."""
@@ -74,6 +73,12 @@ def find_column(table: Table, names: Sequence[str]) -> int | None:
     return table.find([*names, *(name[:10] for name in names)])
 
 
-def is_named_as(table: Table, column: int, pattern: str) -> bool:
-    """Tell whether a field's name fits one of the patterns in fields.toml."""
-    return bool(re.fullmatch(FIELDS["patterns"][pattern][0], name_key(table.field_names[column])))
+def columns_named_as(table: Table, pattern: str) -> list[int]:
+    """List the fields whose names fit one of the patterns in fields.toml."""
+    fits = re.compile("|".join(FIELDS["patterns"][pattern])).fullmatch
+    return [column for column, name in enumerate(table.field_names) if fits(name_key(name))]
+
+
+def is_filled(cell: str) -> bool:
+    """Tell a value from an empty cell, and from a code such as N/A."""
+    return bool(cell) and cell.casefold() not in FIELDS["values"]["none"]

@@ -1,8 +1,10 @@
 """Streets, addresses, venues and towns from an OpenStreetMap extract."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,11 @@ import osmium
 import shapely
 
 from ...core.errors import InputError, first_line
+from ...core.progress import Reporter, counted, first_few
 from ..places.tables import Place
 from ..store import NO_RANGES, House, Line, Segment, StoreWriter
 from ..streets.geometry import Path as StreetPath
-from ..streets.numbers import postcode_key
+from ..streets.numbers import postcode_keys, read_house_number
 from .named_places import place_radius
 
 _ALIAS_KEYS = (
@@ -37,14 +40,25 @@ _VENUE_KEYS = (
     "aeroway",
     "place",
 )
-_TOWNS = ("city", "town", "village", "hamlet", "suburb", "borough")
+_TOWNS = ("city", "town", "village", "hamlet", "suburb", "borough", "municipality", "township")
 #: Parts of a town, with the metres that one is taken to reach if it is mapped as a point.
-_QUARTERS = {"quarter": 1000.0, "neighbourhood": 500.0, "locality": 500.0, "city_block": 150.0}
+_QUARTERS = {
+    "quarter": 1000.0,
+    "island": 1000.0,
+    "neighbourhood": 500.0,
+    "locality": 500.0,
+    "city_block": 150.0,
+}
 #: Of the other values of `place`, only these are small enough to be venues.
 _SMALL_PLACES = ("square", "farm", "isolated_dwelling", "islet", "house", "plot", "allotments")
+_TOWN_KEYS = ("addr:city", "addr:town", "addr:village", "addr:hamlet", "addr:suburb")
 _NOT_STREETS = ("platform", "bus_stop", "proposed", "construction")
 _INTERPOLATION_STEPS = {"all": 1, "odd": 2, "even": 2}
-_MOST_INTERPOLATED = 500
+_MOST_INTERPOLATED = 5000
+# Why an element is left out.
+_FAULTY_LINE = "interpolation without a street, a known rule or two numbered ends"
+_NO_STREET = "a house number without a street"
+_LARGE_PLACE = "a point for an area that may be larger than a town"
 
 #: An element's type, n or w, and its id.
 _Id = tuple[str, int]
@@ -52,11 +66,12 @@ _Id = tuple[str, int]
 _Exits = dict[int, tuple[str, float, float]]
 
 
-def add_openstreetmap(writer: StoreWriter, file: Path) -> None:
+def add_openstreetmap(writer: StoreWriter, file: Path, reporter: Reporter) -> None:
     """Add everything in a .pbf that has a name or a house number."""
     wanted = osmium.filter.KeyFilter(
         "name", "ref", "addr:housenumber", "addr:interpolation", "distance"
     )
+    left_out: dict[str, list[str]] = defaultdict(list)
     try:
         streets = _associated_streets(file)
         ends: dict[int, tuple[str, House]] = {}
@@ -72,11 +87,18 @@ def add_openstreetmap(writer: StoreWriter, file: Path) -> None:
             if element.is_node() and element.id in interpolated:
                 ends[element.id] = tags.get("addr:street", ""), _house(tags, *line[0].tolist())
             if element.is_way() and "addr:interpolation" in tags:
-                for street, house in _interpolated(element, tags, ends):
+                houses = _interpolated(element, tags, ends)
+                if houses is None:
+                    left_out[_FAULTY_LINE].append(_label(element))
+                for street, house in houses or ():
                     writer.add_house([street], house)
-            _add(writer, element, tags, line, exits)
+            _add(writer, element, tags, line, exits, left_out)
     except RuntimeError as error:
         raise InputError(f"Cannot read {file}: {first_line(error)}. Download it again.") from error
+    for reason, ids in left_out.items():
+        reporter.warning(
+            f"{file.name}: left out {counted(len(ids), 'element')}: {reason} ({first_few(ids)})."
+        )
 
 
 def _associated_streets(file: Path) -> dict[_Id, str]:
@@ -100,33 +122,46 @@ def _interpolation_nodes(file: Path) -> set[int]:
 
 def _interpolated(
     way: Any, tags: Mapping[str, str], ends: Mapping[int, tuple[str, House]]
-) -> Iterator[tuple[str, House]]:
-    """Yield the houses between the numbered nodes of an interpolation line."""
-    rule = tags["addr:interpolation"]
-    step = int(rule) if rule.isdecimal() else _INTERPOLATION_STEPS.get(rule)
+) -> list[tuple[str, House]] | None:
+    """List the houses between an interpolation line's numbered nodes. None if it is faulty."""
     nodes = [node for node in way.nodes if node.location.valid()]
-    numbered = [
-        i for i, n in enumerate(nodes) if n.ref in ends and ends[n.ref][1].number.isdecimal()
-    ]
+    numbered = [i for i, node in enumerate(nodes) if node.ref in ends and ends[node.ref][1].number]
+    houses = []
     for start, stop in pairwise(numbered):
         (street, first), (_, last) = ends[nodes[start].ref], ends[nodes[stop].ref]
-        street, low, high = (
-            street or tags.get("addr:street", ""),
-            int(first.number),
-            int(last.number),
-        )
-        if not step or not street or abs(high - low) > step * _MOST_INTERPOLATED:
-            continue
+        street = street or tags.get("addr:street", "")
+        numbers = _numbers_along(first.number, last.number, tags["addr:interpolation"])
+        if not (street and numbers):
+            return None
         line = np.array([(node.lon, node.lat) for node in nodes[start : stop + 1]])
         path = StreetPath(line, frozenset())
-        for number in range(low, high, step if low < high else -step)[1:]:
-            spot = path.along((number - low) / (high - low))
-            yield street, House(str(number), first.areas, spot.longitude, spot.latitude)
+        for i, number in enumerate(numbers[1:-1], start=1):
+            spot = path.along(i / (len(numbers) - 1))
+            houses.append((street, House(number, first.areas, spot.longitude, spot.latitude)))
+    return houses if numbered[1:] else None
+
+
+def _numbers_along(one: str, other: str, rule: str) -> list[str]:
+    """List the house numbers from one end of a line to the other; none if the rule cannot."""
+    first, last = read_house_number(one), read_house_number(other)
+    if not (first and last) or first.prefix != last.prefix:
+        return []
+    if first > last:
+        return _numbers_along(other, one, rule)[::-1]
+    if rule == "alphabetic" and first.value == last.value:
+        letters = (each for each in ascii_lowercase if first.suffix < each < last.suffix)
+        between = [first._replace(suffix=letter) for letter in letters]
+    else:
+        step = int(rule) if rule.isdecimal() else _INTERPOLATION_STEPS.get(rule)
+        if not step or last.value - first.value > step * _MOST_INTERPOLATED:
+            return []
+        values = range(first.value + step, last.value, step)
+        between = [first._replace(value=value, suffix="") for value in values]
+    return [one, *map(str, between), other]
 
 
 def _house(tags: Mapping[str, str], longitude: float, latitude: float) -> House:
-    postcode = postcode_key(tags.get("addr:postcode", ""))
-    areas = [tags.get("addr:city"), tags.get("addr:suburb"), postcode]
+    areas = [*map(tags.get, _TOWN_KEYS), *postcode_keys(tags.get("addr:postcode", ""))]
     number = tags.get("addr:housenumber", "")
     return House(number, ";".join(filter(None, areas)), longitude, latitude)
 
@@ -144,7 +179,12 @@ def _outline(element: Any) -> Line:
 
 
 def _add(
-    writer: StoreWriter, element: Any, tags: dict[str, str], line: Line, exits: _Exits
+    writer: StoreWriter,
+    element: Any,
+    tags: dict[str, str],
+    line: Line,
+    exits: _Exits,
+    left_out: dict[str, list[str]],
 ) -> None:
     name, town = tags.get("name", ""), tags.get("addr:city", "")
     aliases = [alias for key in _ALIAS_KEYS for alias in tags.get(key, "").split(";") if alias]
@@ -168,6 +208,8 @@ def _add(
     street = tags.get("addr:street") or tags.get("addr:place")
     if street and "addr:housenumber" in tags:
         writer.add_house([street], _house(tags, x, y))
+    elif "addr:housenumber" in tags:
+        left_out[_NO_STREET].append(_label(element))
     if name and tags.get("place") in _TOWNS:
         population = tags.get("population", "")
         place = Place(
@@ -176,9 +218,18 @@ def _add(
         writer.places.add(place, name, aliases)
     elif name and tags.keys() & _VENUE_KEYS:
         kind = tags.get("place", _SMALL_PLACES[0])
-        if kind in _SMALL_PLACES or kind in _QUARTERS:
+        # An outline gives its own reach. A bare point of another kind may be a whole province's.
+        if kind in _SMALL_PLACES or kind in _QUARTERS or len(line) > 1:
             radius = place_radius(shapely.multipoints(line), x, y) or _QUARTERS.get(kind, 0.0)
             writer.places.add(Place(name, "place", x, y, radius, town), name, aliases)
+        else:
+            left_out[_LARGE_PLACE].append(_label(element))
+
+
+def _label(element: Any) -> str:
+    if element.is_area():
+        return f"relation {element.orig_id()}"
+    return f"{'node' if element.is_node() else 'way'} {element.id}"
 
 
 def _routes(tags: Mapping[str, str]) -> list[str]:

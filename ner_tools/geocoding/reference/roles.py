@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from ...core.errors import ParameterError
 from ...gis.tables import Table, name_key
 from ..streets.numbers import read_house_number
-from .columns import FIELDS, RANGE_PAIRS, Roles, Sample, find_column, is_named_as
+from ..streets.words import Word
+from .columns import FIELDS, RANGE_PAIRS, Roles, Sample, columns_named_as, find_column
 from .named_places import boundary_roles
 from .street_fields import find_street, has_type, street_parts
 
 USUAL_NAMES = FIELDS["roles"]
+_MOST_CODES = 0.5
 _RANGE_WORDS = {word: kind for kind, words in FIELDS["ranges"].items() for word in words}
 
 
@@ -31,10 +33,10 @@ def find_roles(table: Table, field_map: Sequence[tuple[str, str]]) -> Roles:
         column = find_column(table, names)
         if role not in roles and column is not None and column not in taken:
             roles[role] = [column]
-    for role, names in FIELDS["every"].items():
-        columns = sorted({find_column(table, [name]) for name in names} - {None, *taken}, key=str)
+    for role in ("town", "postcode"):
+        columns = [c for c in _area_columns(table, role, sample) if c not in taken]
         if role not in roles and columns:
-            roles[role] = [column for column in columns if column is not None]
+            roles[role] = columns
     _check_guesses(table, roles, sample, taken)
     find_street(table, roles, sample)
     if "street" not in roles and "name" not in roles:
@@ -47,6 +49,21 @@ def find_roles(table: Table, field_map: Sequence[tuple[str, str]]) -> Roles:
         roles["street"] = street_parts(table, roles["street"][0], sample)
     _add_number_parts(table, roles)
     return roles
+
+
+def _area_columns(table: Table, role: str, sample: Sample) -> list[int]:
+    """List the fields of towns or postcodes. A town's code or flag is not its name."""
+    named = [*columns_named_as(table, role), find_column(table, FIELDS["own_mail"][role])]
+    return [
+        column
+        for column in named
+        if column is not None
+        and (role == "postcode" or sample.share(column, _is_code) <= _MOST_CODES)
+    ]
+
+
+def _is_code(words: list[Word]) -> bool:
+    return all(word.kind != "word" for word in words)
 
 
 def _check_guesses(table: Table, roles: Roles, sample: Sample, taken: set[int]) -> None:
@@ -67,7 +84,7 @@ def _check_guesses(table: Table, roles: Roles, sample: Sample, taken: set[int]) 
     ):
         is_full = sample.share(roles["street"][0], has_type) >= sample.share(own, has_type)
         roles["street"] = roles["street"] if is_full else [own]
-    numbers = [c for c in range(len(table.fields)) if is_named_as(table, c, "number")]
+    numbers = columns_named_as(table, "number")
     if "number" not in roles and numbers:
         roles["number"] = numbers[:1]
 
@@ -119,6 +136,7 @@ def _range_words(name: str, seen: frozenset[str]) -> list[str] | None:
 
 def _add_number_parts(table: Table, roles: Roles) -> None:
     parts = {part: find_column(table, names) for part, names in FIELDS["number_parts"].items()}
+    parts["suffix"] = next(iter(columns_named_as(table, "number_suffix")), None)
     is_whole = roles.get("number") == [table.find(["addno_full"])]
     for role, prefix, suffix in (
         ("number", "prefix", "suffix"),

@@ -3,8 +3,13 @@
 import re
 
 from ...gis.tables import Table, name_key
-from ..streets.words import Word
-from .columns import FIELDS, MARKER_ROLES, RANGE_PAIRS, Roles, Sample, find_column, is_named_as
+from ..streets.words import Word, every_language
+from .columns import FIELDS, MARKER_ROLES, RANGE_PAIRS, Roles, Sample, columns_named_as, find_column
+
+#: Where a part of an unusual name may stand, in columns from the street's name.
+_STEPS = {"direction_before": (-1, -2), "direction_after": (1, 2), "type_after": (1, -1, -2, -3)}
+# Fields of these names may hold something else, so only their values can show them to be parts.
+_VAGUE_NAMES = ("type", "tipo", "suffix")
 
 
 def has_type(words: list[Word]) -> bool:
@@ -31,19 +36,19 @@ def find_street(table: Table, roles: Roles, sample: Sample) -> None:
         return
     is_street_data = "number" in roles or any(first in roles for first, _ in RANGE_PAIRS)
     taken = {column for role in roles.keys() - {"name"} for column in roles[role]}
-    free = [
-        c
-        for c in range(len(table.fields))
-        if c not in taken and not is_named_as(table, c, "not_street")
-    ]
+    taken.update(columns_named_as(table, "not_street"))
+    n_filled = {c: len(sample.values(c)) for c in range(len(table.fields)) if c not in taken}
+    # A field that most rows leave empty holds other names.
+    free = [c for c, n in n_filled.items() if 2 * n > max(n_filled.values())]
     own = roles.get("name", [])
     columns = own + free if is_street_data or not own else own
     found = [c for c in columns if sample.share(c, _is_street_name) > 0.5][:1]
     if not found and is_street_data:
-        # A bare name stands just before the column of its type.
-        names = [c for c in free if sample.share(c, _is_bare_name) > 0.5]
-        typed = [c for c in names if c + 1 < len(table.fields) and _holds(sample, c + 1, "type")]
-        found = (typed or own or [c for c in names if is_named_as(table, c, "street")])[:1]
+        # A bare name stands beside the column of its type.
+        names = own + [c for c in free if sample.share(c, _is_bare_name) > 0.5]
+        typed = [c for c in names if _type_column(table, c, sample) is not None]
+        named = [c for c in names if c in columns_named_as(table, "street")]
+        found = ([c for c in typed if c in own + named] or typed or own or named)[:1]
     # Beside a house number, a name that looks like no street's is a venue's.
     is_venue = (
         found == own and "number" in roles and not (found and _has_parts(table, found[0], sample))
@@ -64,14 +69,30 @@ def _is_bare_name(words: list[Word]) -> bool:
     return any(word.is_plain or word.kind == "ordinal" for word in words)
 
 
-def _holds(sample: Sample, column: int, part: str) -> bool:
-    """Tell whether a column's values are directions, or street types."""
-    if part.startswith("direction"):
-        return sample.share(column, lambda words: all(word.direction for word in words)) > 0.6
-    return (
-        sample.share(column, lambda words: len(words) < 3 and (words[0].types or words[0].route))
-        > 0.6
+def _beside(table: Table, name: int, part: str) -> list[int]:
+    return [name + step for step in _STEPS.get(part, ()) if 0 <= name + step < len(table.fields)]
+
+
+def _holds_types(sample: Sample, column: int) -> bool:
+    share = sample.share(
+        column, lambda words: len(words) < 4 and (words[0].types or words[0].route)
     )
+    return share > 0.6
+
+
+def _leads(sample: Sample, column: int) -> bool:
+    """Tell whether a column's street types are those that go before a name, as Rua does."""
+    # Avenue and Route are French too, so only the types of one side count.
+    sides = [every_language().word(each.split()[0]) for each in sample.values(column)]
+    leading = sum("leads" in w.roles and "trails" not in w.roles and not w.route for w in sides)
+    return leading > sum("trails" in w.roles and "leads" not in w.roles for w in sides)
+
+
+def _type_column(table: Table, name: int, sample: Sample) -> int | None:
+    """Find a name's type among its neighbours. One that trails never stands before it."""
+    columns = _beside(table, name, "type_after")
+    typed = (c for c in columns if _holds_types(sample, c) and (c > name or _leads(sample, c)))
+    return next(typed, None)
 
 
 def street_parts(table: Table, name: int, sample: Sample) -> list[int]:
@@ -80,47 +101,41 @@ def street_parts(table: Table, name: int, sample: Sample) -> list[int]:
     A part is known by its field's name, or else by standing next to the name.
     """
     is_typed = sample.share(name, has_type) >= 0.5
-    columns: list[int] = []
+    is_standard = table.find(["st_name"]) == name
+    parts = {"name": name}
     for part, names in FIELDS["street_parts"].items():
-        if part == "name":
-            columns.append(name)
-            continue
-        named = [find_column(table, [each]) for each in names]
-        beside = {"direction_before": [-1, -2], "type_after": [1], "direction_after": [1, 2]}
-        # A whole name needs nothing from a neighbour that is not named as its part.
-        near = [
-            name + step for step in beside.get(part, []) if not is_typed or part != "type_after"
-        ]
-        for column in named + [c for c in near if 0 <= c < len(table.fields)]:
-            if column is None or column in (name, *columns):
+        named = [c for each in names if (c := find_column(table, [each])) is not None]
+        if part == "type_after":
+            beside = [c for c in [_type_column(table, name, sample)] if c is not None]
+        else:
+            beside = [c for c in _beside(table, name, part) if not _is_flag(table, c, sample)]
+        for column in named + beside:
+            if column in parts.values():
                 continue
-            if part.startswith(("direction", "type")):
-                is_blocked = (
-                    is_typed
-                    if part.startswith("type")
-                    else _is_flag(table, column, sample, column in named)
-                )
-                fits = not is_blocked and _holds(sample, column, part)
+            if sample.values(column):
+                fits = _fits(sample, column, part, is_typed) and not sample.repeats(column, name)
             else:
-                fits = True
-            # A standard's part may be empty in the first rows, and filled in later ones.
-            is_standard = column == named[0] and table.find(["st_name"]) == name
-            is_standard = is_standard or (column in named and "direction" in part and not is_typed)
-            is_empty = is_standard and not sample.values(column)
-            if is_empty or (fits and not sample.repeats(column, name)):
-                columns.append(column)
+                # A part may be empty in the first rows, and filled in later ones.
+                is_sure = (
+                    column in named and name_key(table.field_names[column]) not in _VAGUE_NAMES
+                )
+                fits = is_sure and (is_standard or not is_typed)
+            if fits:
+                parts[part] = column
                 break
-    return columns
+    if "type_after" in parts and "type_before" not in parts and _leads(sample, parts["type_after"]):
+        parts["type_before"] = parts.pop("type_after")
+    return [parts[part] for part in FIELDS["street_parts"] if part in parts]
 
 
-def _is_flag(table: Table, column: int, sample: Sample, is_named: bool) -> bool:
+def _fits(sample: Sample, column: int, part: str, is_typed: bool) -> bool:
+    """Tell whether a column's values can be that part. A whole name needs no second type."""
+    if part.startswith("direction"):
+        return sample.share(column, lambda words: all(word.direction for word in words)) > 0.6
+    return not part.startswith("type") or (not is_typed and _holds_types(sample, column))
+
+
+def _is_flag(table: Table, column: int, sample: Sample) -> bool:
     """Tell a column of N for "no", or of the way that traffic runs, from a name's direction."""
     is_traffic = re.search("way|travel|traffic|flow|side", name_key(table.field_names[column]))
-    return not is_named and bool(is_traffic or len(set(sample.values(column))) < 2)
-
-
-def direction_columns(table: Table) -> set[int]:
-    """Return the columns that are named as a street's direction or quadrant."""
-    parts = FIELDS["street_parts"]
-    found = (table.find([name]) for name in parts["direction_before"] + parts["direction_after"])
-    return {column for column in found if column is not None}
+    return bool(is_traffic or len(set(sample.values(column))) < 2)

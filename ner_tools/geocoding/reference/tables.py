@@ -14,14 +14,13 @@ from ...core.errors import InputError
 from ...core.progress import Reporter, counted, first_few
 from ...gis.projection import WGS84, project
 from ...gis.tables import Row, Table
+from ..places.extents import metres_from
 from ..store import NO_RANGES, House, Ranges, Segment, StoreWriter
-from ..streets.numbers import postcode_key, read_house_number
-from ..streets.words import every_language
-from .columns import MARKER_ROLES, RANGE_PAIRS, Roles, text_of
+from ..streets.numbers import postcode_keys, read_house_number
+from .columns import MARKER_ROLES, RANGE_PAIRS, Roles, is_filled, text_of
 from .named_places import NamedPlaces
 from .roles import unclear
-from .strays import FAR_KM, are_strays, kilometres_from
-from .street_fields import direction_columns
+from .strays import FAR_METRES, are_strays
 
 _ROWS_AT_ONCE = 5000
 # With more, a table without numbers is likelier to hold houses than a point for each street.
@@ -41,8 +40,8 @@ _ADDRESS_FIELDS = (
 _NO_SHAPE = "left out {} without a shape or coordinates"
 _AT_ZERO = "left out {} at longitude and latitude 0"
 _STRAY = (
-    f"left out {{}} over {FAR_KM:,} km from the rest: check for swapped, zero or mistyped "
-    "coordinates, and give any that are right in a table of their own"
+    f"left out {{}} over {FAR_METRES // 1000:,} km from the rest: check for swapped, zero or "
+    "mistyped coordinates, and give any that are right in a table of their own"
 )
 _NO_NAME = "left out {} without a name"
 _NO_NUMBER = "{} with no digits in the house number can only show where a street is"
@@ -72,12 +71,9 @@ def add_table(writer: StoreWriter, table: Table, roles: Roles, reporter: Reporte
     unnumbered_streets: set[str] = set()
     places = NamedPlaces(writer, table, roles)
     holds_addresses = roles.get("name") == [table.find(_ADDRESS_FIELDS)]
-    directions = direction_columns(table).intersection(roles.get("street", ()))
     strays = left_out[_STRAY]
     for row, geometry, dimension, x, y in _without_strays(_batches(table, roles, advance), strays):
         cells = {role: _cell(row, role, columns) for role, columns in roles.items()}
-        if directions:
-            cells["street"] = _street_name(row, roles["street"], directions)
         if dimension < 0 or not (x or y):
             fault = _NO_SHAPE if dimension < 0 else _AT_ZERO
         elif dimension == 1 and not places.takes_lines:
@@ -139,7 +135,7 @@ def _without_strays(batches: Iterable[list[_Shaped]], strays: list[str]) -> Iter
             yield from batch
             continue
         centre = np.median(points[has_point], axis=0) if centre is None else centre
-        is_far = has_point & (kilometres_from(centre, points) > FAR_KM)
+        is_far = has_point & (metres_from(centre, points) > FAR_METRES)
         kept.append(points[has_point & ~is_far])
         held += compress(batch, is_far.tolist())
         yield from compress(batch, (~is_far).tolist())
@@ -157,19 +153,9 @@ def _without_strays(batches: Iterable[list[_Shaped]], strays: list[str]) -> Iter
 def _cell(row: Row, role: str, columns: Sequence[int]) -> str:
     if len(columns) == 1:
         return text_of(row.values[columns[0]])
-    texts = [text for column in columns if (text := text_of(row.values[column]))]
+    texts = [text for column in columns if is_filled(text := text_of(row.values[column]))]
     return (
         ";".join(dict.fromkeys(texts)) if role in ("alias", "town", "postcode") else " ".join(texts)
-    )
-
-
-def _street_name(row: Row, columns: Sequence[int], directions: set[int]) -> str:
-    """Join a name's parts, without codes such as BN that a direction field has for "none"."""
-    parts = ((column, text_of(row.values[column])) for column in columns)
-    return " ".join(
-        part
-        for column, part in parts
-        if part and (column not in directions or every_language().word(part).direction)
     )
 
 
@@ -210,7 +196,7 @@ def _aliases(cells: dict[str, str]) -> Iterator[str]:
 
 
 def _areas(cells: dict[str, str]) -> str:
-    codes = map(postcode_key, cells["postcode"].split(";")) if cells.get("postcode") else ()
+    codes = (key for code in cells.get("postcode", "").split(";") for key in postcode_keys(code))
     return ";".join(filter(None, [cells.get("town"), *dict.fromkeys(codes)]))
 
 
@@ -259,10 +245,13 @@ def _add_point(
 ) -> str:
     """Add a house, a marker or a named place. Return what was wrong with it, if anything."""
     name, street, number = (cells.get(role, "") for role in ("name", "street", "number"))
+    # Britain's register files 14A and 12-18 as the building's name.
+    if not number and "number" in cells and re.fullmatch(_NUMBER, name, re.IGNORECASE):
+        name, number = "", name
     for role, marker in MARKER_ROLES.items():
         if cells.get(role):
             number = f"{marker} {cells[role]}"
-    if street and (number or name in ("", street)):
+    if street and (number or "number" in cells or name in ("", street)):
         names = [street, *(() if name else _aliases(cells))]
         writer.add_house(names, House(number, _areas(cells), x, y))
     if name and not (number and (name.startswith(number) or name.endswith(f" {number}"))):

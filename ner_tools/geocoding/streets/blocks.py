@@ -1,16 +1,15 @@
 """Make a point vague: the middle of its block, or its crossing."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from ..matches import METRES_PER_DEGREE, Match
-from ..store import Store
+from ..matches import Match
+from ..store import Line
 from .geometry import Spot, centre, coordinates_of, from_metres, in_metres, middle
 from .names import ROUTE
 from .network import Network
@@ -24,7 +23,6 @@ _REACH_METRES = 150
 _AT_CROSSING_METRES = 60
 # Further off, a block of the same name and number is another town's.
 _SAME_BLOCK_METRES = 1500
-_NEAR_DEGREES = 2 * _REACH_METRES / METRES_PER_DEGREE
 # A shorter line is the front of one building, whatever its range.
 _SHORTEST_BLOCK_METRES = 30
 _CLEAR_METRES = 15
@@ -48,8 +46,8 @@ class _Block(NamedTuple):
 class Blocks:
     """Every point of one block gets the same answer, so the answer tells nothing more."""
 
-    def __init__(self, store: Store, network: Network) -> None:
-        self._store, self._network = store, network
+    def __init__(self, network: Network) -> None:
+        self._network = network
         self._blocks_numbered = cache(self._find_blocks)
 
     def around(self, point: Spot, reading: Reading | None) -> Match | None:
@@ -77,7 +75,7 @@ class Blocks:
                     return self._block(street, layout.as_numbered_here(number.house)[0], point)
         found = [
             (*nearest, street)
-            for street in self._streets_near(point)
+            for street in self._network.streets_near([point], 2 * _REACH_METRES)
             if (nearest := self._network.layout(street).number_at(point))
         ]
         if not found:
@@ -107,42 +105,19 @@ class Blocks:
         for spots in _clusters(site.spots):
             if site.is_scattered:
                 is_enough = len({spot[:2] for spot in spots}) >= FEWEST_NUMBERS
-                vague = self._between_houses(centre(spots), layout.points)
+                vague = self._between_houses(centre(spots), layout.coordinates)
             else:
                 vague = middle(spots)
                 is_enough = 2 * vague.radius >= _SHORTEST_BLOCK_METRES
             blocks.append(_Block(spots, _match(vague, title, "block") if is_enough else None))
         return blocks
 
-    def _between_houses(self, spot: Spot, houses: Sequence[Spot]) -> Spot:
+    def _between_houses(self, spot: Spot, houses: Line) -> Spot:
         """Step clear of the address points: the centre of a row of houses is the middle house."""
-        tree, _ = self._tree
-        near = tree.geometries[tree.query(shapely.Point(spot[:2]), "dwithin", _NEAR_DEGREES)]
-        points = np.concatenate([coordinates_of(houses), shapely.get_coordinates(near)])
+        points = np.concatenate([houses, self._network.vertices_near(spot, 2 * _REACH_METRES)])
         gaps = np.linalg.norm(in_metres(points, spot) - _STEPS[:, None], axis=2).min(axis=1)
         step = _STEPS[gaps.clip(max=_CLEAR_METRES).argmax()]
         return from_metres(step, spot)._replace(radius=spot.radius + float(np.hypot(*step)))
-
-    def _streets_near(self, point: Spot) -> set[int]:
-        tree, owners = self._tree
-        rows = owners[tree.query(shapely.Point(point[:2]), "dwithin", _NEAR_DEGREES)]
-        return {street for row in set(rows.tolist()) for street in self._streets_of_row[row]}
-
-    @cached_property
-    def _tree(self) -> tuple[shapely.STRtree, "np.ndarray"]:
-        """Index every line and address point, with the id of its street's row."""
-        lines, points = self._store.all_lines(), self._store.all_points()
-        shapes = [shapely.LineString(line) for _, line in lines]
-        owners = np.array([row for row, _ in lines] + points[:, 0].tolist(), int)
-        return shapely.STRtree([*shapes, *shapely.points(points[:, 1:])]), owners
-
-    @cached_property
-    def _streets_of_row(self) -> dict[int, list[int]]:
-        streets = defaultdict(list)
-        for number, street in enumerate(self._network.index.streets):
-            for row in street.ids:
-                streets[row].append(number)
-        return streets
 
 
 def _clusters(spots: Sequence[Spot]) -> list[Sequence[Spot]]:

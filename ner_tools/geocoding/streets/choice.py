@@ -37,10 +37,17 @@ class Option(NamedTuple):
 
 
 class Area(NamedTuple):
-    """Where the address, or else the user, says that the place is."""
+    """Where the address, or else the user, says that the place is.
+
+    Attributes:
+        towns: It is in one of these.
+        postcodes: The keys of a postcode, the finest first.
+        districts: It is in each of these too.
+    """
 
     towns: Sequence[str] = ()
-    postcode: str = ""
+    postcodes: Sequence[str] = ()
+    districts: Sequence[str] = ()
 
 
 def decide(options: Sequence[Option], area: Area, towns: Towns) -> Match | None:
@@ -50,16 +57,21 @@ def decide(options: Sequence[Option], area: Area, towns: Towns) -> Match | None:
         return None
     title = options[0].title.removeprefix("near ")
     spots = [spot for option in options for spot in option.spots]
-    posted = {spot for spot in spots if area.postcode in spot.areas}
-    if area.postcode:
+    posted: set[Spot] = set()
+    if area.postcodes:
+        for key in area.postcodes:
+            posted = posted or {spot for spot in spots if key in spot.areas}
         unknown = {spot for spot in spots if not any(map(is_postcode, spot.areas))}
         if not (options := _keeping(options, posted or unknown)):
             return Match("U", f"The locator has {title} only in another postcode.")
     # A postal town that the data does not name reaches as far as its postcode.
-    if area.towns and not (posted and not any(map(towns.is_town, area.towns))):
+    is_postal = posted and not any(map(towns.is_town, area.towns))
+    for names in filter(
+        None, [() if is_postal else area.towns, *([each] for each in area.districts)]
+    ):
         spots = [spot for option in options for spot in option.spots]
-        if not (options := _keeping(options, towns.select(spots, area.towns))):
-            return Match("U", f"The locator has {title} only in another town than {area.towns[0]}.")
+        if not (options := _keeping(options, towns.select(spots, names))):
+            return Match("U", f"The locator has {title} only in another town than {names[0]}.")
     tier = min(option.tier for option in options)
     return _verdict(sorted((o for o in options if o.tier == tier), key=lambda option: option.loss))
 

@@ -1,13 +1,13 @@
 """Where two streets meet: by their lines, or else by the run of their address points."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import shapely
 
-from ..matches import METRES_PER_DEGREE
 from ..store import Line
-from .geometry import Spot, coordinates_of, from_metres, in_metres, middle
+from .geometry import Spot, coordinates_of, from_metres, in_degrees, in_metres, middle
 from .layout import Layout
 
 _CROSSING_METRES = 25
@@ -23,8 +23,10 @@ _CORNER_METRES = 90
 # Further apart, a street may well end short of the other.
 _WIDEST_POINT_GAP_METRES = 220
 _MOST_POINTS = 1500
-#: "Elm St west of Oak Ave" is taken to be within a long block of the crossing.
-SIDE_METRES = 200
+# A street breaks off where its points are further apart.
+_WIDEST_STEP_METRES = 200
+# Nearer than this, a meeting belongs to the same junction, as a divided road's other half does.
+_SHORTEST_BLOCK_METRES = 60
 # Reports give a winding or slanting street the direction that it has on the whole.
 _WIDEST_TURN = math.radians(75)
 
@@ -34,7 +36,7 @@ def crossing_spots(one: Layout, other: Layout, *, has_highway: bool) -> list[Spo
     if one is other:
         return []
     if not one.paths or not other.paths:
-        return _from_points(_scatter(one), _scatter(other))
+        return _from_points(one, other)
     if len(one.paths) > len(other.paths):
         one, other = other, one
     pairs = other.tree.query(one.lines, "intersects")
@@ -42,7 +44,7 @@ def crossing_spots(one: Layout, other: Layout, *, has_highway: bool) -> list[Spo
         meetings = shapely.intersection(one.lines[pairs[0]], other.lines[pairs[1]])
     else:
         gap = _WIDEST_GAP_AT_HIGHWAY_METRES if has_highway else _WIDEST_GAP_METRES
-        pairs = other.tree.query(one.lines, "dwithin", gap / METRES_PER_DEGREE)
+        pairs = other.tree.query(one.lines, "dwithin", in_degrees(gap, one.paths[0].line[0, 1]))
         meetings = shapely.shortest_line(one.lines[pairs[0]], other.lines[pairs[1]])
     points, owners = shapely.get_coordinates(meetings, return_index=True)
     spots = (
@@ -73,31 +75,42 @@ def stretch_between(street: Layout, one: Spot, other: Spot) -> Spot:
     return spot._replace(radius=max(radius, spot.metres_to(one), spot.metres_to(other)))
 
 
-def stretch_towards(street: Layout, crossing: Spot, bearing: float) -> Spot | None:
-    """Return the middle of a street's first stretch from a crossing. None if it ends there."""
-    spots = [spot for path in street.paths for spot in path.samples(every=30)] or street.points
-    points = in_metres(coordinates_of(spots), crossing)
-    metres = np.hypot(*points.T)
-    ahead = points @ (math.sin(math.radians(bearing)), math.cos(math.radians(bearing)))
-    is_on_side = (ahead > metres * math.cos(_WIDEST_TURN)) & (metres > _CROSSING_METRES)
-    reached = np.where(is_on_side & (metres <= SIDE_METRES), metres, 0)
-    if not reached.any():
-        return None
-    spot = stretch_between(street, crossing, spots[reached.argmax()])
-    return spot._replace(radius=spot.radius + crossing.radius)
+def on_side(points: Line, crossing: Spot, bearing: float) -> Line:
+    """Return the points that lie one way from a crossing, beyond its junction, nearest first."""
+    offsets = in_metres(points, crossing)
+    metres = np.hypot(*offsets.T)
+    ahead = offsets @ (math.sin(math.radians(bearing)), math.cos(math.radians(bearing)))
+    is_on_side = (ahead > metres * math.cos(_WIDEST_TURN)) & (metres > _SHORTEST_BLOCK_METRES)
+    nearest_first: Line = points[is_on_side][metres[is_on_side].argsort()]
+    return nearest_first
 
 
-def _scatter(street: Layout) -> list[Spot]:
-    spots = [spot for path in street.paths for spot in path.samples(every=30)] or street.points
-    return spots[:: len(spots) // _MOST_POINTS + 1]
+def run_towards(street: Layout, crossing: Spot, bearing: float) -> list[Spot]:
+    """Return points along a street from a crossing, until it ends or breaks off."""
+    run = [crossing]
+    for longitude, latitude in on_side(_scatter(street)[0], crossing, bearing).tolist():
+        spot = Spot(longitude, latitude)
+        if crossing.metres_to(spot) - crossing.metres_to(run[-1]) > _WIDEST_STEP_METRES:
+            break
+        run.append(spot)
+    return run[1:]
 
 
-def _from_points(ours: list[Spot], theirs: list[Spot]) -> list[Spot]:
+def _scatter(street: Layout) -> tuple[Line, Callable[[int], Spot]]:
+    """Return points all along a street, and a function that gives one of them with its areas."""
+    spots = [spot for path in street.paths for spot in path.samples(every=30)]
+    points = coordinates_of(spots) if spots else street.coordinates
+    step = len(points) // _MOST_POINTS + 1
+    return points[::step], lambda i: spots[i * step] if spots else street.point(i * step)
+
+
+def _from_points(street: Layout, cross_street: Layout) -> list[Spot]:
     """Carry each street's course on from its points nearest the other, to where the two meet."""
-    if not ours or not theirs:
+    (one, ours), (other, theirs) = _scatter(street), _scatter(cross_street)
+    if not len(one) or not len(other):
         return []
-    origin = ours[0]
-    one, other = (in_metres(coordinates_of(spots), origin) for spots in (ours, theirs))
+    origin = ours(0)
+    one, other = in_metres(one, origin), in_metres(other, origin)
     # As complex numbers, all the distances take one subtraction.
     gaps = np.abs(one.view(np.complex128) - other.view(np.complex128).T)
     found: list[Spot] = []
@@ -107,7 +120,7 @@ def _from_points(ours: list[Spot], theirs: list[Spot]) -> list[Spot]:
         if meeting is None:
             break
         reach = max(math.dist(meeting, one[i]), math.dist(meeting, other[j]))
-        areas = ours[i].areas | theirs[j].areas
+        areas = ours(int(i)).areas | theirs(int(j)).areas
         radius = _CORNER_METRES / 2 + reach / 2
         found.append(from_metres(meeting, origin)._replace(areas=areas, radius=radius))
         # They may meet again: a crescent does, and so do namesakes in the next town.

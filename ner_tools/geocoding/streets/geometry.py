@@ -49,6 +49,11 @@ def from_metres(point: Line, origin: Spot) -> Spot:
     return origin._replace(longitude=origin.longitude + east, latitude=origin.latitude + north)
 
 
+def in_degrees(metres: float, latitude: float) -> float:
+    """Return the degrees that reach at least so far in every direction."""
+    return metres / METRES_PER_DEGREE / math.cos(math.radians(latitude))
+
+
 def _scale(origin: Spot) -> Line:
     return np.array(
         [math.cos(math.radians(origin.latitude)) * METRES_PER_DEGREE, METRES_PER_DEGREE]
@@ -111,6 +116,11 @@ class Path:
             for (x1, y1), (x2, y2) in pairwise(self.line.tolist())
             for east, north in [((x2 - x1) * squeeze, y2 - y1)]
         ]
+
+    @cached_property
+    def ends(self) -> list[list[float]]:
+        """The first and the last vertex."""
+        return [self.line[0].tolist(), self.line[-1].tolist()]
 
     @cached_property
     def _squeeze(self) -> float:

@@ -1,7 +1,6 @@
 """Where the numbers of one street lie."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -9,19 +8,17 @@ import numpy as np
 import shapely
 
 from ..places.keys import place_key
-from ..store import House, Segment
+from ..store import Houses, Line, Segment
 from .geometry import Areas, Path, Spot, centre, middle
 from .numbers import (
     MARKERS,
     NUMBERS_IN_BLOCK,
     HouseNumber,
     Number,
-    read_house_number,
     read_house_numbers,
 )
+from .ranges import HOUSE_METRES, Side, oriented, sides_of
 
-_SIDE_OFFSET_METRES = 10
-_HOUSE_METRES = 25
 _NEIGHBOUR_METRES = 75
 _NEIGHBOUR_NUMBERS = 10
 #: The reach that is assumed for a street of which the data has a single point.
@@ -29,6 +26,8 @@ _STREET_POINT_METRES = 200
 # A block without address points is placed between those of the next blocks, up to this far apart.
 _WIDEST_GAP_NUMBERS, _WIDEST_GAP_METRES = 400, 600
 _WIDEST_RANGE = 30
+#: French suffixes, and the letters that forms have for them.
+_SAME_SUFFIX = {"b": "bis", "t": "ter", "q": "quater", "bis": "b", "ter": "t", "quater": "q"}
 
 
 class Site(NamedTuple):
@@ -45,32 +44,6 @@ class Site(NamedTuple):
     is_scattered: bool = False
 
 
-class Side(NamedTuple):
-    """The numbers on one side of a line, which run over the shares `start` to `end` of it.
-
-    Attributes:
-        side: 1 for left, -1 for right, or 0 where the data does not say.
-    """
-
-    path: Path
-    side: int
-    prefix: str
-    first: int
-    last: int
-    start: float = 0.0
-    end: float = 1.0
-
-    def share(self, value: float) -> float:
-        """Return how far along the line a number lies."""
-        part = 0.5 if self.first == self.last else (value - self.first) / (self.last - self.first)
-        return self.start + part * (self.end - self.start)
-
-    def nearest(self, value: int) -> int:
-        """Return the number of its range that is nearest to a number."""
-        low, high = (self.first, self.last) if self.first < self.last else (self.last, self.first)
-        return low if value < low else high if value > high else value
-
-
 @cache
 def areas_of(cell: str) -> Areas:
     """Return the keys of the towns and postcodes in a stored cell."""
@@ -80,35 +53,44 @@ def areas_of(cell: str) -> Areas:
 class Layout:
     """One street's lines, ranges and address points."""
 
-    def __init__(self, segments: Sequence[Segment], houses: Sequence[House]) -> None:
+    def __init__(self, segments: Sequence[Segment], houses: Houses) -> None:
         self.paths = [Path(segment.line, areas_of(segment.areas)) for segment in segments]
-        self.sides = [
-            side
-            for path, segment in zip(self.paths, segments, strict=True)
-            for side in _sides(path, segment)
+        self.sides = sides_of(self.paths, segments)
+        self._rows = houses
+        #: For each prefix and value, the suffixes with their rows of the address points.
+        self._houses: dict[str, dict[int, list[tuple[str, int]]]] = {}
+        self._add_houses(
+            (number, row)
+            for row, cell in enumerate(houses.numbers)
+            for number in read_house_numbers(cell)
+        )
+        pairs = [
+            (HouseNumber(prefix, value), row)
+            for prefix, values in self._houses.items()
+            if prefix.endswith("-")
+            for value, doors in values.items()
+            for _, row in doors
         ]
-        self.points = [
-            Spot(longitude, latitude, areas_of(areas), _HOUSE_METRES)
-            for _, areas, longitude, latitude in houses
-        ]
-        numbered = [
-            (number, spot)
-            for house, spot in zip(houses, self.points, strict=True)
-            for number in read_house_numbers(house.number)
-        ]
-        pairs = [(number, spot) for number, spot in numbered if number.prefix.endswith("-")]
         n_compound = sum(not number.spanned() for number, _ in pairs)
         #: Whether 34-12 is one number here, as in Queens, Hawaii or Bogotá.
-        self.is_compound = 3 * n_compound > len(numbered) or any(
+        self.is_compound = 3 * n_compound > sum(map(bool, houses.numbers)) or any(
             side.prefix.endswith("-") for side in self.sides
         )
         if not self.is_compound:
-            numbered += [(HouseNumber("", v), spot) for pair, spot in pairs for v in pair.spanned()]
-        self._houses: dict[str, dict[int, list[tuple[str, Spot]]]] = defaultdict(dict)
-        for (prefix, value, suffix), spot in numbered:
-            self._houses[prefix].setdefault(value, []).append((suffix, spot))
-        self._houses = dict(self._houses)
+            self._add_houses(
+                (HouseNumber("", v), row) for pair, row in pairs for v in pair.spanned()
+            )
         self._blocks: dict[tuple[str, int, int], Site | None] = {}
+
+    def point(self, row: int, radius: float = HOUSE_METRES) -> Spot:
+        """Return one of the address points."""
+        _, areas, longitudes, latitudes = self._rows
+        return Spot(longitudes[row], latitudes[row], areas_of(areas[row]), radius)
+
+    @cached_property
+    def coordinates(self) -> Line:
+        """A row of longitude and latitude for each address point."""
+        return np.column_stack([self._rows.longitudes, self._rows.latitudes])
 
     @property
     def has_numbers(self) -> bool:
@@ -129,9 +111,11 @@ class Layout:
     @cached_property
     def whole(self) -> list[Spot]:
         """Points from end to end of the street."""
-        if len(self.points) == 1 and not self.paths:
-            return [self.points[0]._replace(radius=_STREET_POINT_METRES)]
-        return [spot for path in self.paths for spot in path.samples(every=200)] or self.points
+        if self.paths:
+            return [spot for path in self.paths for spot in path.samples(every=200)]
+        if len(self.coordinates) == 1:
+            return [self.point(0, _STREET_POINT_METRES)]
+        return list(map(self.point, range(len(self.coordinates))))
 
     def sites(self, number: Number, number_follows: bool) -> list[Site]:
         """Return each place that a number can mean here. Several are rivals."""
@@ -155,11 +139,11 @@ class Layout:
         # Where few of the numbers are used, they measure distance, so a hundred stay close by.
         is_sparse = len(houses) > 3 and max(houses) - min(houses) > 4 * len(houses)
         found = [
-            (abs(value - house.value), spot)
-            for value, points in houses.items()
+            (abs(value - house.value), self.point(row))
+            for value, doors in houses.items()
             if abs(value - house.value) <= _NEIGHBOUR_NUMBERS
             or (is_sparse and value // NUMBERS_IN_BLOCK == block)
-            for _, spot in points
+            for _, row in doors
         ]
         for side in self.sides:
             nearest = side.nearest(house.value)
@@ -167,7 +151,7 @@ class Layout:
             if side.prefix == house.prefix and (
                 is_close or abs(nearest - house.value) <= _NEIGHBOUR_NUMBERS
             ):
-                found.append((abs(nearest - house.value), side.path.along(side.share(nearest))))
+                found.append((abs(nearest - house.value), self._along(side, nearest)))
         if not found:
             return None
         found.sort(key=lambda pair: pair[0])
@@ -206,10 +190,10 @@ class Layout:
     def number_at(self, point: Spot) -> tuple[float, HouseNumber] | None:
         """Return the number that lies nearest a point, after its distance in metres."""
         found = [
-            (point.metres_to(spot), HouseNumber(prefix, value))
+            (point.metres_to(self.point(row)), HouseNumber(prefix, value))
             for prefix, houses in self._houses.items()
-            for value, points in houses.items()
-            for _, spot in points
+            for value, doors in houses.items()
+            for _, row in doors
         ]
         target = shapely.Point(point.longitude, point.latitude)
         for side in self.sides:
@@ -233,6 +217,16 @@ class Layout:
             return [house._replace(prefix=only)]
         return [house]
 
+    def _add_houses(self, numbered: Iterable[tuple[HouseNumber, int]]) -> None:
+        for (prefix, value, suffix), row in numbered:
+            self._houses.setdefault(prefix, {}).setdefault(value, []).append((suffix, row))
+
+    def _points_numbered(self, prefix: str, value: int) -> list[Spot]:
+        return [self.point(row) for _, row in self._houses[prefix][value]]
+
+    def _along(self, side: Side, value: int) -> Spot:
+        return side.path.along(oriented(side, self.sides).share(value))
+
     def _sides_over(self, low: int, high: int) -> list[Side]:
         """Return the sides that have any number between two."""
         return [side for least, most, side in self._spans if least <= high and low <= most]
@@ -243,29 +237,27 @@ class Layout:
 
     def _house(self, house: HouseNumber) -> Site | None:
         """Place a house: at its address point, or along the side whose range has its parity."""
-        if points := self._houses.get(house.prefix, {}).get(house.value):
-            if spots := [spot for suffix, spot in points if suffix == house.suffix]:
-                return Site("address", str(house), spots)
+        if doors := self._houses.get(house.prefix, {}).get(house.value):
+            for suffix in (house.suffix, _SAME_SUFFIX.get(house.suffix)):
+                if spots := [self.point(row) for own, row in doors if own == suffix]:
+                    return Site("address", str(house._replace(suffix=suffix or "")), spots)
             if house.suffix.startswith("."):
                 return self._between_markers(house)
-            spots = [spot._replace(radius=2 * _HOUSE_METRES) for _, spot in points]
+            spots = [self.point(row, 2 * HOUSE_METRES) for _, row in doors]
             return Site("address", str(house._replace(suffix="")), spots)
         spots = [
-            side.path.along(
-                side.share(house.value),
-                side.side * _SIDE_OFFSET_METRES,
-                _HOUSE_METRES + side.path.metres * abs(side.end - side.start) / 2,
-            )
+            oriented(side, self.sides).house(house.value)
             for side in self._sides_over(house.value, house.value)
             if side.prefix == house.prefix and house.value % 2 in (side.first % 2, side.last % 2)
         ]
         return Site("address", str(house), spots) if spots else None
 
     def _between_markers(self, marker: HouseNumber) -> Site | None:
-        posts = self._houses[marker.prefix]
-        if marker.value + 1 not in posts:
+        if marker.value + 1 not in self._houses[marker.prefix]:
             return None
-        one, other = (middle([spot for _, spot in posts[marker.value + i]]) for i in (0, 1))
+        one, other = (
+            middle(self._points_numbered(marker.prefix, marker.value + i)) for i in (0, 1)
+        )
         line = np.array([one[:2], other[:2]])
         path = Path(line, one.areas)
         return Site("block", str(marker), [path.along(float(marker.suffix), 0, path.metres / 4)])
@@ -341,6 +333,8 @@ class Layout:
         for side in self._sides_over(low, high):
             lowest, highest = side.nearest(low), side.nearest(high)
             if side.prefix == prefix and low <= lowest and highest <= high:
+                if abs(side.last - side.first) > highest - lowest:
+                    side = oriented(side, self.sides)
                 is_whole = side.first == side.last
                 start, end = (
                     (side.start, side.end) if is_whole else map(side.share, (lowest, highest))
@@ -350,51 +344,35 @@ class Layout:
                     spots += side.path.samples(start, end, every=50)
         if spots:
             return Site("block", "", spots)
-        houses = self._houses.get(prefix, {})
-        spots = [spot for value in houses if low <= value <= high for _, spot in houses[value]]
-        if not spots and not self.sides and high - low >= NUMBERS_IN_BLOCK - 1:
-            spots = self._across_gap(houses, (low + high) // 2)
+        spots = [
+            # A block runs on past its last houses, to the corners.
+            self.point(row, 2 * HOUSE_METRES)
+            for value, doors in self._houses.get(prefix, {}).items()
+            if low <= value <= high
+            for _, row in doors
+        ]
+        if not spots and high - low >= NUMBERS_IN_BLOCK - 1:
+            spots = self._across_gap(prefix, (low + high) // 2)
         return Site("block", "", spots, is_scattered=True) if spots else None
 
-    def _across_gap(self, houses: dict[int, list[tuple[str, Spot]]], value: int) -> list[Spot]:
-        below = max((each for each in houses if each < value), default=None)
-        above = min((each for each in houses if each > value), default=None)
+    def _across_gap(self, prefix: str, value: int) -> list[Spot]:
+        """Place a block without numbers on the ground that lies between the next ones."""
+        ends = [(side.nearest(value), side) for side in self.sides if side.prefix == prefix]
+        values = [*self._houses.get(prefix, ()), *(end for end, _ in ends)]
+        below = max((each for each in values if each < value), default=None)
+        above = min((each for each in values if each > value), default=None)
         if below is None or above is None or above - below > _WIDEST_GAP_NUMBERS:
             return []
-        one, other = (centre([spot for _, spot in houses[each]]) for each in (below, above))
-        path = Path(np.array([one[:2], other[:2]]), houses[below][0][1].areas)
-        if path.metres + one.radius + other.radius > _WIDEST_GAP_METRES:
+        lower, upper = (
+            [self._along(side, end) for end, side in ends if end == each]
+            or self._points_numbered(prefix, each)
+            for each in (below, above)
+        )
+        one, other = centre(lower), centre(upper)
+        path = Path(np.array([one[:2], other[:2]]), lower[0].areas)
+        # Where the two touch, the numbers skip the block.
+        is_skipped = path.metres < _NEIGHBOUR_METRES
+        if is_skipped or path.metres + one.radius + other.radius > _WIDEST_GAP_METRES:
             return []
-        return [path.along((value - below) / (above - below), 0, path.metres / 2)]
-
-
-def _sides(path: Path, segment: Segment) -> Iterator[Side]:
-    left, right = segment.ranges[:2], segment.ranges[2:]
-    for side, written in [(0, left)] if left == right else [(1, left), (-1, right)]:
-        ends = [number for each in written if each and (number := read_house_number(each))]
-        # Zero at both ends stands for no houses, and at one end of a high range for "unknown".
-        if len(ends) == 2 and not (ends[0].prefix or ends[1].prefix) and min(ends).value == 0:
-            highest = NUMBERS_IN_BLOCK * (1 if ends[0].value else 10)
-            ends = [max(ends)] if max(ends).value >= highest else ends
-        if not any(end.value or end.prefix for end in ends):
-            continue
-        first, last = ends[0], ends[-1]
-        if first.prefix == last.prefix:
-            yield Side(path, side, first.prefix, first.value, last.value)
-        elif first.first_of_pair is not None and last.first_of_pair is not None:
-            yield from _compound_sides(path, side, first, last)
-        else:
-            for prefix in (first.prefix, last.prefix):
-                yield Side(path, side, prefix, first.value, last.value)
-
-
-def _compound_sides(path: Path, side: int, first: HouseNumber, last: HouseNumber) -> Iterator[Side]:
-    """Share a line among the blocks of a range such as 34-01 to 36-99."""
-    one, other = first.first_of_pair or 0, last.first_of_pair or 0
-    step = 1 if one <= other else -1
-    blocks = range(one, other + step, step)[:50]
-    lowest, highest = (first, last)[::step]
-    ends = (lowest.value % 2, max(98 + highest.value % 2, first.value, last.value))[::step]
-    for i, block in enumerate(blocks):
-        values = first.value if block == one else ends[0], last.value if block == other else ends[1]
-        yield Side(path, side, f"{block}-", *values, i / len(blocks), (i + 1) / len(blocks))
+        share = (value - below) / (above - below)
+        return [path.along(share, 0, path.metres * max(share, 1 - share))]

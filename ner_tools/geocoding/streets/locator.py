@@ -10,7 +10,6 @@ from ..offsets import find_offsets, moved
 from ..store import Store
 from .blocks import Blocks
 from .choice import Area, Option, decide
-from .crossings import SIDE_METRES
 from .finder import Finder
 from .geometry import Spot
 from .mentions import name_in
@@ -108,7 +107,7 @@ class StreetLocator:
 
     @cached_property
     def _blocks(self) -> Blocks:
-        return Blocks(self._store, self._network)
+        return Blocks(self._network)
 
     def _match(self, address: str) -> Match | None:
         """Return None if the address names no street or venue."""
@@ -169,14 +168,13 @@ class StreetLocator:
         if match and match.status != "M":
             return match
         # A namesake of either street may run that way from a crossing of its own.
-        if not match or _metres(match, crossing) > SIDE_METRES:
+        if not match or _metres(match, crossing) > crossing.radius:
             return Match(
                 "U", f"The first street does not run {wind.upper()} of {crossing.address}."
             )
         return match._replace(
             score=(match.score or 100) - _NEAR_LOSS,
-            message=f"No distance is given, so it is taken to be within {SIDE_METRES} m of the "
-            "crossing. It may be further.",
+            message="No distance is given, so this is the stretch as far as the next street.",
         )
 
     def _half_a_name(self, parse: Parse, reading: Reading) -> Match | None:
@@ -217,16 +215,18 @@ class StreetLocator:
             return Match("U", f'"{remainder.leftover}" could change the place, and has no role.')
         if remainder.region and self._towns.is_another_region(remainder.region):
             return Match("U", f"The locator's streets are not in {remainder.region}.")
-        if remainder.unknown_place and self._towns.are_known and not remainder.town:
+        if remainder.unknown_place and self._towns.are_known and not remainder.towns:
             return Match("U", f'"{remainder.unknown_place}" is no town or venue of the locator.')
         return None
 
     def _area(self, remainder: Remainder) -> Area:
-        town = remainder.town
+        # A neighbourhood may share its name with a far town, so the locator's own towns count.
+        own = [town for town in remainder.towns if self._towns.is_town(town)]
         # The user's zone vouches for a town that the data does not name.
-        if town and not self._towns.is_town(town):
-            town = "" if town.casefold() in map(str.casefold, self._zone_names) else town
-        return Area([town] if town else self._zone, remainder.postcode)
+        vouched = set(map(str.casefold, self._zone_names))
+        other = [town for town in remainder.towns[:1] if town.casefold() not in vouched]
+        districts = [town for town in own[1:] if not self._towns.is_region(town)]
+        return Area(own[:1] or other or self._zone, remainder.postcodes, districts)
 
     def _decide(self, options: Sequence[Option], area: Area) -> Match | None:
         return decide(options, area, self._towns)
@@ -243,7 +243,7 @@ class StreetLocator:
         # Many points without numbers are houses whose number field was missed.
         if (
             not self._store.has_numbers
-            and all(len(network.layout(street).points) < 2 for street in candidates)
+            and all(len(network.layout(street).coordinates) < 2 for street in candidates)
             and number.house.prefix not in MARKERS
             and (street := self._decide(network.whole(candidates), area))
         ):

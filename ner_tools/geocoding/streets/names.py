@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -63,6 +63,19 @@ class Street(NamedTuple):
     ids: list[int]
 
 
+class StreetKeys(NamedTuple):
+    """A locator's streets, and every reading of their names.
+
+    Attributes:
+        languages: Empty if the names are of none of the languages that have word lists.
+        by_core: In the order of the cores, each street's number with the fields of a `Name`.
+    """
+
+    languages: tuple[str, ...]
+    streets: list[Street]
+    by_core: Mapping[str, Sequence[tuple[int, Sequence[Any]]]]
+
+
 def core_of(words: Sequence[Word]) -> str:
     """Join the words of a name into its key."""
     if len(words) == 1:
@@ -97,7 +110,7 @@ def route_of(words: Sequence[Word]) -> tuple[str, str] | None:
     """Read a route, such as US Hwy 12, I-35E or County Road M, as its core and its class."""
     n_words = 0
     for word in words[:-1]:
-        is_part = n_words and ("road" in word.types or word.text in ("to", "market"))
+        is_part = n_words and ("road" in word.types or word.text in ("to", "market", "aid"))
         if not (word.route or is_part or (not n_words and "region" in word.roles)):
             break
         n_words += 1
@@ -119,6 +132,20 @@ def route_of(words: Sequence[Word]) -> tuple[str, str] | None:
     return None
 
 
+def _variant_of_route(words: Sequence[Word]) -> tuple[str, str] | None:
+    """Read Business 190, US 190 Bus, Old Hwy 81 or I-35 Service Rd as its core and its class."""
+    variants = [word.variant for word in words if word.variant]
+    if len(variants) != 1:
+        return None
+    rest = [word for word in words if not word.variant]
+    # "Concession Road 4", "Concession 4 Rd" and "Conc 4"
+    bare = [word for word in rest if "road" not in word.types]
+    if words[0].variant and len(bare) == 1 and bare[0].kind == "digits":
+        return f"{ROUTE}{bare[0].core}/{variants[0]}", ""
+    route = route_of(rest) if len(rest) > 1 else None
+    return route and (f"{route[0]}/{variants[0]}", route[1])
+
+
 def _directions(words: Sequence[Word], *, at_end: bool) -> Iterator[tuple[str, int]]:
     """Yield each direction that one end of a name may have, with its number of words."""
     pair = words[-2:] if at_end else words[:2]
@@ -136,7 +163,9 @@ def readings(words: Sequence[Word]) -> Iterator[Name]:
             rest = words[start : len(words) - n_after]
             if route := route_of(rest):
                 yield Name(before, *route, after)
-            elif not _is_only_a_type(rest, has_direction=bool(before)):
+            if len(rest) > 1 and (variant := _variant_of_route(rest)):
+                yield Name(before, *variant, after)
+            if not route and not _is_only_a_type(rest, has_direction=bool(before)):
                 for name in _typed_readings(before, rest, after):
                     yield name
                     # Buena Vista Ave West is also written Buena Vista West Ave.
@@ -186,20 +215,31 @@ def _cores(words: Sequence[Word]) -> Iterator[tuple[str, bool]]:
             yield core_of(words[1:]), True
 
 
-def _with_initials(words: Sequence[Word]) -> list[Name]:
-    """Read Rue Jean Moulin as Rue J. Moulin too. In English that letter may be the house's."""
+def _shortened(words: Sequence[Word]) -> list[Name]:
+    """Read a name with initials, without its given name, and without its year.
+
+    That gives Rue J. Moulin, Av. López Mateos and Rue du 8 Mai. In English a letter may be the
+    house's, and the first of three names is seldom a given one.
+    """
     own = [
         i
         for i, word in enumerate(words)
         if word.is_plain and not word.roles & {"particle", "title"}
     ]
-    if len(own) < 2:
-        return []
-    short = [
-        replace(word, core=word.core[0], roles=frozenset()) if i in own[:-1] else word
-        for i, word in enumerate(words)
-    ]
-    return [name._replace(lacks_title=True) for name in readings(short) if not name.lacks_title]
+    forms: list[Sequence[Word]] = []
+    if len(own) > 1:
+        forms.append(
+            [
+                replace(word, core=word.core[0], roles=frozenset()) if i in own[:-1] else word
+                for i, word in enumerate(words)
+            ]
+        )
+    if len(own) > 2 and own[2] == own[0] + 2 and "leads" in words[0].roles:
+        forms.append([words[0], *words[own[1] :]])
+    if len(words) > 2 and "month" in words[-2].roles and words[-1].kind == "digits":
+        forms.append(words[:-1])
+    names = (name for form in forms for name in readings(form))
+    return [name._replace(lacks_title=True) for name in names if not name.lacks_title]
 
 
 def split_names(title: str, vocabulary: Vocabulary) -> list[str]:
@@ -219,36 +259,43 @@ def split_names(title: str, vocabulary: Vocabulary) -> list[str]:
     return names
 
 
-class StreetIndex:
-    """The names of a locator's streets, keyed with the word lists of their languages."""
-
-    def __init__(self, titles: Mapping[int, str]) -> None:
-        #: Empty if the names are of none of the languages that have word lists.
-        self.languages = languages_of(list(titles.values()))
-        self.vocabulary: Vocabulary = vocabulary_of(self.languages or ("en",))
-        self.streets: list[Street] = []
-        self._by_core: dict[str, list[tuple[int, Name]]] = defaultdict(list)
-        numbers: dict[Name, int] = {}
-        for row_id, cell in titles.items():
-            for title in split_names(cell, self.vocabulary):
-                words = [word for word in self.vocabulary.tokens(title).words if word.core]
-                while len(words) > 2 and words[-1].text.endswith("bound"):
-                    words.pop()
-                if not words or not (names := list(readings(words))):
-                    continue
+def keys_of(titles: Mapping[int, str]) -> StreetKeys:
+    """Key the names of a locator's rows with the word lists of their languages."""
+    languages = languages_of(list(titles.values()))
+    vocabulary = vocabulary_of(languages or ("en",))
+    streets: dict[Name, tuple[int, Street]] = {}
+    by_core: dict[str, list[tuple[int, Sequence[Any]]]] = defaultdict(list)
+    for row_id, cell in titles.items():
+        for title in split_names(cell, vocabulary):
+            words = [word for word in vocabulary.tokens(title).words if word.core]
+            while len(words) > 2 and (
+                "heading" in words[-1].roles or words[-1].text.endswith("bound")
+            ):
+                words.pop()
+            if not words or not (names := list(readings(words))):
+                continue
+            if names[0] not in streets:
                 # TIGER's "Elm County 40" is County Road 40.
                 if len(words) > 2 and words[-2].route == "county" and words[-1].kind == "digits":
                     names += readings(words[-2:])
-                if self.languages[:1] not in ((), ("en",)):
-                    names += _with_initials(words)
-                if names[0] not in numbers:
-                    numbers[names[0]] = len(self.streets)
-                    for name in names:
-                        self._by_core[name.core].append((len(self.streets), name))
-                    self.streets.append(Street(title, names[0], []))
-                self.streets[numbers[names[0]]].ids.append(row_id)
-        self._by_core = dict(self._by_core)
-        self._cores = sorted(self._by_core)
+                if languages[:1] not in ((), ("en",)):
+                    names += _shortened(words)
+                for name in names:
+                    by_core[name.core].append((len(streets), name))
+                streets[names[0]] = len(streets), Street(title, names[0], [])
+            streets[names[0]][1].ids.append(row_id)
+    return StreetKeys(
+        languages, [street for _, street in streets.values()], dict(sorted(by_core.items()))
+    )
+
+
+class StreetIndex:
+    """Finds the streets that some words could mean."""
+
+    def __init__(self, keys: StreetKeys) -> None:
+        self.languages, self.streets, self._by_core = keys
+        self.vocabulary: Vocabulary = vocabulary_of(self.languages or ("en",))
+        self._cores = list(self._by_core)
         self._has_letters = any(letter in self._by_core for letter in "bcdfgh")
         self.exact = lru_cache(100_000)(self._exact)
         self.misspelt = lru_cache(20_000)(self._misspelt)
@@ -271,7 +318,7 @@ class StreetIndex:
         ranked = sorted(
             (-likeness, other.type != name.type, other.before != name.before, street)
             for core, likeness, _ in cores
-            for street, other in self._by_core[core]
+            for street, other in self._named(core)
         )
         return list(dict.fromkeys(street for *_, street in ranked))[:limit]
 
@@ -361,8 +408,11 @@ class StreetIndex:
             found = {street: max(loss, DOUBTFUL) for street, loss in found.items()}
         return {street: loss for street, loss in found.items() if loss < DOUBTFUL + MISSPELLING}
 
+    def _named(self, core: str) -> list[tuple[int, Name]]:
+        return [(street, Name._make(name)) for street, name in self._by_core.get(core, ())]
+
     def _add(self, found: Candidates, asked: Name, core: str, base_loss: int) -> None:
-        for street, name in self._by_core.get(core, ()):
+        for street, name in self._named(core):
             # Dr Silva is not Gen Silva.
             if asked.lacks_title and name.lacks_title:
                 continue

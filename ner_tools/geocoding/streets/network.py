@@ -1,19 +1,26 @@
 """A locator's streets, and the places on them that a reading's parts may mean."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from ..store import Store
+import numpy as np
+import shapely
+
+from ..store import Line, Store
 from .choice import Option
-from .crossings import crossing_spots, stretch_between, stretch_towards
-from .geometry import Spot, middle
+from .crossings import crossing_spots, on_side, run_towards, stretch_between
+from .geometry import Spot, coordinates_of, in_degrees, middle
 from .layout import Layout, Site
 from .names import DOUBTFUL, ROUTE, Candidates, StreetIndex
 from .numbers import HouseNumber, Number
+from .stored_keys import load_keys
 
 # One of two namesakes may meet the street twice, as a crescent does.
 _SAME_CROSSING_METRES = 200
 _MOST_CANDIDATES = 40
+# Where to look for the next cross street. One that meets a street more often runs along it.
+_POINTS_TO_NEXT_STREET, _CROSS_STREET_METRES, _MOST_MEETINGS = 100, 100, 8
 _WINDS = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
 
 
@@ -22,7 +29,7 @@ class Network:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.index = StreetIndex(store.titles)
+        self.index = StreetIndex(load_keys(store))
         self.layout = lru_cache(5_000)(self._layout)
         self._meetings = lru_cache(50_000)(self._find_meetings)
 
@@ -91,7 +98,7 @@ class Network:
         ]
 
     def sides(self, streets: Candidates, others: Candidates, wind: str) -> list[Option]:
-        """List the first stretches of a street on one side of another, such as `nw`."""
+        """List a street's stretches on one side of another, such as `nw`, to the next street."""
         return [
             Option(
                 f"{self.title(street)} {wind.upper()} of {self.title(other)}",
@@ -102,7 +109,7 @@ class Network:
             )
             for street, loss in _likeliest(streets)
             for other, other_loss, start in self._ends(street, others)
-            if (spot := stretch_towards(self.layout(street), start, 45 * _WINDS.index(wind)))
+            if (spot := self._next_block(street, other, start, 45 * _WINDS.index(wind)))
         ]
 
     def by_cross_street(self, candidates: Candidates, house: HouseNumber) -> list[Option]:
@@ -122,6 +129,17 @@ class Network:
                 {street: loss}, {other: int(bool(streets[other].name.after))}
             )
         ]
+
+    def streets_near(self, spots: Sequence[Spot], metres: float) -> set[int]:
+        """Return the streets that have a line or an address point near any of some points."""
+        rows = self._tree[1][self._shapes_near(spots, metres)]
+        return {street for row in set(rows.tolist()) for street in self._streets_of_row[row]}
+
+    def vertices_near(self, spot: Spot, metres: float) -> Line:
+        """Return the vertices of the lines and the address points that come near a point."""
+        shapes = self._tree[0].geometries[self._shapes_near([spot], metres)]
+        vertices: Line = shapely.get_coordinates(shapes)
+        return vertices
 
     def has_route(self, number: str) -> bool:
         """Tell whether some route has this number."""
@@ -160,6 +178,42 @@ class Network:
                 end = middle(spots)
                 is_one = max(map(end.metres_to, spots)) <= _SAME_CROSSING_METRES
                 yield from ((other, loss, spot) for spot in ([end] if is_one else spots[:8]))
+
+    def _next_block(self, street: int, other: int, start: Spot, bearing: float) -> Spot | None:
+        """Return the middle of a street's stretch from a crossing to the next, or to its end."""
+        layout = self.layout(street)
+        if not (run := run_towards(layout, start, bearing)):
+            return None
+        # Streets that share a line with either are its other names.
+        shared = {*self.index.streets[street].ids, *self.index.streets[other].ids}
+        ends = [run[-1]]
+        for each in self.streets_near(run[:_POINTS_TO_NEXT_STREET], _CROSS_STREET_METRES):
+            if shared.isdisjoint(self.index.streets[each].ids):
+                meetings = self._meetings(min(street, each), max(street, each))
+                ends += meetings if len(meetings) <= _MOST_MEETINGS else []
+        end = Spot(*on_side(coordinates_of(ends), start, bearing)[0].tolist())
+        spot = stretch_between(layout, start, end)
+        return spot._replace(radius=spot.radius + start.radius)
+
+    def _shapes_near(self, spots: Sequence[Spot], metres: float) -> "np.ndarray":
+        points, reach = shapely.points(coordinates_of(spots)), in_degrees(metres, spots[0].latitude)
+        return np.unique(self._tree[0].query(points, "dwithin", reach)[1])
+
+    @cached_property
+    def _tree(self) -> tuple[shapely.STRtree, "np.ndarray"]:
+        """Index every line and address point, with the id of its street's row."""
+        lines, points = self._store.all_lines(), self._store.all_points()
+        shapes = [shapely.LineString(line) for _, line in lines]
+        owners = np.array([row for row, _ in lines] + points[:, 0].tolist(), int)
+        return shapely.STRtree([*shapes, *shapely.points(points[:, 1:])]), owners
+
+    @cached_property
+    def _streets_of_row(self) -> dict[int, list[int]]:
+        streets = defaultdict(list)
+        for number, street in enumerate(self.index.streets):
+            for row in street.ids:
+                streets[row].append(number)
+        return streets
 
     def _layout(self, street: int) -> Layout:
         ids = self.index.streets[street].ids

@@ -17,6 +17,12 @@ _HOUSE = re.compile(
     r"(?P<value>\d{1,7})(?!\d)(?P<suffix>.*)"
 )
 _THOUSANDS = re.compile(r"(?<![\d,.])(\d{1,3})[,.](\d{3})(?![\d,.])")
+_COUNTRY_PREFIX = re.compile(r"^[a-z]{1,2}-(?=\d{4})")
+_WITH_DISTRICT = re.compile(
+    r"(\d{5})[- ]?\d{3,4}"  # ZIP+4, and Brazil's
+    r"|(\d{4})(?:-\d{3}| ?[a-z]{2})"  # Portugal's and the Netherlands'
+    r"|([a-z]{1,2}\d[a-z\d]?) ?\d[a-z][a-z\d]"  # Britain's and Canada's
+)
 _HALVES = {"1/2": "½", ".5": "½", "1/4": "¼", "3/4": "¾", ".0": ""}
 
 
@@ -92,16 +98,35 @@ def read_house_numbers(written: str) -> list[HouseNumber]:
         parts = [written]
     else:
         parts = re.split(r"[;,&+]", written)
-    return [number for part in parts if (number := read_house_number(part))]
+    numbers: list[HouseNumber] = []
+    for part in filter(None, map(str.strip, parts)):
+        if number := read_house_number(part):
+            numbers.append(number)
+        elif numbers:
+            # In "12a, b" and "12;rear" it is another door of the same number.
+            numbers.append(numbers[-1]._replace(suffix=part.casefold()))
+    return numbers
 
 
-def postcode_key(written: str) -> str:
-    """Return the part of a postcode that is compared. It starts with a digit, as no town does."""
-    if digits := re.match(r"(?:[a-z]{1,2}-)?(\d{4,5})", written.strip(), re.IGNORECASE):
-        return digits[1]
-    # The first half of a British or Canadian one.
-    halves = re.fullmatch(r"([a-z]{1,2}\d[a-z\d]?) ?\d[a-z][a-z\d]", written.strip().casefold())
-    return f"0{halves[1]}" if halves else ""
+@lru_cache(100_000)
+def postcode_keys(written: str) -> tuple[str, ...]:
+    """Return a postcode's key, and then its district's if it has one.
+
+    Each starts with a digit, as no town does. Leading zeros are left out, as number fields lose
+    them.
+    """
+    text = _COUNTRY_PREFIX.sub("", written.strip().casefold())
+    whole = "".join(filter(str.isalnum, text))
+    if not any(digit in whole for digit in "123456789"):
+        return ()
+    if parts := _WITH_DISTRICT.fullmatch(text):
+        district = next(filter(None, parts.groups()))
+        return tuple(filter(None, map(_postcode_key, (whole, district))))
+    return (_postcode_key(whole),)
+
+
+def _postcode_key(code: str) -> str:
+    return code.lstrip("0") if code[0].isdecimal() else f"0{code}"
 
 
 def is_postcode(area: str) -> bool:

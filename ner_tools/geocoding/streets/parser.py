@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from .mentions import Mention, bare_numbers, known_mentions, unknown_mentions, with_route_letters
 from .names import StreetIndex
-from .readings import Reading, readings_of
+from .numbers import HouseNumber, Number
+from .readings import Part, Reading, readings_of
 from .remainder import Remainder, TownTest, account, subject_of
 from .shorthand import shorthand_mentions
 from .words import Tokens
@@ -76,7 +77,8 @@ class Parser:
             candidates = self._index.exact(words[start : start + length])
             if 0 in candidates.values() and words[start + length - 1].kind != "digits":
                 mention = Mention(start, start + length, candidates)
-                best = readings_of(tokens, [mention], self._number_follows)[0]
+                best = _plain_house(tokens, mention)
+                best = best or readings_of(tokens, [mention], self._number_follows)[0]
                 # The number may be part of a longer name, as in "8 Mile Rd".
                 is_name = (
                     length < n_words and self._index.opening(words[0]) and self._index.exact(words)
@@ -93,3 +95,12 @@ class Parser:
                 return Parse(tokens, reading, remainder)
             first = first or Parse(tokens, reading, remainder)
         return first or Parse(tokens, None, Remainder())
+
+
+def _plain_house(tokens: Tokens, mention: Mention) -> Reading | None:
+    """Read the commonest address of all, a name and plain digits, without weighing others."""
+    others = tokens.words[: mention.start] + tokens.words[mention.stop :]
+    if len(others) != 1 or others[0].kind != "digits":
+        return None
+    part = Part(0, len(tokens.words), mention, Number(HouseNumber("", int(others[0].core))))
+    return Reading(part.start, part.stop, "alone", (part,))

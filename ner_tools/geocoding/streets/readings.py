@@ -174,6 +174,9 @@ def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Numb
             yield stop - 2, Number(HouseNumber("", int(low.core)), True, int(high.core))
     if (word := tokens.at(stop - 1)).text in _MASKS and (mask := read_mask(word.text)):
         yield stop - 1, mask
+        # Queens hides the second half: 104-XX.
+        if (first := tokens.at(stop - 3)).kind == "digits" and tokens.at(stop - 2).text == "-":
+            yield stop - 3, Number(HouseNumber(f"{first.core}-", 0), True)
     for start in range(stop - 1, max(stop - _LONGEST_NUMBER, 0) - 1, -1):
         if not _may_be_in_number(tokens.words[start]):
             return
@@ -202,15 +205,15 @@ def _numbers_after(tokens: Tokens, name_stop: int) -> Iterator[tuple[int, Number
     is_aside = tokens.at(name_stop).text == "("
     if "in" in tokens.at(start).roles and "article" in tokens.at(start + 1).roles:
         start, is_aside = start + 2, True
-    # "Calle Mayor, a la altura del número 12"
+    # "Calle Mayor, a la altura del número 12". Along a Calle 26, "la 7" is a cross street.
+    is_cued = False
     for position in range(start, start + _LONGEST_LINK):
-        roles = tokens.at(position).roles
-        is_sign = "height" in roles or (
-            "number_sign" in roles and len(tokens.at(position).text) > 3
-        )
-        if is_sign and tokens.at(position + 1).kind == "digits":
+        word = tokens.at(position)
+        is_cued |= "height" in word.roles and not _is_numbered_street(tokens, name_stop - 2)
+        is_cued |= "number_sign" in word.roles and len(word.text) > 3
+        if is_cued and tokens.at(position + 1).kind == "digits":
             start = position + 1
-        if not roles & {"filler", "height"}:
+        if not word.roles & {"filler", "height", "number_sign"}:
             break
     marker_start = start + ("beside" in tokens.at(start).roles)
     marker = _marker_of(tokens.at(marker_start))
@@ -312,7 +315,7 @@ def _number(tokens: Tokens, start: int, stop: int) -> Number | None:
         low, high = int(first.core), int(last.core)
         # "12 and 14" is one place, as "the 100 and 200 blocks" are, and "150 and 550" is two.
         is_one = "to" in words[1].roles or high - low <= (
-            100 if "block" in tokens.at(stop).roles else 30
+            200 if "block" in tokens.at(stop).roles else 30
         )
         return Number(HouseNumber("", low), False, high) if low < high and is_one else None
     if first.kind == "mark" or last.kind == "mark":

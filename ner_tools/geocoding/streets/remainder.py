@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from .numbers import MARKERS, postcode_key
+from .numbers import MARKERS, postcode_keys
 from .readings import Reading
 from .towns import Scope
 from .words import Tokens, Word, is_chain
 
 _POSTCODE = re.compile(
     r"\b(?:(?:[a-z]-)?\d{5}(?:-\d{3,4})?|(?:[a-z]{1,2}-)?\d{4}(?:-\d{3})?"
-    r"|[a-z]\d[a-z] ?\d[a-z]\d|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2})\b",
+    r"|[a-z]\d[a-z] ?\d[a-z]\d|[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2})\b",
     re.IGNORECASE,
 )
+# These may also be a flat's or a telephone's, so they count only if the locator has them.
+_RARER_POSTCODE = re.compile(r"\b(?:\d{4} ?[a-z]{2}|\d{2,3}[- ]?\d{2,4}|\d{8,9})\b", re.IGNORECASE)
 _JOINERS = frozenset({"break", "beside", "crossing", "in", "near"})
 _HARMLESS = frozenset({"filler", "number_sign", "near"})
+_LONGEST_FLAT = 5
 _NUMBERS = ("digits", "figure", "fraction", "ordinal")
 
 
@@ -49,16 +52,17 @@ class Remainder:
 
     Attributes:
         leftover: Words that could change the answer, and have no role.
-        town: The first town that they name, as written.
+        towns: The towns and districts that they name, as written.
+        postcodes: The keys of the first postcode.
         region: A state or province that is written out, with no town before it.
         unknown_place: A phrase that stands where a town would, and is nothing known.
     """
 
     leftover: str = ""
-    town: str = ""
+    towns: list[str] = field(default_factory=list)
     unknown_place: str = ""
     region: str = ""
-    postcode: str = ""
+    postcodes: tuple[str, ...] = ()
     is_near: bool = False
     others: list[str] = field(default_factory=list)
 
@@ -108,14 +112,14 @@ def account(tokens: Tokens, subject: Subject, is_town: TownTest, number_follows:
         explained.update(_floor_and_door(tokens, subject.stop, number_follows))
         if is_chain(tokens, subject.start - 2):
             explained.update(before[-2:])
-    for code in _POSTCODE.finditer(tokens.text, tokens.ends[subject.stop - 1]):
+    for code in _postcodes(tokens.text, tokens.ends[subject.stop - 1], is_town):
         inside = {i for i in after if code.start() <= tokens.starts[i] < code.end()}
         if inside - explained and (subject.is_exact or tokens.at(min(inside) - 1).is_plain):
-            remainder.postcode = remainder.postcode or postcode_key(code[0])
+            remainder.postcodes = remainder.postcodes or postcode_keys(code[0])
             explained |= inside
     # "99084 Erfurt, Hauptstraße 12"
     if number_follows and subject.start > 2 and (first := _POSTCODE.match(tokens.text)):
-        remainder.postcode = remainder.postcode or postcode_key(first[0])
+        remainder.postcodes = remainder.postcodes or postcode_keys(first[0])
         explained.update(i for i in before if tokens.starts[i] < first.end())
     remainder.is_near = any("near" in word.roles for word in tokens.words[: subject.start])
 
@@ -132,6 +136,14 @@ def account(tokens: Tokens, subject: Subject, is_town: TownTest, number_follows:
             if not _read_as_town(tokens, subject, phrase, remainder, is_town, number_follows):
                 remainder.leftover = _leftover(tokens, subject, phrase, remainder)
     return remainder
+
+
+def _postcodes(text: str, start: int, is_town: TownTest) -> Iterator[re.Match[str]]:
+    for code in _RARER_POSTCODE.finditer(text, start):
+        keys = postcode_keys(code[0])[:1]
+        if len(code[0]) > _LONGEST_FLAT and any(is_town(key, "own") for key in keys):
+            yield code
+    yield from _POSTCODE.finditer(text, start)
 
 
 def _units(tokens: Tokens, side: range) -> Iterator[int]:
@@ -162,6 +174,10 @@ def _floor_and_door(tokens: Tokens, stop: int, number_follows: bool) -> Iterator
     start = stop + (tokens.at(stop).text in (",", "-"))
     first = tokens.at(start)
     is_floor = first.kind == "ordinal" or tokens.at(stop - 1).kind == "letter"
+    if number_follows and first.kind == "digits" and len(first.core) < 3:
+        # Spain also writes 2-B, but 12B would be another house.
+        has_door = tokens.at(start + 1).text == "-" and tokens.at(start + 2).kind == "letter"
+        yield from range(start, start + 3) if has_door else ()
     # Finland adds the stair and the flat: 17 B 14.
     has_stair = tokens.at(stop - 1).kind == "letter" and tokens.at(stop - 2).kind == "digits"
     if ends_with_type or (is_floor and (number_follows or has_stair)):
@@ -230,7 +246,7 @@ def _read_as_town(
     words = tokens.words[start:stop]
     is_after = start >= subject.stop
     is_region = all("region" in word.roles for word in words)
-    if is_after and is_region and (remainder.town or remainder.others):
+    if is_after and is_region and (remainder.towns or remainder.others):
         return True
     if not any(word.is_plain for word in words) or any(word.kind in _NUMBERS for word in words):
         return False
@@ -242,6 +258,9 @@ def _read_as_town(
     may_lead = not is_after and [word.text for word in joiners] in ([","], [":"])
     if len(words) > 2 and "town_kind" in words[0].roles and "of" in words[1].roles:
         start += 2
+    elif own := _own_towns(tokens, start, stop, is_town):
+        remainder.towns += own
+        return True
     while True:
         name = tokens.written(start, stop)
         # In "212 Elm Grove" the last word is no town, though one on earth has that name.
@@ -252,11 +271,7 @@ def _read_as_town(
             # In English, what leads an address is mostly a venue.
             scope = "likely" if may_lead and not number_follows else "any"
         if is_town(name, scope):
-            # A neighbourhood may share its name with a far town, so the locator's own town counts.
-            is_better = not remainder.town or (
-                is_town(name, "own") and not is_town(remainder.town, "own")
-            )
-            remainder.town = name if is_better else remainder.town
+            remainder.towns.append(name)
             return True
         if stop - start == 1 or not tokens.words[stop - 1].roles & {"region", "town_kind"}:
             break
@@ -267,6 +282,19 @@ def _read_as_town(
     if is_in_place and joiners and not (is_region or is_venue):
         remainder.unknown_place = remainder.unknown_place or name
     return False
+
+
+def _own_towns(tokens: Tokens, start: int, stop: int, is_town: TownTest) -> list[str]:
+    """Read "Col. Centro", or two of the locator's towns in a row: "Neustadt-Ketschen"."""
+    if stop - start < 2 or is_town(tokens.written(start, stop), "own"):
+        return []
+    for split in range(start + 1, stop):
+        first, second = tokens.written(start, split), tokens.written(split, stop).lstrip("- ")
+        if split == start + 1 and "district" in tokens.words[start].roles:
+            return [second] if is_town(second, "own") else []
+        if is_town(first, "own") and is_town(second, "own"):
+            return [first, second]
+    return []
 
 
 def _leftover(tokens: Tokens, subject: Subject, phrase: _Phrase, remainder: Remainder) -> str:

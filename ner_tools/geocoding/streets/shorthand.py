@@ -1,4 +1,4 @@
-"""Find streets whose names are cut short: `K-14`, `ST HWY 14`, `A1A`, `JFK Blvd`."""
+"""Find streets whose names are cut short: `K-14`, `ST HWY 14`, `Business 14`, `JFK Blvd`."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ def shorthand_mentions(tokens: Tokens, index: StreetIndex) -> list[Mention]:
     return [
         mention
         for start in range(len(tokens.words))
-        for find in (_routes, _initialled)
+        for find in (_routes, _route_variants, _initialled)
         for mention in find(tokens, start, index)
         if mention.candidates
     ]
@@ -42,6 +42,19 @@ def _routes(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[Mention]
     elif is_one_word and first.kind == third.kind == "letter" and second.kind == "digits":
         number = tokens.written(start, start + 3)
         yield Mention(start, start + 3, named(*(f"{each} {number}" for each in _HIGHWAYS)))
+
+
+def _route_variants(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[Mention]:
+    first = tokens.words[start]
+    if not (first.variant or first.route or first.direction or "region" in first.roles):
+        return
+    for stop in range(start + 2, min(start + _LONGEST_NAME, len(tokens.words)) + 1):
+        last = tokens.words[stop - 1]
+        if not last.core and "dash" not in last.roles:
+            return
+        name = name_in(tokens, start, stop)
+        if last.core and any(word.variant or word.text == "aid" for word in name):
+            yield Mention(start, stop, index.exact(name))
 
 
 def _initialled(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[Mention]:

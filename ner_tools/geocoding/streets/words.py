@@ -39,6 +39,7 @@ class Word:
         core: What it adds to the key of a name.
         types: The street types that it may stand for.
         route: The class of route that it may name; `any` for a word such as Hwy.
+        variant: What it makes of a route, such as its `business` branch.
         is_plain: It is an ordinary word, which may belong to a name that the locator lacks.
     """
 
@@ -51,6 +52,7 @@ class Word:
     route: str = ""
     is_plain: bool = False
     is_capitalised: bool = False
+    variant: str = ""
 
 
 class Tokens(NamedTuple):
@@ -159,6 +161,7 @@ class Vocabulary:
             for spelling in spellings.split()
         }
         self._standard = table("weak_types") | table("types")
+        self._variants = table("route_variants")
         self._respelt = table("spellings")
         self._letters = list(languages[0].get("letters", {}).items())
         self._elisions = tuple(f"{each}'" for each in listed("elisions"))
@@ -230,9 +233,12 @@ class Vocabulary:
             # Most words end here, which is several times quicker than the general form below.
             r"(?-i:[A-Za-z]{2,}+)(?![^ ,.])",
             rf"{_LETTER}{{2,}}(?:[{_APOSTROPHES}]{_LETTER}+)*",
-            *(word if word.endswith("/") else rf"{word}\b" for word in slashed),
+            *(
+                word if word.endswith("/") else rf"{word}\b(?![{_APOSTROPHES}]\w)"
+                for word in slashed
+            ),
             rf"{_LETTER}\.{_LETTER}\.(?!{_LETTER})",
-            r"n\.?[\u00ba\u00b0]",
+            r"[np]\.?[\u00ba\u00b0]|m\.\u00aa",
             rf"{_LETTER}(?:[{_APOSTROPHES}]{_LETTER}+)*",
             *(rf"[012]?\d(?:{mark}(?:\d\d)?| {mark}(?: \d\d)?)\b" for mark in hour_marks),
             r"\d+(?:x+|[*_?]+|#+|--+)(?![^\W_])",
@@ -299,6 +305,7 @@ class Vocabulary:
             route,
             is_plain,
             written[0].isupper(),
+            self._variants.get(text, ""),
         )
 
 

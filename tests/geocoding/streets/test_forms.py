@@ -166,8 +166,8 @@ def test_a_refusal_names_its_reason(american, address, said):
         ("ALDER ST 300 FT E/O JUNIPER AVE", 1091, 0),
         ("ALDER ST 1000' E OF JUNIPER AVE", 1305, 0),
         ("ALDER ST 100'W/O JUNIPER AVE", 970, 0),
-        ("Alder St east of Juniper Ave", 1095, 0),
-        ("JUNIPER S/O BIRCH AVE", 1000, 205),
+        ("Alder St east of Juniper Ave", 1200, 0),
+        ("JUNIPER S/O BIRCH AVE", 1000, 150),
         ("Alder St 305m east of Juniper Ave", 1305, 0),
     ],
 )
@@ -287,7 +287,7 @@ def test_names_that_are_cut_short(tmp_path):
 
 @pytest.mark.parametrize(
     ("address", "easts"),
-    [("Alder St west of Juniper Ave", (800, 1000)), ("150 to 550 Alder St", (300, 1100))],
+    [("Alder St west of Juniper Ave", (400, 1000)), ("150 to 550 Alder St", (300, 1100))],
 )
 def test_the_radius_of_a_stretch_holds_both_its_ends(american, address, easts):
     match = match_of(american, address)
