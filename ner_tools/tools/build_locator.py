@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import InputError, ParameterError
-from ..core.fields import CORRECTED_ADDRESS
+from ..core.fields import ADDRESS, CORRECTED_ADDRESS
 from ..core.progress import Listener, Reporter
 from ..core.staging import check_file, whole_file
 from ..geocoding.places.world import add_world, is_world
@@ -72,7 +72,7 @@ def build_locator(
     file, mapped, reporter = Path(options.out_locator), options.field_map or [], call.reporter
     check_file(file, overwrite=call.env.overwrite_output)
     expected = [field for _, field in mapped]
-    expected += [*USUAL_NAMES["street"], *USUAL_NAMES["name"], CORRECTED_ADDRESS.name]
+    expected += [*USUAL_NAMES["street"], *USUAL_NAMES["name"], ADDRESS.name, CORRECTED_ADDRESS.name]
     sources = [source for source in options.in_reference if not is_world(source)]
     opened = [
         open_table(source, expected=expected, encoding=options.encoding, geometry=True)

@@ -10,9 +10,10 @@ from ..streets.words import Word
 from .columns import FIELDS, RANGE_PAIRS, Roles, Sample, columns_named_as, find_column
 from .named_places import boundary_roles
 from .street_fields import find_street, has_type, street_parts
+from .whole_addresses import address_column
 
 USUAL_NAMES = FIELDS["roles"]
-_MOST_CODES = 0.5
+_MOST_OTHERS = 0.5
 _RANGE_WORDS = {word: kind for kind, words in FIELDS["ranges"].items() for word in words}
 
 
@@ -37,6 +38,10 @@ def find_roles(table: Table, field_map: Sequence[tuple[str, str]]) -> Roles:
         columns = [c for c in _area_columns(table, role, sample) if c not in taken]
         if role not in roles and columns:
             roles[role] = columns
+    is_split = "street" in roles and "number" in roles
+    other_name = find_column(table, FIELDS["buildings"]["name"]) if is_split else address_column(table)
+    if "name" not in roles and other_name is not None:
+        roles["name"] = [other_name]
     _check_guesses(table, roles, sample, taken)
     find_street(table, roles, sample)
     if "street" not in roles and "name" not in roles:
@@ -47,23 +52,24 @@ def find_roles(table: Table, field_map: Sequence[tuple[str, str]]) -> Roles:
             raise unclear(table, f"the fields of both {first} and {last}", f"{first} A;{last} B")
     if len(roles.get("street", ())) == 1:
         roles["street"] = street_parts(table, roles["street"][0], sample)
-    _add_number_parts(table, roles)
+    _add_number_parts(table, roles, sample)
     return roles
 
 
 def _area_columns(table: Table, role: str, sample: Sample) -> list[int]:
     """List the fields of towns or postcodes. A town's code or flag is not its name."""
-    named = [*columns_named_as(table, role), find_column(table, FIELDS["own_mail"][role])]
-    return [
-        column
-        for column in named
-        if column is not None
-        and (role == "postcode" or sample.share(column, _is_code) <= _MOST_CODES)
-    ]
+    columns = set(columns_named_as(table, role)).difference(columns_named_as(table, "not_area"))
+    columns.update(c for name in FIELDS["own_mail"][role] if (c := table.find([name])) is not None)
+    is_other = _is_no_town if role == "town" else _is_no_postcode
+    return [column for column in sorted(columns) if sample.share(column, is_other) <= _MOST_OTHERS]
 
 
-def _is_code(words: list[Word]) -> bool:
-    return all(word.kind != "word" for word in words)
+def _is_no_town(words: list[Word]) -> bool:
+    return all(word.kind != "word" for word in words) or has_type(words)
+
+
+def _is_no_postcode(words: list[Word]) -> bool:
+    return not any(word.text[0].isdecimal() for word in words)
 
 
 def _check_guesses(table: Table, roles: Roles, sample: Sample, taken: set[int]) -> None:
@@ -100,13 +106,12 @@ def unclear(table: Table, what: str, example: str) -> ParameterError:
 
 def _range_roles(table: Table, sample: Sample) -> Roles:
     """Find four range fields. Of several sets, take the one that is filled in most often."""
-    sets: dict[tuple[str, ...], Roles] = defaultdict(dict)
-    for column, field in enumerate(table.field_names):
-        if words := _range_words(name_key(field), frozenset()):
-            kinds = {_RANGE_WORDS[word] for word in words}
-            role = f"{min(kinds & {'left', 'right'})}_{min(kinds & {'from', 'to'})}"
-            others = tuple(word for word in words if _RANGE_WORDS[word] == "other")
-            sets[others].setdefault(role, [column])
+    # Some agencies start every field's name with that of its table.
+    sets = _range_sets(table.field_names) or {
+        others: roles
+        for others, roles in _range_sets([n.partition("_")[2] for n in table.field_names]).items()
+        if len(roles) == 4
+    }
 
     def n_numbers(roles: Roles) -> int:
         cells = (cell for (column,) in roles.values() for cell in sample.values(column))
@@ -119,6 +124,18 @@ def _range_roles(table: Table, sample: Sample) -> Roles:
         return max(whole, key=n_numbers)
     is_paired = all((first in merged) == (last in merged) for first, last in RANGE_PAIRS)
     return whole[0] if whole else merged if is_paired else {}
+
+
+def _range_sets(field_names: Sequence[str]) -> dict[tuple[str, ...], Roles]:
+    """Group the fields that name a side and an end by their other words."""
+    sets: dict[tuple[str, ...], Roles] = defaultdict(dict)
+    for column, field in enumerate(field_names):
+        if words := _range_words(name_key(field), frozenset()):
+            kinds = {_RANGE_WORDS[word] for word in words}
+            role = f"{min(kinds & {'left', 'right'})}_{min(kinds & {'from', 'to'})}"
+            others = tuple(word for word in words if _RANGE_WORDS[word] == "other")
+            sets[others].setdefault(role, [column])
+    return sets
 
 
 def _range_words(name: str, seen: frozenset[str]) -> list[str] | None:
@@ -134,9 +151,20 @@ def _range_words(name: str, seen: frozenset[str]) -> list[str] | None:
     return None
 
 
-def _add_number_parts(table: Table, roles: Roles) -> None:
+def _is_type(words: list[Word]) -> bool:
+    return (
+        words[0].kind == "word" and bool(words[0].types) and "number_suffix" not in words[0].roles
+    )
+
+
+def _add_number_parts(table: Table, roles: Roles, sample: Sample) -> None:
     parts = {part: find_column(table, names) for part, names in FIELDS["number_parts"].items()}
-    parts["suffix"] = next(iter(columns_named_as(table, "number_suffix")), None)
+    suffixes = (
+        column
+        for column in columns_named_as(table, "number_suffix")
+        if column not in roles.get("street", ()) and sample.share(column, _is_type) <= _MOST_OTHERS
+    )
+    parts["suffix"] = next(suffixes, None)
     is_whole = roles.get("number") == [table.find(["addno_full"])]
     for role, prefix, suffix in (
         ("number", "prefix", "suffix"),

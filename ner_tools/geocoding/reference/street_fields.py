@@ -1,13 +1,20 @@
 """Find the field that holds a street's name, and those that hold its other parts."""
 
 import re
+from functools import lru_cache
+from itertools import pairwise
 
 from ...gis.tables import Table, name_key
 from ..streets.words import Word, every_language
 from .columns import FIELDS, MARKER_ROLES, RANGE_PAIRS, Roles, Sample, columns_named_as, find_column
 
 #: Where a part of an unusual name may stand, in columns from the street's name.
-_STEPS = {"direction_before": (-1, -2), "direction_after": (1, 2), "type_after": (1, -1, -2, -3)}
+_STEPS = {
+    "direction_before": (-1, -2),
+    "direction_after": (1, 2),
+    "title": (-1, -2),
+    "type_after": (1, -1, -2, -3),
+}
 # Fields of these names may hold something else, so only their values can show them to be parts.
 _VAGUE_NAMES = ("type", "tipo", "suffix")
 
@@ -132,10 +139,27 @@ def _fits(sample: Sample, column: int, part: str, is_typed: bool) -> bool:
     """Tell whether a column's values can be that part. A whole name needs no second type."""
     if part.startswith("direction"):
         return sample.share(column, lambda words: all(word.direction for word in words)) > 0.6
+    if part == "title":
+        is_title = sample.share(column, lambda words: "title" in words[0].roles) > 0.6
+        return is_title and not is_typed
     return not part.startswith("type") or (not is_typed and _holds_types(sample, column))
 
 
 def _is_flag(table: Table, column: int, sample: Sample) -> bool:
     """Tell a column of N for "no", or of the way that traffic runs, from a name's direction."""
-    is_traffic = re.search("way|travel|traffic|flow|side", name_key(table.field_names[column]))
-    return bool(is_traffic or len(set(sample.values(column))) < 2)
+    field = name_key(table.field_names[column])
+    is_constant = len(set(sample.values(column))) < 2 and not re.search("dir|titul", field)
+    return is_constant or bool(re.search("way|travel|traffic|flow|side", field))
+
+
+@lru_cache(10_000)
+def joined_name(parts: tuple[str, ...]) -> str:
+    """Join the parts of a name. Some rows have their type in the name as well as beside it."""
+    kept = list(parts)
+    for one, other in pairwise(parts):
+        first, second = (every_language().tokens(part).words for part in (one, other))
+        if len(first) == 1 < len(second) and set(first[0].types) & set(second[0].types):
+            kept.remove(one)
+        elif len(second) == 1 < len(first) and set(first[-1].types) & set(second[0].types):
+            kept.remove(other)
+    return " ".join(kept)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import compress, islice
 from typing import Any, NamedTuple
 
@@ -15,27 +16,19 @@ from ...core.progress import Reporter, counted, first_few
 from ...gis.projection import WGS84, project
 from ...gis.tables import Row, Table
 from ..places.extents import metres_from
+from ..places.spellings import without_kind
 from ..store import NO_RANGES, House, Ranges, Segment, StoreWriter
 from ..streets.numbers import postcode_keys, read_house_number
 from .columns import MARKER_ROLES, RANGE_PAIRS, Roles, is_filled, text_of
 from .named_places import NamedPlaces
 from .roles import unclear
 from .strays import FAR_METRES, are_strays
+from .street_fields import joined_name
+from .whole_addresses import NUMBER, address_column, split_address
 
 _ROWS_AT_ONCE = 5000
 # With more, a table without numbers is likelier to hold houses than a point for each street.
 _MOST_POINTS_OF_A_STREET = 2
-_NUMBER = r"[NSEW]?\d[\dNSEW]*(?:[-/]\d+)?(?:[A-Z½]| 1/2)?"
-_NUMBER_THEN_STREET = re.compile(rf"({_NUMBER}) +(\S+ .*|\D{{5,}})", re.IGNORECASE)
-_STREET_THEN_NUMBER = re.compile(rf"(\D{{5,}}?),? ({_NUMBER})(?:,.*)?", re.IGNORECASE)
-_ADDRESS_FIELDS = (
-    "address",
-    "full_address",
-    "fulladdr",
-    "site_address",
-    "site_addr",
-    "situs_address",
-)
 # What became of a row that was not taken whole.
 _NO_SHAPE = "left out {} without a shape or coordinates"
 _AT_ZERO = "left out {} at longitude and latitude 0"
@@ -70,7 +63,7 @@ def add_table(writer: StoreWriter, table: Table, roles: Roles, reporter: Reporte
     n_lines = n_unnumbered = 0
     unnumbered_streets: set[str] = set()
     places = NamedPlaces(writer, table, roles)
-    holds_addresses = roles.get("name") == [table.find(_ADDRESS_FIELDS)]
+    holds_addresses = roles.get("name") == [address_column(table)]
     strays = left_out[_STRAY]
     for row, geometry, dimension, x, y in _without_strays(_batches(table, roles, advance), strays):
         cells = {role: _cell(row, role, columns) for role, columns in roles.items()}
@@ -80,8 +73,8 @@ def add_table(writer: StoreWriter, table: Table, roles: Roles, reporter: Reporte
             n_lines += 1
             fault = _add_line(writer, cells, geometry)
         else:
-            if "number" not in roles:
-                _split_address(cells, number_may_follow=holds_addresses)
+            if "number" not in roles or (holds_addresses and "street" not in roles):
+                _split_address(cells, is_named_address=holds_addresses)
             if (
                 cells.get("street")
                 and "number" not in cells
@@ -154,9 +147,9 @@ def _cell(row: Row, role: str, columns: Sequence[int]) -> str:
     if len(columns) == 1:
         return text_of(row.values[columns[0]])
     texts = [text for column in columns if is_filled(text := text_of(row.values[column]))]
-    return (
-        ";".join(dict.fromkeys(texts)) if role in ("alias", "town", "postcode") else " ".join(texts)
-    )
+    if role in ("alias", "town", "postcode"):
+        return ";".join(dict.fromkeys(texts))
+    return joined_name(tuple(texts)) if role == "street" else " ".join(texts)
 
 
 def _shape(table: Table, row: Row, roles: Roles) -> Any:
@@ -195,9 +188,12 @@ def _aliases(cells: dict[str, str]) -> Iterator[str]:
     return filter(None, map(str.strip, re.split("[;|]", cells.get("alias", ""))))
 
 
-def _areas(cells: dict[str, str]) -> str:
-    codes = (key for code in cells.get("postcode", "").split(";") for key in postcode_keys(code))
-    return ";".join(filter(None, [cells.get("town"), *dict.fromkeys(codes)]))
+@lru_cache(10_000)
+def _areas(towns: str, postcodes: str) -> str:
+    """Join a row's areas. "Town of Dover" is also Dover."""
+    names = [name for town in towns.split(";") for name in (town, without_kind(town, "town"))]
+    codes = (key for code in postcodes.split(";") for key in postcode_keys(code))
+    return ";".join(dict.fromkeys(filter(is_filled, [*names, *codes])))
 
 
 def _add_line(writer: StoreWriter, cells: dict[str, str], geometry: Any) -> str:
@@ -214,7 +210,14 @@ def _add_line(writer: StoreWriter, cells: dict[str, str], geometry: Any) -> str:
     )
     # The numbers cannot be shared out among parts that do not join, so the longest takes them.
     for part in sorted(parts, key=lambda part: -part.length):
-        writer.add_segment(names, Segment(_areas(cells), ranges, shapely.get_coordinates(part)))
+        writer.add_segment(
+            names,
+            Segment(
+                _areas(cells.get("town", ""), cells.get("postcode", "")),
+                ranges,
+                shapely.get_coordinates(part),
+            ),
+        )
         ranges = NO_RANGES
     return _NO_RANGE if is_unread else ""
 
@@ -225,14 +228,13 @@ def _range(first: str, last: str) -> tuple[str | None, str | None]:
     return (ends[0], ends[-1]) if set(ends) - {"0"} else (None, None)
 
 
-def _split_address(cells: dict[str, str], *, number_may_follow: bool) -> None:
-    """Take the number out of a cell that holds a whole address."""
-    role = "street" if cells.get("street") else "name"
-    address = cells.get(role, "")
-    if whole := _NUMBER_THEN_STREET.fullmatch(address.partition(",")[0]):
-        cells |= {role: "", "number": whole[1], "street": whole[2]}
-    elif number_may_follow and (whole := _STREET_THEN_NUMBER.fullmatch(address)):
-        cells |= {role: "", "number": whole[2], "street": whole[1]}
+def _split_address(cells: dict[str, str], *, is_named_address: bool) -> None:
+    """Share out a cell that holds a whole address among the roles."""
+    role = "street" if cells.get("street") and not is_named_address else "name"
+    if whole := split_address(cells.get(role, ""), number_may_follow=is_named_address):
+        cells |= {role: "", "number": whole.number, "street": whole.street}
+        cells["town"] = cells.get("town") or whole.town
+        cells["postcode"] = cells.get("postcode") or whole.postcode
 
 
 def _add_point(
@@ -246,14 +248,16 @@ def _add_point(
     """Add a house, a marker or a named place. Return what was wrong with it, if anything."""
     name, street, number = (cells.get(role, "") for role in ("name", "street", "number"))
     # Britain's register files 14A and 12-18 as the building's name.
-    if not number and "number" in cells and re.fullmatch(_NUMBER, name, re.IGNORECASE):
+    if not number and "number" in cells and re.fullmatch(NUMBER, name, re.IGNORECASE):
         name, number = "", name
     for role, marker in MARKER_ROLES.items():
         if cells.get(role):
             number = f"{marker} {cells[role]}"
     if street and (number or "number" in cells or name in ("", street)):
         names = [street, *(() if name else _aliases(cells))]
-        writer.add_house(names, House(number, _areas(cells), x, y))
+        writer.add_house(
+            names, House(number, _areas(cells.get("town", ""), cells.get("postcode", "")), x, y)
+        )
     if name and not (number and (name.startswith(number) or name.endswith(f" {number}"))):
         places.add(cells, _aliases(cells), geometry, x, y)
     elif not street:

@@ -62,7 +62,7 @@ class Blocks:
             candidates = parts[0].mention.candidates
             for street in sorted(candidates, key=candidates.__getitem__):
                 layout = self._network.layout(street)
-                sites = layout.sites(number, self._network.index.vocabulary.number_follows)
+                sites = layout.sites(number)
                 # A number that the data lacks lies beside its neighbours, often at a corner.
                 if not sites and (beside := layout.neighbours(number.house)):
                     sites = [beside]

@@ -53,10 +53,10 @@ def areas_of(cell: str) -> Areas:
 class Layout:
     """One street's lines, ranges and address points."""
 
-    def __init__(self, segments: Sequence[Segment], houses: Houses) -> None:
+    def __init__(self, segments: Sequence[Segment], houses: Houses, number_follows: bool) -> None:
         self.paths = [Path(segment.line, areas_of(segment.areas)) for segment in segments]
         self.sides = sides_of(self.paths, segments)
-        self._rows = houses
+        self._rows, self._number_follows = houses, number_follows
         #: For each prefix and value, the suffixes with their rows of the address points.
         self._houses: dict[str, dict[int, list[tuple[str, int]]]] = {}
         self._add_houses(
@@ -67,18 +67,18 @@ class Layout:
         pairs = [
             (HouseNumber(prefix, value), row)
             for prefix, values in self._houses.items()
-            if prefix.endswith("-")
+            if prefix.endswith(("-", "/"))
             for value, doors in values.items()
             for _, row in doors
         ]
-        n_compound = sum(not number.spanned() for number, _ in pairs)
+        n_compound = sum(pair.prefix[-1] == "-" and not pair.spanned() for pair, _ in pairs)
         #: Whether 34-12 is one number here, as in Queens, Hawaii or Bogotá.
         self.is_compound = 3 * n_compound > sum(map(bool, houses.numbers)) or any(
             side.prefix.endswith("-") for side in self.sides
         )
         if not self.is_compound:
             self._add_houses(
-                (HouseNumber("", v), row) for pair, row in pairs for v in pair.spanned()
+                (HouseNumber("", v), row) for pair, row in pairs for v in pair.houses(number_follows)
             )
         self._blocks: dict[tuple[str, int, int], Site | None] = {}
 
@@ -117,13 +117,13 @@ class Layout:
             return [self.point(0, _STREET_POINT_METRES)]
         return list(map(self.point, range(len(self.coordinates))))
 
-    def sites(self, number: Number, number_follows: bool) -> list[Site]:
+    def sites(self, number: Number) -> list[Site]:
         """Return each place that a number can mean here. Several are rivals."""
         house, first = number.house, number.house.first_of_pair
         if number.last is not None:
             return self._range(house.prefix, house.value, number.last, number.is_block)
         if first is not None and not self.is_compound:
-            return self._pair(number, first, number_follows)
+            return self._pair(number, first)
         if number.is_block:
             return self._hundred(self.as_numbered_here(house)[0])
         forms = self.as_numbered_here(house)
@@ -262,13 +262,13 @@ class Layout:
         path = Path(line, one.areas)
         return Site("block", str(marker), [path.along(float(marker.suffix), 0, path.metres / 4)])
 
-    def _pair(self, number: Number, first: int, number_follows: bool) -> list[Site]:
+    def _pair(self, number: Number, first: int) -> list[Site]:
         """Read two numbers on a street where they are not one: a range, or a house and a unit."""
         house, second = number.house, number.house.value
         if not number.is_block and (literal := self._house(house)):
             return [literal]
         if house.prefix.endswith("/"):
-            if number_follows or first >= 100 > second:
+            if self._number_follows or first >= 100 > second:
                 return self._houses_among([first], house.suffix)
             # Australia writes the unit first, but 150/550 may also be two houses.
             found = self._houses_among([second], house.suffix)
@@ -284,7 +284,7 @@ class Layout:
             return self._range("", first, last, False)
         if number.is_block:
             return []
-        if number_follows or (first >= 100 and second < 10):
+        if self._number_follows or (first >= 100 and second < 10):
             return self._houses_among([first], "")
         if second >= 100 or first < 10:
             # Canada writes the unit first. A long one may be the house instead.

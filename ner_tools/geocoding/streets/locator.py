@@ -21,6 +21,7 @@ from .readings import Part, Reading
 from .remainder import Remainder, account
 from .towns import Towns
 from .venues import Venues, correction_key
+from .words import Word
 
 _SIDE_OF = re.compile(r"\b([nsew])/o\b", re.IGNORECASE)
 _FEET = re.compile(r"(?<=\d)['\u2019](?!['\u2019]|s\b(?! of|/o))", re.IGNORECASE)
@@ -217,6 +218,9 @@ class StreetLocator:
             return Match("U", f"The locator's streets are not in {remainder.region}.")
         if remainder.unknown_place and self._towns.are_known and not remainder.towns:
             return Match("U", f'"{remainder.unknown_place}" is no town or venue of the locator.')
+        for phrase in () if remainder.towns else remainder.others:
+            if self._towns.is_misspelt(phrase):
+                return Match("U", f'"{phrase}" may be a town that the locator spells differently.')
         return None
 
     def _area(self, remainder: Remainder) -> Area:
@@ -236,6 +240,8 @@ class StreetLocator:
         title = network.title(min(candidates, key=candidates.__getitem__))
         if part.mention.loss >= DOUBTFUL:
             return Match("U", f"The locator has no street of just this name. It has {title}.")
+        if number is None and _is_nameless(name_in(parse.tokens, *part.mention[:2])):
+            return Match("U", f"{title} is what the locator calls a road that has no name.")
         if number is None:
             return self._decide(network.whole(candidates), area) or Match("U", "Too many streets.")
         if match := self._numbered(parse, part, number, area):
@@ -368,6 +374,11 @@ class StreetLocator:
             match = corrected or self._decide(options, self._area(remainder))
             return _near(match) if match and match.status == "M" and remainder.is_near else match
         return None
+
+
+def _is_nameless(words: Sequence[Word]) -> bool:
+    own = [word for word in words if "nameless" in word.roles or "sure_type" not in word.roles]
+    return bool(own) and all("nameless" in word.roles for word in own)
 
 
 def _near(match: Match) -> Match:

@@ -249,6 +249,10 @@ def split_names(title: str, vocabulary: Vocabulary) -> list[str]:
     names = []
     for part in _OTHER_NAME.split(_REMARK.sub(" ", title)):
         part = " ".join(part.split())
+        # A register may sort "Los Rosales" as "Rosales, Los".
+        name, _, last = part.rpartition(", ")
+        if name and len(last) > 1 and "particle" in vocabulary.word(last).roles:
+            part = name
         routes = _ROUTE_LIST.fullmatch(part)
         # F 1/4 Rd is one street.
         if routes and route_of([w for w in vocabulary.tokens(f"{routes[1]} 1").words if w.core]):

@@ -19,6 +19,7 @@ from .stored_keys import load_keys
 # One of two namesakes may meet the street twice, as a crescent does.
 _SAME_CROSSING_METRES = 200
 _MOST_CANDIDATES = 40
+_LONGER_STRETCH = 5
 # Where to look for the next cross street. One that meets a street more often runs along it.
 _POINTS_TO_NEXT_STREET, _CROSS_STREET_METRES, _MOST_MEETINGS = 100, 100, 8
 _WINDS = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
@@ -39,8 +40,7 @@ class Network:
 
     def numbered(self, candidates: Candidates, number: Number) -> list[Option]:
         """List the houses, blocks or markers that the data has for a number."""
-        follows = self.index.vocabulary.number_follows
-        return self._options(candidates, number, lambda layout: layout.sites(number, follows))
+        return self._options(candidates, number, lambda layout: layout.sites(number))
 
     def beside(self, candidates: Candidates, number: Number) -> list[Option]:
         """List the places next to a house number that the data lacks."""
@@ -56,7 +56,7 @@ class Network:
 
         def sites(layout: Layout) -> list[Site]:
             closest = layout.closest_number(number.house)
-            return layout.sites(Number(closest, number.is_block), False) if closest else []
+            return layout.sites(Number(closest, number.is_block)) if closest else []
 
         return self._options(candidates, None, sites)
 
@@ -83,7 +83,7 @@ class Network:
 
     def stretches(self, streets: Candidates, ones: Candidates, others: Candidates) -> list[Option]:
         """List the middles of a street's stretches between two others."""
-        return [
+        options = [
             Option(
                 f"{self.title(street)} between {self.title(one)} and {self.title(other)}",
                 "block",
@@ -96,6 +96,9 @@ class Network:
             for other, other_loss, end in self._ends(street, others)
             if one != other
         ]
+        # A far longer one joins a crossing to its namesake in another town.
+        longest = _LONGER_STRETCH * min((option.spots[0].radius for option in options), default=0)
+        return [option for option in options if option.spots[0].radius <= max(longest, 500)]
 
     def sides(self, streets: Candidates, others: Candidates, wind: str) -> list[Option]:
         """List a street's stretches on one side of another, such as `nw`, to the next street."""
@@ -217,7 +220,8 @@ class Network:
 
     def _layout(self, street: int) -> Layout:
         ids = self.index.streets[street].ids
-        return Layout(self._store.segments(ids), self._store.houses(ids))
+        follows = self.index.vocabulary.number_follows
+        return Layout(self._store.segments(ids), self._store.houses(ids), follows)
 
     @cached_property
     def _highway_rows(self) -> set[int]:

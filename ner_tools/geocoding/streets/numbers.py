@@ -1,6 +1,7 @@
 """House numbers, as reference data and reports write them."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ _HOUSE = re.compile(
     r"(?P<value>\d{1,7})(?!\d)(?P<suffix>.*)"
 )
 _THOUSANDS = re.compile(r"(?<![\d,.])(\d{1,3})[,.](\d{3})(?![\d,.])")
-_COUNTRY_PREFIX = re.compile(r"^[a-z]{1,2}-(?=\d{4})")
+_COUNTRY_OR_TOWN = re.compile(r"^[a-z]{1,2}-(?=\d{4})|(?<=\d{4}) \D{3,}$")
 _WITH_DISTRICT = re.compile(
     r"(\d{5})[- ]?\d{3,4}"  # ZIP+4, and Brazil's
     r"|(\d{4})(?:-\d{3}| ?[a-z]{2})"  # Portugal's and the Netherlands'
@@ -51,6 +52,12 @@ class HouseNumber(NamedTuple):
             return range(0)
         return range(first, self.value + 1, 1 if (self.value - first) % 2 else 2)
 
+    def houses(self, number_follows: bool) -> Sequence[int]:
+        """Return the plain numbers that a pair in reference data stands for: 12-18, or 2/16."""
+        if self.prefix.endswith("-"):
+            return self.spanned()
+        return [(self.first_of_pair or 0) if number_follows else self.value]
+
     def __str__(self) -> str:
         if self.prefix in MARKERS:
             return f"{self.prefix} {self.value}{self.suffix.upper()}"
@@ -83,7 +90,7 @@ def read_house_number(written: str) -> HouseNumber | None:
         return None
     prefix = (parts["prefix"] or "").replace(" ", "")
     prefix = prefix.lstrip("0") if prefix[1:2].isdecimal() else prefix
-    suffix = parts["suffix"].strip(" -").replace(" ", "")
+    suffix = parts["suffix"].strip(" -/").replace(" ", "")
     if prefix not in MARKERS or suffix == ".0":
         suffix = _HALVES.get(suffix, suffix)
     return HouseNumber(
@@ -115,7 +122,7 @@ def postcode_keys(written: str) -> tuple[str, ...]:
     Each starts with a digit, as no town does. Leading zeros are left out, as number fields lose
     them.
     """
-    text = _COUNTRY_PREFIX.sub("", written.strip().casefold())
+    text = _COUNTRY_OR_TOWN.sub("", written.strip().casefold())
     whole = "".join(filter(str.isalnum, text))
     if not any(digit in whole for digit in "123456789"):
         return ()

@@ -279,7 +279,8 @@ def _read_as_town(
     if is_in_place and is_region and len(name) > 3:
         remainder.region = name
     is_venue = any(word.roles & {"venue", "filler", "unit", "common"} for word in words)
-    if is_in_place and joiners and not (is_region or is_venue):
+    has_region = stop <= phrase.positions[-1]
+    if is_in_place and (joiners or has_region) and not (is_region or is_venue):
         remainder.unknown_place = remainder.unknown_place or name
     return False
 

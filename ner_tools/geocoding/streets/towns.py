@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from ...core.cache import cached
 from ..places.keys import place_key
@@ -26,6 +28,7 @@ _FURTHEST_METRES = 15_000
 _BORDER_METRES = 300
 _NEIGHBOURING_DEGREES = 1.0
 _LARGE_TOWN = 50_000
+_SHORTEST_MISSPELT = 5
 
 
 #: Which towns count: the locator's own, also those that are near or large, or any on earth.
@@ -54,8 +57,9 @@ class Towns:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._own_centres = lru_cache(10_000)(self._find_own_centres)
+        self._names = [key for key in store.towns if not is_postcode(key)]
         #: Whether the rows name their towns, so that any other town is not theirs.
-        self.are_known = any(not is_postcode(key) for key in store.towns)
+        self.are_known = bool(self._names)
 
     def is_town(self, name: str, scope: Scope = "own") -> bool:
         """Tell whether a phrase is the name of a town."""
@@ -68,6 +72,13 @@ class Towns:
             or self._is_within(centre, _NEIGHBOURING_DEGREES)
             for centre in _centres_on_earth(key)
         )
+
+    def is_misspelt(self, name: str) -> bool:
+        """Tell whether a phrase is one letter from a town that the rows name."""
+        key = place_key(name)
+        if len(key) < _SHORTEST_MISSPELT or is_postcode(key):
+            return False
+        return bool(process.extractOne(key, self._names, scorer=OSA.distance, score_cutoff=1))
 
     def is_region(self, name: str) -> bool:
         """Tell whether a name is that of a state or province."""

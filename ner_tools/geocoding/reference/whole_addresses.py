@@ -1,0 +1,102 @@
+"""Split a cell of reference data that holds a whole address."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...gis.tables import Table
+from ..streets.words import Tokens, Word, every_language
+from .columns import columns_named_as
+
+NUMBER = r"[NSEW]?\d[\dNSEW]*(?:[-/]\d+)?(?:[A-Z½]| 1/2)?"
+
+_LEADING_UNIT = re.compile(r"(\w+)\.? #?[\w-]{1,5},? +(?=\d)")
+_NUMBER_THEN_STREET = re.compile(rf"({NUMBER}),? +(\S+ .*|\D{{5,}}.*)", re.IGNORECASE)
+_STREET_THEN_NUMBER = re.compile(rf"(\D{{5,}}?),? ({NUMBER})(,.*| - .*)?", re.IGNORECASE)
+# In "130 A Birch Ave" the letter is the house's, and in "130 A St" the street's.
+_DOOR_LETTER = re.compile(r"([A-DF-H]) +(?=\S+ +\S{3})", re.IGNORECASE)
+_POSTCODE = re.compile(
+    r"\b(?:\d{4,6}(?:-\d{3,4})?|[a-z]{1,2}\d[a-z\d]? ?\d[a-z][a-z\d])\b", re.IGNORECASE
+)
+
+
+class WholeAddress(NamedTuple):
+    """An address in parts, without its unit. Several towns are joined by semicolons."""
+
+    number: str
+    street: str
+    town: str
+    postcode: str
+
+
+def address_column(table: Table) -> int | None:
+    """Find the field that is named as a whole address."""
+    return next(iter(columns_named_as(table, "address")), None)
+
+
+def split_address(cell: str, *, number_may_follow: bool) -> WholeAddress | None:
+    """Split a cell. None if it holds no house number and street."""
+    unit = _LEADING_UNIT.match(cell)
+    if unit and "unit" in every_language().word(unit[1]).roles:
+        cell = cell[unit.end() :]
+    if parts := _NUMBER_THEN_STREET.fullmatch(cell):
+        number, rest = parts.groups()
+        if (letter := _DOOR_LETTER.match(rest)) and not _is_type(rest.split()[1]):
+            number, rest = f"{number}{letter[1]}", rest[letter.end() :]
+    elif number_may_follow and (parts := _STREET_THEN_NUMBER.fullmatch(cell)):
+        number, rest = parts[2], f"{parts[1]},{parts[3] or ''}"
+    else:
+        return None
+    return WholeAddress(number, *_street_and_areas(rest))
+
+
+def _is_type(written: str) -> bool:
+    return "sure_type" in every_language().word(written).roles
+
+
+@lru_cache(10_000)
+def _street_and_areas(text: str) -> tuple[str, str, str]:
+    """Return the street, the towns and the postcode in what follows a house number."""
+    first, _, rest = text.partition(",")
+    tokens = every_language().tokens(first)
+    stop = _end_of_street(tokens, has_comma=bool(rest))
+    street = tokens.written(0, stop) if stop < len(tokens.words) else first
+    chunks = [first[len(street) :], *re.split(",| - ", rest)]
+    towns: list[str] = []
+    postcodes = []
+    for chunk in chunks:
+        postcodes += _POSTCODE.findall(chunk) if not _is_unit(chunk) else []
+        words = _POSTCODE.sub("", chunk).split()
+        while words and "region" in every_language().word(words[-1]).roles and (towns or words[1:]):
+            words.pop()
+        town = " ".join(words).strip(" -.")
+        if len(town) > 2 and not _is_unit(town) and not any(map(str.isdecimal, town)):
+            towns.append(town)
+    return street, ";".join(towns), "".join(postcodes[-1:])
+
+
+def _is_unit(chunk: str) -> bool:
+    words = every_language().tokens(chunk).words
+    return len(words) > 1 and _opens_unit(words[0], words[1])
+
+
+def _opens_unit(word: Word, following: Word) -> bool:
+    # FL is also Florida, as in FL 33101.
+    return "unit" in word.roles and following.kind != "word" and len(following.text) < 5
+
+
+def _end_of_street(tokens: Tokens, *, has_comma: bool) -> int:
+    """Find where a street's name ends: at a unit, or at its type if a town and postcode follow."""
+    words = tokens.words
+    for position in range(2, len(words) - 1):
+        if _opens_unit(words[position], words[position + 1]):
+            return position
+    if not has_comma and len(words) > 3 and _POSTCODE.fullmatch(tokens.text.split()[-1]):
+        for position in range(1, len(words) - 2):
+            if {"sure_type", "trails"} <= words[position].roles and not words[position + 1].types:
+                is_route = words[position + 1].kind == "digits"
+                has_quadrant = (
+                    0 < len(words[position + 1].text) < 3 and words[position + 1].direction
+                )
+                return position + 1 + bool(is_route or has_quadrant)
+    return len(words)
