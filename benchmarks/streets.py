@@ -62,9 +62,27 @@ def typed(options):
             f"{sum(each <= m.radius for each, m in placed) / len(placed):.0%} of points within "
             f"their radius (median {statistics.median(m.radius for _, m in placed):.0f} m)"
         )
+        report_shift([(m, row) for m, row in zip(matches, rows, strict=True) if m.status == "M"])
         for row, match, metres in zip(rows, matches, gaps, strict=True):
             if options.misses and (metres is None or metres > 200):
                 print(f"  {row['address']}: {metres and round(metres)} {match.message or ''}")
+
+
+def report_shift(pairs):
+    """Say so if the agency's points all lie to one side of ours, which no radius should cover."""
+    east = statistics.median(float(row["lon"]) - match.longitude for match, row in pairs)
+    north = statistics.median(float(row["lat"]) - match.latitude for match, row in pairs)
+    first = pairs[0][0]
+    metres = gap(first, first.longitude + east, first.latitude + north)
+    if metres > 25:
+        n_within = sum(
+            gap(match, float(row["lon"]) - east, float(row["lat"]) - north) <= match.radius
+            for match, row in pairs
+        )
+        print(
+            f"  The agency's points are shifted by {metres:.0f} m. Without that, "
+            f"{n_within / len(pairs):.0%} are within their radius."
+        )
 
 
 def whole_streets(options):

@@ -14,7 +14,13 @@ from .whole_addresses import address_column
 
 USUAL_NAMES = FIELDS["roles"]
 _MOST_OTHERS = 0.5
-_RANGE_WORDS = {word: kind for kind, words in FIELDS["ranges"].items() for word in words}
+# The longest first: fim_par is not f_impar.
+_RANGE_WORDS = dict(
+    sorted(
+        ((word, kind) for kind, words in FIELDS["ranges"].items() for word in words),
+        key=lambda pair: -len(pair[0]),
+    )
+)
 
 
 def find_roles(table: Table, field_map: Sequence[tuple[str, str]]) -> Roles:
@@ -39,7 +45,9 @@ def find_roles(table: Table, field_map: Sequence[tuple[str, str]]) -> Roles:
         if role not in roles and columns:
             roles[role] = columns
     is_split = "street" in roles and "number" in roles
-    other_name = find_column(table, FIELDS["buildings"]["name"]) if is_split else address_column(table)
+    other_name = (
+        find_column(table, FIELDS["buildings"]["name"]) if is_split else address_column(table)
+    )
     if "name" not in roles and other_name is not None:
         roles["name"] = [other_name]
     _check_guesses(table, roles, sample, taken)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise, product
 from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
 
 from ..matches import METRES_PER_DEGREE
 from ..store import Line
@@ -63,6 +64,14 @@ def _scale(origin: Spot) -> Line:
 def coordinates_of(spots: Sequence[Spot]) -> Line:
     """Return a row of longitude and latitude for each point."""
     return np.array([(spot.longitude, spot.latitude) for spot in spots])
+
+
+def linestrings(lines: Sequence[Line]) -> Any:
+    """Return an array of shapely's lines. One call is far quicker than one for each."""
+    if not lines:
+        return np.array([], object)
+    owners = np.repeat(np.arange(len(lines)), list(map(len, lines)))
+    return shapely.linestrings(np.concatenate(lines), indices=owners)
 
 
 def centre(spots: Sequence[Spot]) -> Spot:

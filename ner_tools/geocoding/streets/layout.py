@@ -9,7 +9,7 @@ import shapely
 
 from ..places.keys import place_key
 from ..store import Houses, Line, Segment
-from .geometry import Areas, Path, Spot, centre, middle
+from .geometry import Areas, Path, Spot, centre, linestrings, middle
 from .numbers import (
     MARKERS,
     NUMBERS_IN_BLOCK,
@@ -78,7 +78,9 @@ class Layout:
         )
         if not self.is_compound:
             self._add_houses(
-                (HouseNumber("", v), row) for pair, row in pairs for v in pair.houses(number_follows)
+                (HouseNumber("", v), row)
+                for pair, row in pairs
+                for v in pair.houses(number_follows)
             )
         self._blocks: dict[tuple[str, int, int], Site | None] = {}
 
@@ -100,8 +102,7 @@ class Layout:
     @cached_property
     def lines(self) -> Any:
         """The lines in degrees, as an array of shapely's."""
-        owners = np.repeat(np.arange(len(self.paths)), [len(path.line) for path in self.paths])
-        return shapely.linestrings(np.concatenate([p.line for p in self.paths]), indices=owners)
+        return linestrings([path.line for path in self.paths])
 
     @cached_property
     def tree(self) -> Any:

@@ -10,7 +10,7 @@ import shapely
 from ..store import Line, Store
 from .choice import Option
 from .crossings import crossing_spots, on_side, run_towards, stretch_between
-from .geometry import Spot, coordinates_of, in_degrees, middle
+from .geometry import Spot, coordinates_of, in_degrees, linestrings, middle
 from .layout import Layout, Site
 from .names import DOUBTFUL, ROUTE, Candidates, StreetIndex
 from .numbers import HouseNumber, Number
@@ -206,7 +206,7 @@ class Network:
     def _tree(self) -> tuple[shapely.STRtree, "np.ndarray"]:
         """Index every line and address point, with the id of its street's row."""
         lines, points = self._store.all_lines(), self._store.all_points()
-        shapes = [shapely.LineString(line) for _, line in lines]
+        shapes = linestrings([line for _, line in lines])
         owners = np.array([row for row, _ in lines] + points[:, 0].tolist(), int)
         return shapely.STRtree([*shapes, *shapely.points(points[:, 1:])]), owners
 

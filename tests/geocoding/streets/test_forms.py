@@ -26,6 +26,9 @@ AMERICAN_FORMS = """
     212 Alder St APT#4 | U4/212 Alder St | 212 Alder St, 2 miles north of town -> 212 Alder St
     150 Foxglave Ln | 150 Foxglve Ln | 150 Foxxglove Ln -> 150 Foxglove Ln
     Alder St & Jupiper Ave -> Alder St & Juniper Ave
+    I/F/O 212 Alder St -> 212 Alder St
+    C/O Alder St & Juniper Ave | N/W/C Alder St and Juniper Ave -> Alder St & Juniper Ave
+    34-XX Harlow Ave -> 34-00 block of Harlow Ave
     402, 212 Alder St | O/S 212 Alder St -> 212 Alder St
     200 blockof Alder St -> 200 block of Alder St
     204 Foxglove Ln -> near 204 Foxglove Ln
@@ -181,6 +184,8 @@ ABROAD = {
             road("Calle de Alcázar", (0, 0), (400, 0), 1, 100),
             road("Avenida General Olmo", (200, -200), (200, 200), 1, 100),
             road("Calle 26", (0, 900), (900, 900)),
+            road("Paseo Adolfo López Ferrán", (0, 2000), (400, 2000), 1, 100),
+            road("Calle Rosales, Los", (0, 2500), (400, 2500), 1, 100),
             road("Calle 26 Sur", (0, -900), (900, -900)),
             road("Carrera 7", (700, -1000), (700, 1000)),
             road("Carrera 26", (300, 800), (300, 1000)),
@@ -194,6 +199,9 @@ ABROAD = {
         Calle 26 Sur con Cra 7 -> Calle 26 Sur & Carrera 7
         Calle 26 # 7-45 | Cll 26 No. 7 - 45 | CL 26 7 45 -> near Calle 26 # 7-45
         Calle Alcázar, a la altura del número 42 -> Calle de Alcázar 42
+        Calle Alcázar a la altura del 42 | C/ Alcázar 42, 2-B -> Calle de Alcázar 42
+        P.º López Ferrán 9 -> Paseo Adolfo López Ferrán 9
+        Calle Los Rosales 9 -> Calle Rosales 9
         Calle 5 de Mayo 12 -> Calle Cinco de Mayo 12
         Calle 26A con Carrera 7 | Carrera 7 con Calle 26 A -> None
         Carrera 26 con Carrera 7 | Plaza Alcázar 42 -> None
@@ -224,12 +232,15 @@ ABROAD = {
             road("Rue de l'Écluse", (0, 0), (400, 0), 1, 100),
             road("Boulevard Saint-Aubin Est", (200, -200), (200, 200), 1, 100),
             road("Boulevard Saint-Aubin Ouest", (200, -900), (200, -500), 1, 100),
+            road("Rue du 8 Mai 1945", (0, 950), (400, 950), 1, 100),
             road("3e Avenue", (0, 150), (400, 150), 1, 100),
         ],
         """
         12, rue de l’Écluse | 12 R DE L ECLUSE | 12 rue Ecluse, 75011 -> 12 Rue de l'Écluse
         12 bis rue de l'Écluse | 12bis, rue de l'Écluse -> 12 bis Rue de l'Écluse
         40 boul. St-Aubin O. -> 40 Boulevard Saint-Aubin Ouest
+        4 rue du 8 Mai -> 4 Rue du 8 Mai 1945
+        4 rue du 9 Mai -> None
         40, 3e avenue | 40 3ème Av. -> 40 3e Avenue
         angle rue de l'Écluse et bd St-Aubin -> Rue de l'Écluse & Boulevard Saint-Aubin Est
         12 impasse de l'Écluse | 40 boulevard Saint-Aubin -> None
@@ -346,3 +357,74 @@ def test_a_town_or_a_postcode_holds_an_address(tmp_path):
             assert match_of(geocoder, f"8 Quay St, {town}").status == "U"
         for postcode in ("33333", "Oberby 22222", "AB1 2CD"):
             assert match_of(geocoder, f"5 Mill Rd {postcode}").status == "U"
+
+
+def test_a_branch_of_a_route_is_a_road_of_its_own(tmp_path):
+    names = (
+        "US Hwy 19|US Hwy 19 Bus|Old US Hwy 19|I-35 Svc Rd|State Loop 36|Pvt Rd 44|Concession 4 Rd"
+    )
+    streets = [
+        road(name, (0, 900 * i), (200, 900 * i), 1, 100) for i, name in enumerate(names.split("|"))
+    ]
+    table = cases("""
+        50 US 19 -> 50 US Hwy 19
+        50 Business 19 | 50 BUS US 19 | 50 US-19 Business -> 50 US Hwy 19 Bus
+        50 Old Hwy 19 -> 50 Old US Hwy 19
+        50 IH 35 SVRD | 50 I-35 Frontage Rd -> 50 I-35 Svc Rd
+        50 Loop 36 | 50 SL 36 -> 50 State Loop 36
+        50 PR 44 | 50 Private Road 44 -> 50 Pvt Rd 44
+        50 Concession Road 4 -> 50 Concession 4 Rd
+        50 US 19 Bypass | 50 I-35 | 50 Spur 36 | 50 Hwy 36 | 50 Business 35 | 50 CR 44 -> None
+    """)
+    with opened(build(tmp_path, streets)) as geocoder:
+        assert [(each, str(match_of(geocoder, each).address)) for each, _ in table] == table
+
+
+def test_a_name_that_stands_for_no_name_gets_no_point(tmp_path):
+    names = ["Unknown", "Private Drive", "Parking Lot", "Unnamed Street", "Park Lane"]
+    streets = [road(name, (0, 900 * i), (200, 900 * i)) for i, name in enumerate(names)]
+    with opened(build(tmp_path, streets)) as geocoder:
+        assert "".join(match_of(geocoder, name).status for name in names) == "UUUUM"
+
+
+def test_ranges_of_low_and_high_numbers_and_a_block_without_any(tmp_path):
+    ranges = [(0, 200, 100), (400, 200, 200), (400, 600, 300), (800, 1000, 500), (1000, 1200, 700)]
+    streets = [road("Elm St", (a, 0), (b, 0), low, low + 99) for a, b, low in ranges]
+    with opened(build(tmp_path, streets)) as geocoder:
+        near_one_end = match_of(geocoder, "210 Elm St")
+        assert gap(match_of(geocoder, "400 block of Elm St"), 700, 0) < 5
+        assert [match_of(geocoder, f"{n} block of Elm St").status for n in (600, 800)] == ["U", "U"]
+    assert gap(near_one_end, 220, 0) < 5
+    assert gap(near_one_end, 400, 0) < near_one_end.radius
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [
+        ((2119, 2129), "02129"),
+        (("560001", "560008"), "560008"),
+        (("100-0001", "100-0005"), "100-0005"),
+        (("LS21 3AB", "LS21 9ZZ"), "LS219ZZ"),
+        (("LS2 3AB", "LS21 9ZZ"), "LS21 1AA"),
+        (("01313000", "01313900"), "01313-900"),
+        (("3511AB", "3511ZZ"), "3511 ZZ"),
+        (("8001 Oberby", "8902 Underby"), "CH-8902"),
+    ],
+)
+def test_a_postcode_counts_in_full(tmp_path, stored, typed):
+    points = [house(5, "Mill Rd", 9000 * i, 0, zip=code) for i, code in enumerate(stored)]
+    with opened(build(tmp_path, points)) as geocoder:
+        assert gap(match_of(geocoder, f"5 Mill Rd, {typed}"), 9000, 0) < 1
+
+
+def test_every_town_and_district_of_an_address_counts(tmp_path):
+    points = [
+        house(5, "Mill Rd", 0, 0, post_town="Town of Leddon", locality="Otterby"),
+        house(5, "Mill Rd", 9000, 0, post_town="Town of Leddon", locality="Wickby"),
+        house(8, "Quay St", 0, 900, post_town="Town of Leddon", locality="Otterby"),
+    ]
+    with opened(build(tmp_path, points)) as geocoder:
+        for towns in ("Wickby, Leddon", "Leddon, Wickby", "Leddon-Wickby"):
+            assert gap(match_of(geocoder, f"5 Mill Rd, {towns}"), 9000, 0) < 1
+        for towns in (", Leddon, Wickby", " Wicby", " Farby KS"):
+            assert match_of(geocoder, f"8 Quay St{towns}").status == "U"

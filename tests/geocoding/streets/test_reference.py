@@ -1,5 +1,8 @@
 """Reference data as agencies store it, corrections, candidates and vague points."""
 
+import sqlite3
+from contextlib import closing
+
 import osmium
 import pytest
 
@@ -26,6 +29,8 @@ def built_with_warnings(folder, *layers, **options):
         "FromAddr_L ToAddr_L FromAddr_R ToAddr_R",
         "LFROMHN LTOHN RFROMHN RTOHN",
         "LO_NUM_L HI_NUM_L LO_NUM_R HI_NUM_R",
+        "L_ADRS_FROM L_ADRS_TO R_ADRS_FROM R_ADRS_TO",
+        "lg_ini_imp lg_fim_imp lg_ini_par lg_fim_par",
         "AFL_VAL ATL_VAL AFR_VAL ATR_VAL",
     ],
 )
@@ -68,6 +73,97 @@ def test_nena_parts_are_joined(tmp_path):
         assert match_of(geocoder, "N151 Oak St").address == "N151 Oak Street"
         assert match_of(geocoder, "150 Oak Ave").status == "U"
         assert match_of(geocoder, "150 Oak St, Oberby").status == "U"
+
+
+REGISTERS = """
+    HSE_NBR HSE_FRAC_NBR HSE_DIR_CD STR_NM STR_SFX_CD ZIP_CD
+    12|1/2|N|OAK|ST|90012
+    12 1/2 N Oak St 90012 -> 12½ N OAK ST
+
+    CIVIC_NO CIVIC_NO_SUFFIX OFFICIAL_STREET_NAME OFFICIAL_STREET_TYPE CSD_ENG_NAME
+    4|A|Oak|CRES|Oberby
+    4A Oak Cr, Oberby -> 4A Oak CRES
+
+    NUMBER_FIRST STREET_NAME STREET_TYPE_CODE STREET_SUFFIX_CODE LOCALITY_NAME
+    4|OAK|STREET|EX|Oberby
+    4 Oak St Ext, Oberby -> 4 OAK STREET EX
+
+    BUILDING_NAME BUILDING_NUMBER THOROUGHFARE POST_TOWN
+    14A||OAK LANE|Oberby
+    14a Oak Ln, Oberby -> 14A OAK LANE
+
+    VIA_CLASE VIA_PAR VIA_NOMBRE NUMERO MUNICIPIO
+    CALLE|DEL|OLMO|4|Oberby
+    C/ Olmo 4, Oberby -> CALLE DEL OLMO 4
+
+    NOMBRE CLASE NUMEXT NOMASEN
+    OLMO|CALLE|4|Oberby
+    Calle Olmo 4, Col. Oberby -> CALLE OLMO 4
+
+    NOM_TIPO_SEGLOGR NOM_TITULO_SEGLOGR NOM_SEGLOGR NUM_ENDERECO CEP
+    RUA|DOUTOR|LIMA|4|01310100
+    R. Dr. Lima, 4, 01310-100 -> RUA DOUTOR LIMA 4
+
+    numero rep nom_voie nom_commune
+    4|bis|Rue Verte|Oberby
+    4B rue Verte, Oberby -> 4 bis Rue Verte
+
+    gmd str hnr adz
+    Oberby|Ulmenweg|4|a
+    Oberby, Ulmenweg 4a -> Ulmenweg 4A
+
+    OWNER_CITY SITUS_ADDRESS
+    Miami|12 OAK ST APT 4 OBERBY KS 67001
+    12 Oak St, Oberby -> 12 OAK ST
+
+    ADDRESS
+    Flat 3, 12 Oak Rd, Oberby, LS2 7EW
+    12 Oak Rd, Oberby -> 12 Oak Rd
+
+    ADDRESS
+    12 A OAK AVE NW OBERBY KS 67001
+    12A Oak Ave NW 67001 -> 12A OAK AVE NW
+
+    number street city
+    2/16|Oak Rd|Oberby
+    16 Oak Rd, Oberby -> 16 Oak Rd
+
+    number street city
+    12;rear|Oak Rd|Oberby
+    12 Oak Rd, Oberby -> 12 Oak Rd
+"""
+
+
+@pytest.mark.parametrize("register", REGISTERS.split("\n\n"))
+def test_registers_need_no_field_map(tmp_path, register):
+    fields, values, case = map(str.strip, register.strip().splitlines())
+    address, title = case.split(" -> ")
+    row = dict(zip(fields.split(), values.split("|"), strict=True))
+    with opened(build(tmp_path, [(point(*at(0, 0)), row)])) as geocoder:
+        assert match_of(geocoder, address).address == title
+
+
+def test_a_bare_name_is_not_passed_over_for_a_field_of_other_names(tmp_path):
+    def segment(north, name, quadrant, alias):
+        fields = {"PREDIR": "E", "NAME": name, "POSTDIR": quadrant, "A1_NAME": alias}
+        fields |= {"A1_POSTTYPE": alias and "BLVD", "from": 700, "to": 799}
+        return line(at(0, north), at(200, north)), fields
+
+    rows = [segment(0, "900", "S", "HARVEY"), segment(900, "900", "N", None)]
+    with opened(build(tmp_path, rows)) as geocoder:
+        assert gap(match_of(geocoder, "750 E 900 N"), 101, 900) < 2
+
+
+def test_saved_keys_give_way_to_changed_word_lists(tmp_path):
+    locator = build(tmp_path, [road("Mill Rd", (0, 0), (200, 0), 1, 100)]).out_locator
+    for change, status in (
+        ("keys = replace(keys, 'mill', 'quay')", "U"),
+        ("fingerprint = 'of other lists'", "M"),
+    ):
+        with closing(sqlite3.connect(locator)) as database, database:
+            database.execute(f"UPDATE street_keys SET {change}")
+        with opened(locator) as geocoder:
+            assert match_of(geocoder, "50 Mill Rd").status == status
 
 
 def test_every_house_number_is_kept_and_every_other_row_is_counted(tmp_path):
@@ -126,6 +222,8 @@ def test_openstreetmap_interpolation_relations_exits_and_large_places(tmp_path):
         (900, 900, {}),
         (50, 50, {"place": "borough", "name": "Eastby"}),
         (60, 60, {"place": "province", "name": "Westmark"}),
+        (0, 2000, {"addr:housenumber": "9a", **street}),
+        (400, 2000, {"addr:housenumber": "9e", **street}),
     ]
     elements = osmium.osm.mutable
     with osmium.SimpleWriter(tmp_path / "a.osm.pbf") as writer:
@@ -133,9 +231,16 @@ def test_openstreetmap_interpolation_relations_exits_and_large_places(tmp_path):
             writer.add_node(elements.Node(id=number, location=at(east, north), tags=tags))
         writer.add_way(elements.Way(id=1, nodes=[1, 2], tags={"addr:interpolation": "even"}))
         writer.add_way(elements.Way(id=2, nodes=[4, 5], tags={"highway": "motorway", "ref": "M7"}))
+        for number, rule in ((3, "alphabetic"), (4, "yes")):
+            tags = {"addr:interpolation": rule}
+            writer.add_way(elements.Way(id=number, nodes=[8, 9], tags=tags))
         tags = {"type": "associatedStreet", "name": "Quay Street"}
         writer.add_relation(elements.Relation(id=1, members=[("n", 3, "house")], tags=tags))
-    with opened(build(tmp_path, tmp_path / "a.osm.pbf")) as geocoder:
+    locator, warnings = built_with_warnings(tmp_path, tmp_path / "a.osm.pbf")
+    assert "two numbered ends (way 4)" in warnings
+    assert "larger than a town (node 7)" in warnings
+    with opened(locator) as geocoder:
+        assert gap(match_of(geocoder, "9d Mill Rd"), 300, 2000) < 1
         assert gap(match_of(geocoder, "22 Mill Rd"), 200, 0) < 1
         assert gap(match_of(geocoder, "7 Quay St"), 0, 500) < 1
         assert gap(match_of(geocoder, "M7 junction 12"), 0, 900) < 1
