@@ -86,7 +86,7 @@ FORMATS = {
     ".csv": Format(),
     ".xlsx": Format(most_fields=16_384, most_rows=1_048_575),
     # A desktop stores these rows in a geodatabase of some kind.
-    EXCHANGE_SUFFIX: _GEODATABASE,
+    EXCHANGE_SUFFIX: replace(_GEODATABASE, holds_binary=True),
 }
 
 
