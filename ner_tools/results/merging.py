@@ -34,12 +34,13 @@ class Merger:
         text, stamp, deleted = result.document.text, rows[0].stamp, deleted_from(rows)
         fresh = _without_deleted(result.locations, rows, deleted)
         has_changed = bool(text and stamp.text) and text_hash(text) != stamp.text
+        has_changed |= result.document.source_hash != stamp.source and _is_refiled(fresh, rows)
         if not stamp.source and not result.document.stored:
             rows = [self._with_likely_edits(row, result) for row in rows]
         old_primary = primary_row(rows)
         pairs = _paired(fresh, rows, has_changed=has_changed)
         merged = [
-            (row, self._kept(each, row, has_changed=has_changed or _is_refiled(each, row)))
+            (row, self._kept(each, row, has_changed=has_changed))
             if (row := pairs.get(index))
             else (None, self._inheriting(each, old_primary))
             for index, each in enumerate(fresh)
@@ -155,20 +156,20 @@ def _overlap(one: str | None, other: str | None) -> bool:
     return bool(one and other) and shorter in longer
 
 
-def _is_refiled(location: Location, row: StoredRow) -> bool:
+def _is_refiled(fresh: Sequence[Location], rows: Sequence[StoredRow]) -> bool:
     """Tell whether the record's own address has changed."""
-    known = (row.stamp.address, text_hash(row.address))
-    return location.located_by == "field" and text_hash(location.address) not in known
+    known = {each for row in rows for each in (row.stamp.address, text_hash(row.address))}
+    return any(e.located_by == "field" and text_hash(e.address) not in known for e in fresh)
 
 
 def _with_one_primary(
     merged: Sequence[tuple[StoredRow | None, Location]], old: StoredRow
 ) -> list[Location]:
     """Keep a primary row that the user chose or placed. A point by hand beats none."""
-    is_held = old.is_chosen or old.is_pinned or (old.is_corrected and bool(old.address))
     # A correction to the model's own choice has already been weighed against the other rows.
-    is_held |= any(each.is_primary and each.located_by == "hand" for _, each in merged) and (
-        bool(old.address)
+    is_weighed = any(each.is_primary and each.located_by == "hand" for _, each in merged)
+    is_held = (
+        old.is_chosen or old.is_pinned or (bool(old.address) and (old.is_corrected or is_weighed))
     )
 
     def rank(pair: tuple[StoredRow | None, Location]) -> tuple[bool, ...]:

@@ -78,8 +78,12 @@ class Update:
         )
         n_pending += _fill(spool, filter(None, map(self._restored, outdated)))
         for key in dict.fromkeys([*outdated, *edited]):
-            for rows in () if key in self.read_keys else self._documents_under(key):
-                self._rematch(rows, is_outdated=self._is_outdated(reports[key]))
+            if key in self.read_keys:
+                continue
+            report = reports[key]
+            is_one = self._layout.is_located and report.stamp.source and not report.is_ambiguous
+            for rows in [self._report_under(key)] if is_one else self._documents_under(key):
+                self._rematch(rows, is_outdated=self._is_outdated(report))
         return n_pending
 
     def select_stored(self, spool: Spool[SourceDocument]) -> int:

@@ -586,3 +586,37 @@ def test_a_value_moved_between_fields_of_like_names_is_an_edit(update, locator, 
     ]
     stored = recognise(open_table(edited_copy(tmp_path / "out.csv", copy, swap).as_posix()))
     assert not list(stored.documents())[1][0].has_edits
+
+
+@pytest.mark.parametrize(
+    ("time", "precision", "hour"),
+    [("2025-03-03T02:30:00", "minute", "2"), ("3/2/2025", "day", None), (None, None, None)],
+)
+def test_the_hour_follows_a_corrected_time(update, tmp_path, time, precision, hour):
+    edit = partial(set_first, "Event_time", time)
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", edit)
+    for reports in ({}, {"A1": f"{MONDAY['A1']} More."}):
+        row = read_rows(update(reports, copy))[0]
+        assert (row["Event_time"], row["Event_precision"], row["Event_hour"]) == (
+            time,
+            precision,
+            hour,
+        )
+
+
+def test_a_report_that_was_appended_twice_counts_once(update, tmp_path):
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", lambda rows: rows * 2)
+    assert sum(int(row["Is_primary"]) for row in read_rows(update({}, copy))) == len(MONDAY)
+    rows = read_rows(update({"A2": f"{MONDAY['A2']} More."}, copy))
+    assert addresses(rows, "A2") == [("150 Canal Blvd", 0), ("305 Main St", 1)]
+
+
+def test_deleted_fields_of_ours_come_back(update, tmp_path):
+    def drop(rows):
+        gone = ("Is_primary", "Longitude", "Latitude")
+        return [{name: value for name, value in row.items() if name not in gone} for row in rows]
+
+    before = read_rows(first := update(MONDAY, "out.csv"))
+    copy = edited_copy(first, tmp_path / "copy.csv", drop)
+    update({"B1": "A theft."}, copy)
+    assert by_report(read_rows(update({}, copy))[:-1]) == by_report(before)

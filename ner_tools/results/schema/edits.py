@@ -89,8 +89,9 @@ class RowReader:
         """Return a row with its edits. `point` is its geometry's longitude and latitude."""
         written = Stamp.decode(values.get(own.STAMP.name))
         edited = self._edited(values, written) if written else self._not_in_text(values)
-        is_primary = not written or bool(written.flags & stamps.PRIMARY)
-        if own.IS_PRIMARY.name in values:
+        is_primary = own.IS_PRIMARY.name not in values
+        is_primary = bool(written.flags & stamps.PRIMARY) if written else is_primary
+        if plain(values.get(own.IS_PRIMARY.name)):
             is_primary = canonical(values[own.IS_PRIMARY.name]) == "1"
         if written and self._filed_field in edited:
             self._follow_filed_address(values, edited, written)
@@ -102,7 +103,7 @@ class RowReader:
         if not values.get(own.MESSAGE.name):
             edited.discard(own.MESSAGE.name)
         if not self._is_located:
-            match = self._match(values)
+            match = self._match(values, None)
             return StoredRow(
                 row, values, stamp, address, match, True, frozenset(edited), is_flagged=is_flagged
             )
@@ -112,13 +113,14 @@ class RowReader:
             edited.update(
                 name for name in _POINT_QUALITY if values.get(name) not in (None, pinned.level)
             )
+        match = pinned or self._match(values, point)
         was_primary = stamp.flags & (stamps.PRIMARY | stamps.CHOSEN) == stamps.PRIMARY
         return StoredRow(
             row,
             values,
             stamp,
             address,
-            pinned or self._match(values),
+            match,
             is_primary,
             # What geocoding fills is replaced with each new match, except the user's own message.
             frozenset(edited - (_ABOUT_THE_POINT if pinned else _REMATCHED)),
@@ -126,7 +128,8 @@ class RowReader:
             is_chosen=is_primary and not was_primary,
             is_corrected=text_hash(address) != stamp.address,
             is_edited_anew=not edited.isdisjoint([*self._address_fields, *_ABOUT_THE_POINT])
-            or bool(pinned) != bool(stamp.flags & stamps.PINNED),
+            or bool(pinned) != bool(stamp.flags & stamps.PINNED)
+            or (match.status == "M") != bool(stamp.flags & stamps.HAS_POINT),
             is_flagged=is_flagged,
             point=point,
         )
@@ -182,7 +185,7 @@ class RowReader:
             if not found[name] and _replaced(name, keys[name], unclaimed):
                 edited.add(name)
         text = values.get(own.TEXT.name)
-        if text and stamp.text and text_hash(text) != stamp.text and not self._is_cut(text):
+        if text and stamp.text and text_hash(text) != stamp.text and not _fills_a_shapefile(text):
             edited.add(own.TEXT.name)
         return edited
 
@@ -198,7 +201,7 @@ class RowReader:
     def _not_in_text(self, values: Mapping[str, Any]) -> set[str]:
         """Without a stamp, a value is surely a correction only if its text lacks it."""
         text = plain(values.get(own.TEXT.name))
-        if not text or self._is_cut(text):
+        if not text or _fills_a_shapefile(text):
             return set()
         return {
             name
@@ -207,15 +210,13 @@ class RowReader:
         }
 
     def _is_cut(self, value: Any) -> bool:
-        text = str(value)
-        is_at_limit = (
-            len(text) <= 254 and len(text.encode(errors="replace")) >= _SHAPEFILE_CUT_BYTES
-        )
-        return is_at_limit and (self._cuts_text or text.endswith("..."))
+        return _fills_a_shapefile(value) and (self._cuts_text or str(value).endswith("..."))
 
-    def _match(self, values: Mapping[str, Any]) -> Match:
+    def _match(self, values: Mapping[str, Any], point: Point | None) -> Match:
         status = plain(values.get(own.STATUS.name)).upper()
         x, y = _number(values.get(own.LONGITUDE.name)), _number(values.get(own.LATITUDE.name))
+        if point and (x is None or y is None):
+            x, y = point
         if status not in STATUS_WORDS or (status == "M" and (x is None or y is None)):
             status = "U" if self._is_located else "N"
         return Match(
@@ -323,6 +324,11 @@ def is_added(row: StoredRow) -> bool:
     return row.stamp.text == ADDED_BY_HAND and not row.stamp.source
 
 
+def _fills_a_shapefile(value: Any) -> bool:
+    text = str(value)
+    return len(text) <= 254 and len(text.encode(errors="replace")) >= _SHAPEFILE_CUT_BYTES
+
+
 def _says_hand(values: Mapping[str, Any]) -> bool:
     return plain(values.get(own.LOCATED_BY.name)).casefold() == "hand"
 
@@ -360,6 +366,7 @@ class Screen:
         wanted = (
             {*_ABOUT_THE_POINT, *address_fields, layout.filed_field} if layout.is_located else set()
         )
+        wanted.add(own.EVENT_TIME.name)
         wanted.update(layout.labels.values() if layout.is_categorised else ())
         # A cleared cell shows as a checksum that is left over, so all fields of its tag are read.
         self._tags = {tag_of(key) for name, key in layout.keys.items() if name in wanted}

@@ -47,10 +47,12 @@ def as_one_document(rows: Sequence[StoredRow]) -> list[StoredRow]:
 
     # Version 0.1 made the first exact point primary, so a later one is the user's choice.
     primary = max(rows if origin.source else reversed(rows), key=rank)
-    first_exact = next((row for row in rows if row.match.level in _EXACT), primary)
-    is_chosen = len(rows) > 1 or not primary.stamp.flags & stamps.PRIMARY
-    is_chosen &= sum(row.is_primary for row in rows) != 1 or (
-        not origin.checksums and first_exact.id < primary.id
+    first_exact = next((r for r in rows if r.match.level in _EXACT or r.is_primary), primary)
+    primaries = [row for row in rows if row.is_primary]
+    is_chosen = (
+        (not primaries and (len(rows) > 1 or not primary.stamp.flags & stamps.PRIMARY))
+        or (len(primaries) > 1 and any(row.has_edits for row in primaries))
+        or (not origin.checksums and first_exact.id < primary.id)
     )
     return [
         row._replace(

@@ -1,6 +1,6 @@
 """An output's fields, and a result's rows in them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -16,9 +16,12 @@ from ..stamp import (
     FieldNames,
     Stamp,
     address_sum,
+    as_iso_times,
+    canonical,
     cell_checksum,
     checksum,
     field_keys,
+    plain,
     text_hash,
 )
 from .names import DEFAULT_ADDRESS_FIELDS, carried_fields, label_cells, label_fields
@@ -41,6 +44,21 @@ def watched(fields: Sequence[Field], *, is_located: bool) -> dict[str, int]:
     """Return the key of each field that has checksums."""
     skipped = _UNWATCHED | _FROM_THE_MATCH if is_located else _UNWATCHED
     return field_keys(each.name for each in fields if each.name not in skipped)
+
+
+def _following_the_time(cells: Cells, edited: Collection[str]) -> Cells:
+    """Fit the hour and the precision to a corrected Event_time, unless they were corrected too."""
+    time, precision = cells.get(own.EVENT_TIME.name), cells.get(own.EVENT_PRECISION.name)
+    # As `canonical` spells a time: year, month, day, hour and minute.
+    clock = [*as_iso_times(time), canonical(time)][0].split()[3:]
+    has_clock = len(clock) == 2 and clock != ["0", "0"]
+    if has_clock != (precision in ("hour", "minute")) or not precision:
+        precision = "minute" if has_clock else "day"
+    following = {
+        own.EVENT_HOUR.name: int(clock[0]) if has_clock and clock[0].isdecimal() else None,
+        own.EVENT_PRECISION.name: precision if plain(time) else None,
+    }
+    return {name: value for name, value in following.items() if name not in edited}
 
 
 def _found_address(location: Location) -> int:
@@ -127,6 +145,8 @@ class Layout:
                 cells |= self._address_cells(location, result)
             if location.earlier:
                 cells |= location.earlier.values
+                if own.EVENT_TIME.name in location.earlier.edited:
+                    cells |= _following_the_time(cells, location.earlier.edited)
                 if location.earlier.is_flagged:
                     message = cells[own.MESSAGE.name] or ""
                     cells[own.MESSAGE.name] = f"{REPORT_CHANGED} {message}".strip()

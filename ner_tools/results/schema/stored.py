@@ -84,7 +84,9 @@ class StoredTable:
         self.fields = [replace(each, name=ours.get(each.name, each.name)) for each in table.fields]
         names = [each.name for each in self.fields]
         self.own = frozenset(ours.values())
-        self.is_located = own.IS_PRIMARY.name in self.own or own.LONGITUDE.name in self.own
+        self.is_located = any(
+            each.name in self.own for each in (own.IS_PRIMARY, own.LONGITUDE, own.LOCATED_BY)
+        )
         self.adjacent_labels = self._adjacent_labels(names)
         self.labels = self._labels(names, recorded.labels)
         addresses = stored_names(recorded.addresses or DEFAULT_ADDRESS_FIELDS, names)
