@@ -13,7 +13,9 @@ from ..stamp import plain
 from .addresses import PlaceDetector
 from .fields import is_degrees_of, repeats_address
 from .incidents import Incident, number_in
+from .names import listed
 from .numbers import (
+    Accounted,
     account_for,
     cut_number,
     cut_timestamp,
@@ -115,11 +117,16 @@ class CellCleaner:
         if (number := number_in(text)) is not None:
             return _cut_number(role, value, number)
         accounted = self._account_for(text, is_date=role in _DATES, is_time=role in _TIMES)
-        # "12 May St" has a date's form, and "11 PM and 2 AM" that of a crossing of county roads.
-        is_time = accounted and all(map(is_time_word, accounted.words))
-        if accounted and (is_time or not self._locates(text, incident, vague)):
+        if accounted and self._is_harmless(accounted, incident, vague):
             return accounted.text, _CUT
         return (mask_numbers(text), _MASKED) if role is Role.OTHER else (None, _MINUTES)
+
+    def _is_harmless(self, accounted: Accounted, incident: Incident, vague: Match) -> bool:
+        # "11 PM and 2 AM" reads as a crossing of county roads, and "12 May Road" as a date.
+        if all(map(is_time_word, accounted.words)):
+            return True
+        is_near_place = not listed("locating").isdisjoint(accounted.words)
+        return not (is_near_place or self._locates(accounted.text, incident, vague))
 
     def _locates(self, text: str, incident: Incident, vague: Match) -> bool:
         if text.isdecimal():

@@ -25,7 +25,7 @@ from .samples import (
     is_house_number,
     share,
 )
-from .wording import warning_for, wording_of
+from .wording import has_wording, warning_for
 
 _VALUES_SAMPLED = 1000
 _MOST_TEXTS_COUNTED = 20_000
@@ -34,6 +34,8 @@ _TWO_WORDS = re.compile(r"[^\W\d_]{2}[\W_]+[^\W\d_]{2}|[a-z][A-Z][a-z]")
 _FILE_NAME = re.compile(r"\.[a-z]{2,4}(?:$|[#:/ ])", re.IGNORECASE)
 #: Minutes pass this three times in five, and counts and ranks seldom do.
 _LARGEST_SMALL = 24
+#: Three in five serial numbers end as a minute does.
+_MOST_IDS_LIKE_TIMES = 0.65
 #: The form of value that each subject of a name accounts for.
 _FORMS = {
     "statute": Form.STATUTE,
@@ -58,6 +60,7 @@ _REFUSED_IF_OURS = {
     own.MESSAGE.name: "quotes exact addresses",
     own.SCORE.name: "describes the exact match, which is not published",
 }
+_WITH_USERS_WORDS = (own.SOURCE_ID.name, own.CATEGORY.name)
 #: The attribute of the vague match that fills each of these.
 FROM_MATCH = {
     own.MATCH_ADDRESS.name: "address",
@@ -96,9 +99,10 @@ class Survey:
             if len(samples) < _VALUES_SAMPLED:
                 place = self._points.of_incident(incident)
                 samples.append(Sample(value, incident, (place and place.address) or ""))
-            if isinstance(value, str) and (text := wording_of(value)):
-                # Past the limit the field is free text, whatever else it holds.
-                texts[text if len(texts) < _MOST_TEXTS_COUNTED else ""] += 1
+            parts = value.split(own.VALUE_SEPARATOR) if isinstance(value, str) else ()
+            for text in filter(has_wording, parts):
+                if text in texts or len(texts) < _MOST_TEXTS_COUNTED:
+                    texts[text] += 1
 
     def judge(self) -> list[PublicField]:
         """Return how each field is published.
@@ -142,14 +146,12 @@ class Survey:
         if is_named or share(samples, self._is_address) >= 0.5:
             return PublicField(Field(field.name), Role.ADDRESS)
         role, form = _reading(name, samples)
-        if (
-            form is Form.IDENTIFIER
-            and share(samples, lambda s: ends_in_time(plain(s.value))) > 0.65
-        ):
+        n_timed = sum(ends_in_time(plain(each.value)) for each in samples)
+        if form is Form.IDENTIFIER and n_timed > _MOST_IDS_LIKE_TIMES * len(samples):
             _refuse(field, _IS_MINUTES)
         if field.name in self._source.labels:
             form = None
-        elif field.name in self._source.own and field.name != own.SOURCE_ID.name:
+        elif field.name in self._source.own and field.name not in _WITH_USERS_WORDS:
             form, warning = form or Form.CODE, ""
         return PublicField(field, role, form, warning=warning)
 

@@ -19,12 +19,15 @@ _EPOCH_SECONDS = range(600_000_000, 2_200_000_000)
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:1[0-2]|0?[1-9])", r"(?:3[01]|[12]\d|0?[1-9])"
 _HOUR, _MINUTE = r"(?:2[0-4]|[01]?\d)", r"[0-5]\d"
 _HALF = r" ?[ap]\.? ?m(?![a-z])"
-_OFFSET = r" ?(?:[-+](?:0\d|1[0-4]):?00|\+\d\d(?::?(?:30|45))?|-0[239]:?30)(?![:\d])"
+_OFFSET = r" ?(?:[-+](?:0\d|1[0-4]):?00|\+(?:0\d|1[0-4])(?::?(?:30|45))?|-0[239]:?30)(?![:\d])"
 _SHORT_DAY = rf"(?:{_DAY}[-.]{_MONTH}|{_MONTH}[-.]{_DAY})[-.]"
 _MONTH_AND_DAY = r"(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _COMPACT_DAY = _YEAR + _MONTH_AND_DAY
 _COMPACT = re.compile(rf"({_COMPACT_DAY}(?:[0-2]\d)?)(?:{_MINUTE}){{0,2}}")
-_AMOUNT = r"[$\u00a3\u20ac] ?\d+(?:[.,]\d+)*|\b\d{1,3}(?:st|nd|rd|th|mm|gms?|kg|oz|lbs?|mph)\b"
+_AMOUNT = (
+    r"[$\u00a3\u20ac] ?\d+(?:[.,]\d+)*"
+    r"|\b\d{1,3}(?:st|nd|rd|th|mm|gms?|kg|oz|lbs?|mph|[ -](?:calib[er]{2}|years?[ -]old))\b"
+)
 #: An e-mail address, an account, a link or a what3words address.
 _LINK = r"(?<!\S)\S*(?:@\w*[^\W\d]|://|www\.|///)\S*"
 _DIGIT = re.compile(r"\d")
@@ -50,7 +53,7 @@ def _patterns() -> _Patterns:
     minutes = _any_of("minutes")
     # A lone "one" or "once" is an ordinary word.
     spelt = (
-        rf"\b(?:{minutes}|{number}[ -](?:\w{{1,3}} )?(?:{number}|min\w*|past|noon|midnight)"
+        rf"\b(?:{minutes}|{number}[ -](?:\w{{1,5}} )?(?:{number}|min\w*|past|noon|midnight)"
         rf"|(?:{_any_of('oclock')}|heures?) {number})\b"
     )
     masked = (
@@ -70,6 +73,8 @@ def _date_forms(*, is_date: bool, is_time: bool) -> list[str]:
         rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
         rf"{_DAY}/{_DAY}/(?:{_YEAR}|\d\d)",
         rf"{_SHORT_DAY}(?:{_YEAR}|{short_year})",
+        # Among words, 9-12-13 is a date, unless it follows one.
+        rf"(?<!\d[ _t-])(?!^[-\d]+$){_MONTH}-{_DAY}-\d\d",
         rf"{_COMPACT_DAY}(?:[t_ ]?[0-2]\d(?P<compact>(?:{_MINUTE}){{1,2}}(?:\.?\d{{3,}})?)?)?",
         # A military date-time group: 122147Z MAR 24.
         rf"[0-3]\d ?[0-2]\d(?P<military>{_MINUTE})[a-z] ?[a-z]{{3}} ?\d\d",

@@ -28,11 +28,10 @@ def is_time_word(word: str) -> bool:
     return word.casefold() not in ("st", "rd") and (len(word) == 1 or bool(languages_of(word)))
 
 
-def wording_of(value: str) -> str:
-    """Return a value if it has words that could be a name, and else nothing."""
+def has_wording(value: str) -> bool:
+    """Tell whether a value has words that could be a name."""
     words = _WORD.findall(value)
-    is_idle = all(word.casefold() in _FLAGS or is_time_word(word) for word in words)
-    return "" if is_idle else value
+    return not all(word.casefold() in _FLAGS or is_time_word(word) for word in words)
 
 
 def warning_for(name: FieldName, texts: Counter[str], samples: Sequence[Sample]) -> str:
@@ -40,14 +39,16 @@ def warning_for(name: FieldName, texts: Counter[str], samples: Sequence[Sample])
 
     Args:
         name: The field's.
-        texts: How often each value occurs that `wording_of` lets through.
+        texts: How often each value occurs that `has_wording`.
         samples: Its first values.
     """
     if name.mentions("free_text") or is_free_text(texts):
         return "holds free text, which may name people"
     rare = [text for text, count in texts.items() if count < _FEWEST_REPORTS]
     if name.is_about("category", "code", "statute"):
-        has_name = any(map(_NAME_IN_PHRASE.search, rare))
+        # Capitals tell nothing in a list that has "Motor Vehicle Theft".
+        is_titled = any(re.match(_NAME, text) for text in texts.keys() - rare)
+        has_name = not is_titled and any(map(_NAME_IN_PHRASE.search, rare))
         return "has values that may name people" if has_name else ""
     if name.mentions("personal") and not name.is_about("quantity", "identifier"):
         is_harmless = all(
