@@ -1,7 +1,7 @@
 """From texts and their address entities to their placements."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import chain, compress
 
 from ..geocoding.coordinates import find_coordinates
 from ..geocoding.geocoder import Geocoder
@@ -13,12 +13,11 @@ from ..geocoding.streets.context import (
     lone_block,
     venue_at,
 )
+from ..geocoding.streets.locator import StreetLocator
 from ..geocoding.streets.roles import Role, roles_in
+from ..geocoding.streets.windows import Span
 from .positions import spans_with_positions, with_written_positions
 from .primary import Placement, primary_of, scene_of, with_primary
-
-#: Offsets in code points, end exclusive.
-Span = tuple[int, int]
 
 _STREET_LEVELS = ("address", "intersection", "block", "street")
 
@@ -58,14 +57,25 @@ def place_texts(
     )
     placed = []
     for text, points, each, matches in zip(texts, written, mentions, located, strict=True):
-        placements = [
-            _in_town(geocoder, text, spans[0], placement)
-            for spans, placement in zip(each, _placements(text, each, matches), strict=True)
-        ]
+        held = [_in_town(geocoder, text, s[0], m) for s, m in zip(each, matches, strict=True)]
+        placements = _placements(text, each, held)
         if geocoder.streets:
             placements = _around_the_scene(geocoder, text, [spans[0] for spans in each], placements)
         placed.append(with_primary(with_written_positions(text, points, placements, geocoder.area)))
     return placed
+
+
+def locate_in_texts(
+    geocoder: Geocoder, texts: Sequence[str], addresses: Sequence[Sequence[str]]
+) -> list[list[Match]]:
+    """Place each document's known addresses, in the town that its text gives for them."""
+    return [
+        [
+            _in_town(geocoder, text, span, match) if (span := _span(text, address)) else match
+            for address, match in zip(each, matches, strict=True)
+        ]
+        for text, each, matches in zip(texts, addresses, geocoder.locate(addresses), strict=True)
+    ]
 
 
 def primary_among(text: str, known: Sequence[tuple[str | None, Match]]) -> int:
@@ -89,16 +99,11 @@ def _span(text: str, address: str | None) -> Span | None:
     return (start, start + len(address)) if address and start >= 0 else None
 
 
-def _in_town(geocoder: Geocoder, text: str, span: Span, placement: Placement) -> Placement:
+def _in_town(geocoder: Geocoder, text: str, span: Span, match: Match) -> Match:
     """Hold a street address to the town of a dateline, of "In Dover, …" or of "in that city"."""
-    match, streets = placement.match, geocoder.streets
+    streets = geocoder.streets
     town = streets and match.level in _STREET_LEVELS and streets.finder.town_of(text, *span, match)
-    if not town:
-        return placement
-    address = f"{placement.address}, {town}"
-    ((held,),) = geocoder.locate([[address]])
-    # The row's address names the town, so that rematching gives the same.
-    return placement if held == match else placement._replace(address=address, match=held)
+    return geocoder.locate([[f"{text[slice(*span)]}, {town}"]])[0][0] if town else match
 
 
 def _placements(
@@ -160,7 +165,11 @@ def _scattered_addresses(
     following = spans[position + 1][0] if position + 1 < len(spans) else len(text)
     # "A fight on Elm St. It began in the 500 block."
     block = lone_block(text, end)
-    if block and block[0] < following and roles_in(text, [(block[0], block[0])])[0] < Role.PASSING:
+    if (
+        block
+        and block[0] < following
+        and next(roles_in(text, [(block[0], block[0])])) < Role.PASSING
+    ):
         yield f"{block[1]} block of {street}"
     # "Driving on Elm St as it turned into Oak Ave"
     for first in (position, position - 1):
@@ -188,22 +197,27 @@ def _completed(geocoder: Geocoder, text: str, entities: Sequence[Span]) -> list[
     spans = geocoder.address_spans(text, entities)
     if not geocoder.streets:
         return spans
-    found = geocoder.streets.finder.find(text, spans) if spans else []
-    has_street = min(roles_in(text, found), default=Role.UNRELATED) < Role.PASSING
-    clusters = _clusters(spans, found if has_street else find_addresses(geocoder, text))
-    completed = []
-    for own, read in clusters:
-        if len(own) == len(read) == 1:
-            # The model's other words stay, as one of them may change the place.
-            start, end = min(own[0][0], read[0][0]), max(own[0][1], read[0][1])
-            # But the reading has already taken in all that matters before it.
-            if start < read[0][0]:
-                match = geocoder.streets.match(text[start:end])
-                start = start if match and match.status == "M" else read[0][0]
-            completed.append((start, end))
-        else:
-            completed += read or own
-    return completed
+    streets = geocoder.streets
+    clusters = list(_clusters(spans, streets.finder.find(text, spans) if spans else []))
+    completed = [_united(streets, text, own, read) for own, read in clusters]
+    on_streets = chain.from_iterable(compress(completed, (read for _, read in clusters)))
+    if all(role >= Role.PASSING for role in roles_in(text, list(on_streets))):
+        clusters = list(_clusters(spans, streets.finder.find(text)))
+        completed = [_united(streets, text, own, read) for own, read in clusters]
+    return list(chain.from_iterable(completed))
+
+
+def _united(streets: StreetLocator, text: str, own: list[Span], read: list[Span]) -> list[Span]:
+    """Return what to geocode where the model's spans and the locator's overlap."""
+    if not len(own) == len(read) == 1:
+        return read or own
+    # The model's other words stay, as one of them may change the place.
+    start, end = min(own[0][0], read[0][0]), max(own[0][1], read[0][1])
+    # But the reading has already taken in all that matters before it.
+    if start < read[0][0]:
+        match = streets.match(text[start:end])
+        start = start if match and match.status == "M" else read[0][0]
+    return [(start, end)]
 
 
 def _clusters(

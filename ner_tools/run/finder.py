@@ -10,7 +10,7 @@ from ..core.documents import Entity, Failed
 from ..geocoding.geocoder import Geocoder
 from ..geocoding.matches import Match
 from ..recognizers.model import Model
-from ..results.placing import find_addresses, place_texts
+from ..results.placing import find_addresses, locate_in_texts, place_texts
 from ..results.primary import Placement
 from ..results.record import SourceDocument
 
@@ -91,7 +91,9 @@ class Finder:
 
     def query(self, document: SourceDocument) -> Query:
         """Return all of a document that its findings depend on."""
-        return Query(document.text if self.labels else "", tuple(document.addresses))
+        # A stored row's text may give the town of its address.
+        is_read = self.labels or (document.stored and self.geocoder and self.geocoder.streets)
+        return Query(document.text if is_read else "", tuple(document.addresses))
 
     def __call__(self, queries: Sequence[Query]) -> list[Findings]:
         """Answer each query."""
@@ -99,7 +101,7 @@ class Finder:
         found = self._recognise(texts)
         matches: Sequence[Sequence[Match]] = [()] * len(queries)
         if self.geocoder and any(query.addresses for query in queries):
-            matches = self.geocoder.locate([query.addresses for query in queries])
+            matches = locate_in_texts(self.geocoder, texts, [query.addresses for query in queries])
         return [
             Findings(entities, placed, own, entities.reason if isinstance(entities, Failed) else "")
             for entities, placed, own in zip(found, self._place(texts, found), matches, strict=True)

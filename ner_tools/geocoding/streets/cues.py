@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ..places.keys import folded
 
 _WORD = re.compile(r"\d+(?:[.:/]\d+)+|\w+(?:['\u2019]s\b)?|[.,:!?\n]")
+_LONGEST_PHRASE, _LONGEST_WORD, _SHORTEST_STEM = 5, 50, 4
 _PLAIN_LISTS = ("links", "abbreviations", "openers")
 
 #: The words of a phrase after its first, and its kinds.
@@ -27,27 +28,31 @@ class Cue(NamedTuple):
 
 
 class _Lexicon(NamedTuple):
+    """The kinds of each phrase by its first word and its rest, and those of beginnings and ends."""
+
     phrases: dict[str, dict[tuple[str, ...], set[str]]]
-    stems: dict[str, re.Pattern[str]]
+    prefixes: dict[str, set[str]]
+    suffixes: dict[str, set[str]]
     plain: dict[str, set[str]]
 
 
 @cache
 def _lexicon() -> _Lexicon:
-    lexicon = _Lexicon(defaultdict(lambda: defaultdict(set)), {}, defaultdict(set))
-    stems = defaultdict(list)
+    phrases: dict[str, dict[tuple[str, ...], set[str]]] = defaultdict(lambda: defaultdict(set))
+    prefixes, suffixes, plain = defaultdict(set), defaultdict(set), defaultdict(set)
     for file in files(__package__).joinpath("scene_words").iterdir():
         for kind, listed in tomllib.loads(file.read_text("utf-8")).items():
             for phrase in filter(None, map(str.strip, listed.split("|"))):
                 if kind in _PLAIN_LISTS:
-                    lexicon.plain[kind].add(phrase)
-                elif "*" in phrase:
-                    stems[kind].append(phrase.replace("*", ".*"))
+                    plain[kind].add(phrase)
+                elif phrase.endswith("*"):
+                    prefixes[phrase[:-1]].add(kind)
+                elif phrase.startswith("*"):
+                    suffixes[phrase[1:]].add(kind)
                 else:
                     for first, *rest in product(*(each.split("/") for each in phrase.split())):
-                        lexicon.phrases[first][tuple(rest)].add(kind)
-    lexicon.stems.update({kind: re.compile("|".join(each)) for kind, each in stems.items()})
-    return lexicon
+                        phrases[first][tuple(rest)].add(kind)
+    return _Lexicon(phrases, prefixes, suffixes, plain)
 
 
 def split_words(text: str) -> list[str]:
@@ -58,8 +63,8 @@ def split_words(text: str) -> list[str]:
 @lru_cache(100_000)
 def spelling(word: str) -> str:
     """Spell a word as the lists do."""
-    if len(word) == 2 and word.isdecimal():
-        return "00"
+    if word[0].isdecimal():
+        return "00" if len(word) == 2 else "0"
     return folded(word).replace("'", "").replace("\u2019", "")
 
 
@@ -83,12 +88,14 @@ def ends_sentence(before: str, mark: str, after: str) -> bool:
 
 def cues_in(words: Sequence[str]) -> list[Cue]:
     """List the cues among some words, in order. Of two that overlap, the first counts."""
-    spelt = list(map(spelling, words))
-    endings = list(map(_endings, spelt))
+    endings = list(map(_endings, words))
     cues, stop = [], 0
     for start in compress(count(), endings):
-        for rest, kinds in endings[start] if start >= stop else ():
-            if not rest or spelt[start + 1 : start + 1 + len(rest)] == rest:
+        if start < stop:
+            continue
+        following = list(map(spelling, words[start + 1 : start + _LONGEST_PHRASE]))
+        for rest, kinds in endings[start]:
+            if following[: len(rest)] == rest:
                 stop = start + 1 + len(rest)
                 cues.append(Cue(kinds, start, stop))
                 break
@@ -98,8 +105,9 @@ def cues_in(words: Sequence[str]) -> list[Cue]:
 @lru_cache(100_000)
 def _endings(word: str) -> list[_Ending]:
     """List the phrases that start with a word, the longest first."""
-    lexicon = _lexicon()
+    lexicon, word = _lexicon(), spelling(word[:_LONGEST_WORD])
     phrases = dict(lexicon.phrases.get(word, {}))
-    if kinds := {kind for kind, stems in lexicon.stems.items() if stems.fullmatch(word)}:
-        phrases.setdefault((), kinds)
+    for length in range(_SHORTEST_STEM, len(word) + 1) if word.isalpha() else ():
+        if kinds := lexicon.prefixes.get(word[:length]) or lexicon.suffixes.get(word[-length:]):
+            phrases.setdefault((), kinds)
     return [(list(rest), frozenset(phrases[rest])) for rest in sorted(phrases, key=len)[::-1]]

@@ -8,7 +8,7 @@ from itertools import takewhile
 from ..matches import Match
 from .geometry import Spot
 from .names import StreetIndex
-from .towns import Scope, Towns
+from .towns import Towns
 from .words import Tokens, Word, every_language
 
 _OPENING_CHARACTERS = 100
@@ -29,6 +29,10 @@ _DATELINE = re.compile(
     (?P<agency>\ ?\([^()\n]{2,30}\))?            # "(AP)"
     (?:\.?\ ?(?:[\u2013\u2014]|--)|\.?\ -\ |\.-\ |(?P<colon>:\ ))""",
     re.MULTILINE | re.VERBOSE,
+)
+# A wire service, or the call sign of a broadcaster.
+_NEWS_AGENCY = re.compile(
+    r"\((?i:ap|afp|aap|cp|dpa|efe|ots|upi|lusa|reuters|europa press)\)|\([KW][A-Z]{2,3}\b"
 )
 _DASH_OR_COLON = re.compile(r"[\u2013\u2014:]|-[- ]")
 
@@ -63,20 +67,23 @@ class NamedTowns:
         if not _DASH_OR_COLON.search(head):
             return None
         for found in _DATELINE.finditer(head):
-            town, is_marked = found["town"], found["agency"] or found["region"]
+            town = found["town"]
             if not town[0].isupper() or (found["colon"] and (found.start() or not town.isupper())):
                 continue
-            # "TAYLOR - " may head a blotter's entry for that street, or what a witness said.
-            words = tuple(self._index.vocabulary.tokens(town).words)
-            is_other = self._index.exact(words) or any("common" in word.roles for word in words)
-            if not found["agency"] and is_other and not _has_region(found["region"]):
-                continue
-            scope: Scope = "any" if found["agency"] or _has_region(found["region"]) else "likely"
-            if (is_marked or town.isupper() or not found.start()) and self._towns.is_town(
-                town, scope
-            ):
+            if _has_region(found["region"]) or _NEWS_AGENCY.search(found["agency"] or ""):
+                if self._towns.is_town(town, "any"):
+                    return town
+            elif self._stands_out(found, head) and self._towns.is_town(town, "likely"):
                 return town
         return None
+
+    def _stands_out(self, dateline: re.Match[str], head: str) -> bool:
+        """Tell a town alone from a street, a person or a code that heads an entry."""
+        town = dateline["town"]
+        words = tuple(self._index.vocabulary.tokens(town).words)
+        if head.isupper() or self._index.exact(words) or "common" in words[0].roles:
+            return False
+        return town.isupper() or not (dateline.start() or dateline["agency"] or dateline["region"])
 
 
 def _has_region(written: str | None) -> bool:

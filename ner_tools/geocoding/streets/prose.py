@@ -36,6 +36,8 @@ def has_cased_names(text: str) -> bool:
 def mentions_in(prose: Prose, index: StreetIndex) -> list[Mention]:
     """List the locator's streets, and the names that look like streets that it lacks."""
     tokens = prose.tokens
+    if plain := _only_name(prose, index):
+        return [plain]
     known = [each for each in known_mentions(tokens, index) if _may_be_street(prose, each)]
     starts = {mention.start for mention in known}
     unknown = [
@@ -53,6 +55,28 @@ def mentions_in(prose: Prose, index: StreetIndex) -> list[Mention]:
         for each in mentions
         if not any(w.start <= each.start and each.stop <= w.stop and w != each for w in whole)
     ]
+
+
+def _only_name(prose: Prose, index: StreetIndex) -> Mention | None:
+    """Return a street's whole name, if no other word may be of a name. Most passages are so."""
+    words = prose.tokens.words
+    named = [i for i, word in enumerate(words) if _may_be_in_name(word, prose.is_cased, index)]
+    if len(named) < 2 or named[-1] - named[0] >= len(named):
+        return None
+    start, stop = named[0], named[-1] + 1
+    mention = Mention(start, stop, index.exact(tuple(words[start:stop])))
+    is_whole = not mention.loss and _is_surely_typed(prose.tokens, mention)
+    is_apart = not prose.tokens.is_attached(start) and _has_clean_edges(prose, mention)
+    return mention if is_whole and is_apart else None
+
+
+def _may_be_in_name(word: Word, is_cased: bool, index: StreetIndex) -> bool:
+    if word.types or word.direction or word.route or word.roles & {"joined_type", "modifier"}:
+        return True
+    if not word.is_plain:
+        return word.kind in ("ordinal", "letter")
+    is_written_as_name = (word.is_capitalised or not is_cased) and "common" not in word.roles
+    return is_written_as_name or index.opening(word) == "whole"
 
 
 def _is_surely_typed(tokens: Tokens, mention: Mention) -> bool:

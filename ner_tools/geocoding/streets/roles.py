@@ -1,17 +1,17 @@
 """What its sentence calls each address of a text: the scene, an arrest, a home, a hospital."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import compress, count, pairwise
+from typing import NamedTuple
 
 from .cues import Cue, cues_in, ends_sentence, is_link, split_words
-
-#: Offsets in code points, end exclusive.
-Span = tuple[int, int]
+from .windows import Span
 
 _CHARACTERS_BEFORE, _CHARACTERS_AFTER = 120, 100
+_STORY_CHARACTERS = 1500
 # An offence that is named further back than this many words may belong to something else.
 _EVENT_WORDS = 7
 # Likewise an arrest or the like. A name and an age often stand between.
@@ -24,7 +24,9 @@ _CONTACT_DETAILS = re.compile(
 _ENDS = frozenset(".!?\n")
 _EVENTS = frozenset({"stated", "event", "crash"})
 _SEQUELS = frozenset({"sequel", "pursuit", "later"})
-_DECIDING = _EVENTS | _SEQUELS | {"called", "passing", "home", "unrelated"}
+_DECIDING = _EVENTS | _SEQUELS | {"called", "cause", "passing", "home", "unrelated"}
+_VERBS = _EVENTS | {"sequel_after"}
+_FOLLOWING = _DECIDING - {"cause"} | {"accused"}
 
 
 class Role(IntEnum):
@@ -47,85 +49,129 @@ class Role(IntEnum):
     UNRELATED = 8
 
 
-def roles_in(text: str, spans: Sequence[Span]) -> list[Role]:
-    """Give each of a text's addresses its role. The spans are in order."""
-    roles: list[Role] = []
+def roles_in(text: str, spans: Sequence[Span]) -> Iterator[Role]:
+    """Yield the role of each of a text's addresses. The spans are in order."""
+    role = None
     edges = [(0, 0), *spans, (len(text) + 1, 0)]
     for (_, floor), (start, end), (ceiling, _) in zip(edges, spans, edges[2:], strict=False):
         first, last = max(floor, start - _CHARACTERS_BEFORE), min(ceiling, end + _CHARACTERS_AFTER)
         # Plain ends of sentences are cut here, which spares most of the words.
         before = _PLAIN_END.split(text[first:start])[-1]
         after, *beyond = _PLAIN_END.split(text[end:last], 1)
-        role = _role(before, after, last == ceiling and not beyond)
-        # "Robberies at 212 Elm St and 40 Oak Ave"
-        if (
-            roles
-            and role == Role.NONE
-            and all(map(is_link, text[floor:start].strip(" ,.").split()))
-        ):
-            role = max(roles[-1], Role.CALLED) if "." not in text[floor + 1 : start] else role
-        if role == Role.SEQUEL and _tells_of_event(text[:start]):
+        earlier, role = role, _role(before, after, last == ceiling and not beyond)
+        # "Robberies at 212 Elm St and at 40 Oak Ave"
+        if earlier and role == Role.NONE and _is_listed(text[floor:start]):
+            role = max(earlier, Role.CALLED)
+        if role == Role.SEQUEL and _tells_of_event(text[max(start - _STORY_CHARACTERS, 0) : start]):
             role = Role.UNRELATED
-        roles.append(role)
-    return roles
+        yield role
+
+
+def _is_listed(between: str) -> bool:
+    return "." not in between[1:] and all(map(is_link, between.strip(" ,.").split()))
+
+
+class _Sentence(NamedTuple):
+    """The words of an address's sentence before it, and the cues on each side."""
+
+    words: list[str]
+    cues: list[Cue]
+    ahead: list[Cue]
+    #: The kinds of the cue that comes next, unless that is about another address.
+    following: frozenset[str]
+
+    def has(self, *kinds: str) -> bool:
+        return any(not cue.kinds.isdisjoint(kinds) for cue in self.cues + self.ahead)
+
+    def ends_with(self, kind: str) -> bool:
+        return any(cue.stop == len(self.words) and kind in cue.kinds for cue in self.cues[-1:])
+
+    @property
+    def deciding(self) -> Cue | None:
+        *_, earlier, last = None, None, *(cue for cue in self.cues if cue.kinds & _DECIDING)
+        # In "robbed after parking at" the event is already named.
+        is_named = last and earlier and "cause" in last.kinds and earlier.kinds & _EVENTS
+        return earlier if is_named else last
+
+    @property
+    def is_event_next(self) -> bool:
+        return not self.following.isdisjoint(_EVENTS)
 
 
 # A text is asked about twice: to complete its addresses, and to place them.
 @lru_cache(4096)
 def _role(before: str, after: str, has_next: bool) -> Role:
     words = _last_sentence(split_words(before))
-    cues = _meant(cues_in(words))
     rest, is_last = _rest_of_sentence(after)
-    ahead = _meant(cues_in(rest))
+    cues, ahead = _meant(cues_in(words)), _meant(cues_in(rest))
     if not (cues or ahead):
         return Role.NONE
-    verb = next((cue for cue in ahead if cue.kinds & {"sequel_after", *_EVENTS}), None)
+    verb = next((cue for cue in ahead if cue.kinds & _VERBS), None)
     if verb and "sequel_after" in verb.kinds and "," not in rest[: verb.start]:
         return Role.SEQUEL
     # "Das in der Lärchenstraße gestohlene Rad", "the Elm St robbery"
     if verb and not verb.start:
         return Role.ANOTHER if any("another" in cue.kinds for cue in cues) else Role.CALLED
-    # The words before another address are about that one.
-    own = ahead if is_last or not has_next else []
-    following = next((cue.kinds for cue in own if cue.kinds & {*_DECIDING, "accused"}), frozenset())
-    is_event_next = not following.isdisjoint(_EVENTS)
-    kinds = {kind for cue in cues + ahead for kind in cue.kinds}
-    is_accused = not kinds.isdisjoint({"accused", "sequel"})
-    last = cues[-1].kinds if cues and cues[-1].stop == len(words) else frozenset()
-    if "resident_of" in last:
-        return Role.PASSING if "called" in following and not is_accused else Role.UNRELATED
-    deciding = [cue for cue in cues if cue.kinds & _DECIDING]
-    nearest = deciding[-1].kinds if deciding else frozenset()
-    if "home" in nearest or (ahead and not ahead[0].start and "home_after" in ahead[0].kinds):
-        return Role.CALLED if is_event_next else Role.UNRELATED if is_accused else Role.PASSING
     if any("agency" in cue.kinds for cue in cues) and _is_letterhead(words, after):
         return Role.UNRELATED
-    if office := _office_before(words, cues):
-        is_named_only = not any(map(is_link, words[: office.start])) and not is_event_next
-        is_visited = "visit" in kinds and not (deciding and _is_event_at(deciding[-1], cues))
-        if is_visited or nearest & _SEQUELS or (is_named_only and not nearest):
-            return Role.UNRELATED
-        if not nearest & {*_EVENTS, "unrelated"}:
-            return Role.CALLED if is_event_next else Role.PASSING
+    own = ahead if is_last or not has_next else []
+    following = next((cue.kinds for cue in own if cue.kinds & _FOLLOWING), frozenset())
+    sentence = _Sentence(words, cues, ahead, following)
+    return _home_role(sentence) or _office_role(sentence) or _nearest_role(sentence)
+
+
+def _home_role(sentence: _Sentence) -> Role | None:
+    """Judge a home. A victim's may be the scene, and that of somebody who is charged is not."""
+    is_accused = sentence.has("accused", "sequel")
+    if sentence.ends_with("resident_of"):
+        return Role.PASSING if "called" in sentence.following and not is_accused else Role.UNRELATED
+    deciding, ahead = sentence.deciding, sentence.ahead
+    is_resident = any(not cue.start and "home_after" in cue.kinds for cue in ahead[:1])
+    if not (is_resident or (deciding and "home" in deciding.kinds)):
+        return None
+    return Role.CALLED if sentence.is_event_next else Role.UNRELATED if is_accused else Role.PASSING
+
+
+def _office_role(sentence: _Sentence) -> Role | None:
+    """Judge a hospital or a police station: it is the scene only if the event is put there."""
+    office, deciding = _office_before(sentence.words, sentence.cues), sentence.deciding
+    if not office:
+        return None
+    nearest = deciding.kinds if deciding else frozenset()
+    if sentence.has("visit") and not (deciding and _is_event_at(deciding, sentence.cues)):
+        return Role.UNRELATED
     if nearest & _EVENTS:
-        return _event_role(deciding[-1], cues, len(words))
-    if deciding and len(words) - deciding[-1].stop > _FURTHEST_WORDS and "called" not in nearest:
-        nearest = frozenset()
-    if "unrelated" in nearest:
+        return None
+    if nearest & {*_SEQUELS, "unrelated"}:
+        return Role.UNRELATED
+    if sentence.is_event_next:
+        return Role.CALLED
+    is_in_sentence = deciding or any(map(is_link, sentence.words[: office.start]))
+    return Role.PASSING if is_in_sentence else Role.UNRELATED
+
+
+def _nearest_role(sentence: _Sentence) -> Role:
+    deciding, n_words = sentence.deciding, len(sentence.words)
+    if deciding and deciding.kinds & _EVENTS:
+        return _event_role(deciding, sentence.cues, n_words)
+    is_near = deciding and (
+        n_words - deciding.stop <= _FURTHEST_WORDS or "called" in deciding.kinds
+    )
+    nearest = deciding.kinds if deciding and is_near else frozenset()
+    is_origin = sentence.ends_with("origin")
+    if "unrelated" in nearest and not is_origin:
         return Role.UNRELATED
     if nearest & _SEQUELS:
         # "Arrested at 212 Elm St after breaking in"
-        return Role.PASSING if is_event_next and "sequel" in nearest else Role.SEQUEL
-    if is_event_next or "called" in nearest:
-        return Role.ANOTHER if any("later" in cue.kinds for cue in cues) else Role.CALLED
-    return Role.PASSING if nearest or "origin" in last else Role.NONE
+        return Role.PASSING if sentence.is_event_next and "sequel" in nearest else Role.SEQUEL
+    if sentence.is_event_next or nearest & {"called", "cause"}:
+        return Role.ANOTHER if any("later" in cue.kinds for cue in sentence.cues) else Role.CALLED
+    return Role.PASSING if nearest or is_origin else Role.NONE
 
 
 def _event_role(event: Cue, cues: Sequence[Cue], n_words: int) -> Role:
     earlier = {kind for cue in cues if cue.stop <= event.start for kind in cue.kinds}
-    if "crash" in event.kinds and "pursuit" in earlier:
-        return Role.ANOTHER
-    if earlier & {"another", "later"}:
+    if earlier & {"another", "later"} or ("crash" in event.kinds and "pursuit" in earlier):
         return Role.ANOTHER
     if n_words - event.stop > _EVENT_WORDS:
         return Role.CALLED

@@ -33,10 +33,12 @@ Span = tuple[int, int]
 ) = _FLAGS = [1 << bit for bit in range(15)]
 
 _INERT_ROLES = frozenset({"common", "venue", "verb", "of_a_town", "pause", "break", "stop"})
+_NUMERIC_ROLES = frozenset({"house_word", "lowest_block", "distance"})
 _CROSSING_ROLES = frozenset({"crossing", "beside", "between", "side_of", "heading"})
 _LINE_END, _OTHER_SPACE = re.compile(r"\.[\r\n]"), re.compile(r"[^\S ]")
 _TIME_OR_DATE = re.compile(r"\d+(?::\d\d(?:[ap]m)?|/\d+/\d+)", re.IGNORECASE)
-_MOST_INNER_PIECES, _MOST_OTHER_NAMES = 12, 4
+_OWN = _ADDRESS | _NAME | _OTHER_NAME | _NUMBER | _TYPE | _LETTERS
+_MOST_PIECES, _MOST_OTHER_NAMES = 11, 4
 # Whether a line was wrapped depends on this much of it, and of the next.
 _LINE_CHARACTERS = 50
 
@@ -151,8 +153,8 @@ class Windows:
             or not self._corrected_firsts.isdisjoint(key),
             _NAME: is_written_as_name and is_named,
             _ANY_CASE_NAME: is_in_name and not roles & {"particle", "of", "in"},
-            _OTHER_NAME: is_written_as_name and not is_ordinary,
-            _NUMBER: (word.text[0].isnumeric() and ":" not in word.text) or "house_word" in roles,
+            _OTHER_NAME: (is_written_as_name and not is_ordinary) or "modifier" in roles,
+            _NUMBER: (word.text[0].isnumeric() and ":" not in word.text) or roles & _NUMERIC_ROLES,
             _TYPE: word.types,
             _SURE_TYPE: "sure_type" in roles,
             _ROUTE: word.route or ("region" in roles and is_written_as_name and not is_ordinary),
@@ -207,15 +209,19 @@ def _runs(codes: str, signs: Iterable[int]) -> Iterator[tuple[int, int]]:
 
 
 def _reach(codes: str, position: int, step: int) -> int:
-    """Count the pieces on one side that may matter, with the first that is only a neighbour."""
-    n_others = 0
-    for distance in range(1, _MOST_INNER_PIECES):
-        here = position + distance * step
-        if not 0 <= here < len(codes) or ord(codes[here - (step > 0)]) & _LAST:
-            return distance - 1
+    """Count the pieces on one side that may belong to an address, and its nearest neighbours."""
+    n_others = n_own = distance = 0
+    for here in range(position + step, len(codes) if step > 0 else -1, step)[:_MOST_PIECES]:
+        if ord(codes[here - (step > 0)]) & _LAST:
+            break
+        distance += 1
         flags = ord(codes[here])
         if not flags & _INNER:
             n_others += 1
-            if n_others > _MOST_OTHER_NAMES or not flags & _OTHER_NAME:
-                return distance
-    return _MOST_INNER_PIECES - 1
+            # An unknown name touches its type. A town, or a name after its type, need not.
+            is_apart = step < 0 and n_own < distance - 1
+            if not flags & _OTHER_NAME or is_apart or n_others > _MOST_OTHER_NAMES:
+                break
+        if flags & _OWN or (flags & _ANY_CASE_NAME and n_own == distance - 1):
+            n_own = distance
+    return min(distance, n_own + (2 if step < 0 else 1))

@@ -1,5 +1,7 @@
 """Reading running text with the locator, and choosing the scene."""
 
+import random
+
 import pytest
 
 from ner_tools import extract_entities_using_deep_learning
@@ -45,6 +47,8 @@ def primary(placements):
         "At 230 Tamarack called 911 from [Alder St and Juniper Ave].",
         "The man at [230 Tamarack] called. At [240 Tamarack] officers met him.",
         "It was at the [Alder St and Juniper Ave] bus stop.",
+        "Officers attended [33 Alder Street] regarding 12 [Birch Ave] homes.",
+        "It was in the [100 block of Dogwood St NW]. S1 fled.",
         "Mr. Birch and Ms. Alder, 45, told us 12 people took a short drive down the street.",
     ],
 )
@@ -191,6 +195,26 @@ def test_a_neighbouring_town_holds_an_address_in_a_text(tmp_path):
 )
 def test_that_city_is_the_town_named_before(american, text, status, case):
     assert primary(placed(american, case(text))).match.status == status
+
+
+def test_a_street_that_lends_its_name_to_a_business_is_no_address(american):
+    text = "Staff of Foxglove Lane Dental found a broken door at 212 Alder St."
+    assert found_in(american, text) == ["212 Alder St"]
+
+
+@pytest.mark.parametrize("case", [str, str.upper, str.lower])
+def test_a_passage_is_read_alike_alone_and_among_other_sentences(american, case):
+    rng = random.Random(0)
+    streets = ["Alder St", "N Cedar Rd", "Tamarack", "Lone Birch Ave", "Hwy 12", "S 700 E"]
+    forms = ["212 {}", "the 300 block of {}", "{} and Juniper Ave", "2 miles east of {}/9th Ave"]
+    filler = "Nobody was hurt, and the inquiry continues. " * 3
+    for _ in range(40):
+        address = rng.choice(forms).format(rng.choice(streets))
+        sentence = case(f"It was seen at {address} yesterday. ")
+        text, start = case(filler) + sentence + case(filler), len(filler)
+        assert found_in(american, text) == found_in(american, sentence) != []
+        around = american.streets.finder.find(text, [(start + 17, start + 21)])
+        assert around == find_addresses(american, text)
 
 
 def test_streets_that_each_name_a_thing_are_no_crossing(american):

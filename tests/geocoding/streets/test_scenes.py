@@ -1,0 +1,124 @@
+"""Which of a report's addresses is the scene, and which town it is in."""
+
+import pytest
+
+from ner_tools import extract_entities_using_deep_learning, geocode_entities
+
+from ...helpers import read_rows, write_texts
+from .test_forms import ABROAD
+from .test_texts import placed, primary
+from .towns import build, gap, opened, road
+
+SCENE, OTHER = "212 Alder St", "150 Birch Ave"
+
+
+@pytest.mark.parametrize("case", [str, str.upper])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DOVER POLICE DEPARTMENT\n{other}\nFor release\n\nOfficers responded to {scene} at noon.",
+        "North Station\n{other}\n(555) 555-0100\n\nA man waved a knife at {scene}.",
+        "Police arrested Jo Bo, 34, at {other}. The arrest stems from a shooting at {scene}.",
+        "He was taken into custody without incident at {other}. It happened at {scene}.",
+        "They arrested the robbery suspect at {other}. He had robbed a shop at {scene}.",
+        "Jo Bo, 44, of {other}, was struck while crossing at {scene}.",
+        "A man walked into Mercy Hospital at {other} with a wound. He was shot at {scene}.",
+        "Officers responded to {other}. The victim said she had been robbed at {scene}.",
+        "A nurse was assaulted at the hospital at {scene}. He was arrested at {other}.",
+        "RP calling from {other} sts she was assaulted at {scene}.",
+        "Medics staged at {other}. Pt down inside {scene}.",
+        "Officers recovered a stolen car at {other}. It was taken in a carjacking at {scene}.",
+        "They fled to {other} after robbing a shop at {scene}.",
+        "Officers tried to stop a car at {scene}. The driver fled and crashed at {other}.",
+        "This is similar to a robbery at {other}. Monday's robbery occurred at {scene}.",
+        "She was followed from {other} and lost her bag outside {scene}.",
+        "A vigil will be held at {other} for the cyclist killed at {scene}.",
+        "Arrest location: {other}\nOffense location: {scene}",
+        "Someone stole mail from {scene}.",
+        "Police want information about a package that was left at {scene}.",
+        "A man was hurt on Friday. He was taken to hospital after a fall at {scene}.",
+        "A man was stabbed on Friday. He was found on the sidewalk at {scene}.",
+    ],
+)
+def test_the_scene_is_primary(american, text, case):
+    scene = primary(placed(american, case(text.format(scene=SCENE, other=OTHER))))
+    assert (scene.address, scene.match.status) == (case(SCENE), "M")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "He robbed a shop. He was arrested at {}.",
+        "Jo Bo, 22, of {}, was charged with burglary.",
+        "A man was stabbed on a bus. He was taken to Mercy Hospital, {}.",
+        "Anyone who saw the theft may call or visit the police station at {}.",
+        "A man was jailed for a knife attack.\nNorth County Police, {}",
+    ],
+)
+def test_another_place_alone_gives_no_primary_point(american, text):
+    scene, other = placed(american, text.format(OTHER))
+    assert (scene.is_primary, scene.address, scene.match.status) == (True, None, "N")
+    assert (other.is_primary, other.address, other.match.status) == (False, OTHER, "M")
+
+
+@pytest.mark.parametrize(
+    ("language", "street", "text"),
+    [
+        ("de", "Lärchenstraße", "Der Täter wurde in der {} 3 festgenommen. Tatort war die {} 12."),
+        (
+            "de",
+            "Lärchenstraße",
+            "In der {} 3 fanden Beamte ein Rad, das in der {} 12 gestohlen war.",
+        ),
+        ("es", "calle Alcázar", "Lo detuvieron en la {} 3 tras atracar un bar en la {} 12."),
+        ("pt", "Avenida Jacarandá", "A vítima, moradora da {}, 3, foi assaltada na {}, 12."),
+        ("fr", "rue de l’Écluse", "Interpellé au 3 {}, il venait de braquer un bar au 12 {}."),
+    ],
+)
+def test_the_scene_is_primary_in_other_languages(tmp_path, language, street, text):
+    with opened(build(tmp_path, ABROAD[language][0])) as geocoder:
+        assert "12" in primary(placed(geocoder, text.format(street, street))).address
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("CHICAGO (AP) - A man was robbed at {}.", "U"),
+        ("Man robbed\nSAN JOSE, Calif. \u2014 It was at {}.", "U"),
+        ("Weimar (ots) - A man was robbed at {}.", "U"),
+        ("CHICAGO: A man was robbed at {}.", "U"),
+        ("UPDATE - A man was robbed at {}.", "M"),
+        ("Austin (victim) - was robbed at {}.", "M"),
+        ("NORMAL - ALARM AT 212 ALDER ST", "M"),
+    ],
+)
+def test_a_dateline_of_another_town_refuses_the_address(american, text, status):
+    assert primary(placed(american, text.format(SCENE))).match.status == status
+
+
+def test_a_dateline_breaks_a_tie_unless_the_story_names_another_town(tmp_path):
+    streets = [road("Mill Rd", (0, 0), (200, 0), 1, 100, city="Oberby")]
+    streets += [road("Mill Rd", (9000, 0), (9200, 0), 1, 100, city="Underby")]
+    streets += [road("Ash Rd", (9000, 500), (9200, 500), 1, 100, city="Underby")]
+    with opened(build(tmp_path, streets)) as geocoder:
+        (tied,) = placed(geocoder, "OBERBY - A fire at 50 Mill Rd.")
+        (moved,) = placed(geocoder, "OBERBY - A shop in Underby burned. It was at 50 Mill Rd.")
+        (seat,) = placed(geocoder, "OBERBY - A fire at 50 Ash Rd.")
+        (desk,) = placed(geocoder, "CHICAGO (AP) - A shop in Underby burned at 50 Ash Rd.")
+    assert gap(tied.match, 100, 0) < 5
+    assert [each.match.status for each in (moved, seat, desk)] == ["T", "M", "M"]
+
+
+def test_rematching_keeps_the_dateline_and_the_missing_scene(tmp_path):
+    locator = build(tmp_path, [road("Mill Rd", (0, 0), (200, 0), 1, 100)])
+    reports = write_texts(
+        tmp_path / "reports",
+        a="CHICAGO (AP) - A fire broke out at 50 Mill Rd.",
+        b="He robbed a shop. He was arrested at 50 Mill Rd.",
+    )
+    first = extract_entities_using_deep_learning(
+        reports, tmp_path / "a.csv", "street-addresses", in_locator=locator
+    )
+    for table in (first, geocode_entities(first, tmp_path / "b.csv", locator)):
+        rows = [(r["Address"] or "", r["Status"], int(r["Is_primary"])) for r in read_rows(table)]
+        assert rows == [("50 Mill Rd", "U", 1), ("", "N", 1), ("50 Mill Rd", "M", 0)]
