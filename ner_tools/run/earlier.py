@@ -13,9 +13,10 @@ from ..gis.reading import open_table
 from ..results import stamp as stamps
 from ..results.record import StoredRow
 from ..results.schema import Layout, StoredTable, recognise
-from ..results.schema.edits import ADDED_BY_HAND, RowReader, Screen
+from ..results.schema.edits import ADDED_BY_HAND, RowReader
 from ..results.schema.grouping import origin_rank
 from ..results.schema.names import stored_names
+from ..results.schema.screening import Screen
 from ..results.stamp import Stamp, canonical, cell_checksum, id_key, plain, text_hash, untagged
 
 

@@ -18,8 +18,8 @@ from ..results.locations import addresses_to_rematch
 from ..results.record import SourceDocument, StoredRow
 from ..results.schema import DEFAULT_ADDRESS_FIELDS, Layout, StoredTable, recognise
 from ..results.schema.edits import GEOCODED
-from ..results.schema.grouping import row_for_each_address, with_one_address
 from ..results.schema.names import carried_fields
+from ..results.schema.splitting import row_for_each_address, with_one_address
 from ..results.times import EventTimes
 from .finder import Finder
 from .opening import identity_of

@@ -15,7 +15,8 @@ from ..results.locations import NOWHERE, addresses_to_rematch, rematched
 from ..results.merging import Merger, as_new_row
 from ..results.record import Result, SourceDocument, StoredRow
 from ..results.schema.edits import ADDED_BY_HAND, is_added, location_of
-from ..results.schema.grouping import as_one_document, split_documents, with_one_address
+from ..results.schema.grouping import as_one_document, split_documents
+from ..results.schema.splitting import with_one_address
 from ..results.schema.stored import document_of, entities_in, split_values
 from ..results.stamp import id_key, text_hash
 from .earlier import EarlierOutput, Report

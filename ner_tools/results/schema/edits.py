@@ -28,14 +28,14 @@ from ..stamp import (
     text_hash,
     untagged,
 )
-from .layout import REPORT_CHANGED, Layout, watched
+from .layout import REPORT_CHANGED, watched
 
 #: The fields that geocoding fills.
 GEOCODED = frozenset(
     field.name for field in (*own.OUTCOME_FIELDS, *own.LOCATION_FIELDS, *own.AREA_FIELDS)
 )
 # On a pinned row, the user may describe the point in the others.
-_ABOUT_THE_POINT = frozenset(
+ABOUT_THE_POINT = frozenset(
     field.name
     for field in (own.LONGITUDE, own.LATITUDE, own.IS_PRIMARY, own.LOCATED_BY, own.STATUS)
 )
@@ -123,11 +123,11 @@ class RowReader:
             match,
             is_primary,
             # What geocoding fills is replaced with each new match, except the user's own message.
-            frozenset(edited - (_ABOUT_THE_POINT if pinned else _REMATCHED)),
+            frozenset(edited - (ABOUT_THE_POINT if pinned else _REMATCHED)),
             is_pinned=bool(pinned),
             is_chosen=is_primary and not was_primary,
             is_corrected=text_hash(address) != stamp.address,
-            is_edited_anew=not edited.isdisjoint([*self._address_fields, *_ABOUT_THE_POINT])
+            is_edited_anew=not edited.isdisjoint([*self._address_fields, *ABOUT_THE_POINT])
             or bool(pinned) != bool(stamp.flags & stamps.PINNED)
             or (match.status == "M") != bool(stamp.flags & stamps.HAS_POINT),
             is_flagged=is_flagged,
@@ -214,7 +214,10 @@ class RowReader:
 
     def _match(self, values: Mapping[str, Any], point: Point | None) -> Match:
         status = plain(values.get(own.STATUS.name)).upper()
-        x, y = _number(values.get(own.LONGITUDE.name)), _number(values.get(own.LATITUDE.name))
+        x, y = (
+            cell_number(values.get(own.LONGITUDE.name)),
+            cell_number(values.get(own.LATITUDE.name)),
+        )
         if point and (x is None or y is None):
             x, y = point
         if status not in STATUS_WORDS or (status == "M" and (x is None or y is None)):
@@ -223,10 +226,10 @@ class RowReader:
             cast(Status, status),
             str(values.get(own.MESSAGE.name) or ""),
             *((x, y) if status == "M" else (None, None)),
-            _number(values.get(own.SCORE.name)),
+            cell_number(values.get(own.SCORE.name)),
             values.get(own.MATCH_ADDRESS.name),
             values.get(own.ADDRESS_TYPE.name),
-            _number(values.get(own.MATCH_RADIUS.name)) or 0.0,
+            cell_number(values.get(own.MATCH_RADIUS.name)) or 0.0,
             values.get(own.MATCH_COUNTRY.name),
             values.get(own.MATCH_REGION.name),
             values.get(own.MATCH_ID.name),
@@ -292,7 +295,7 @@ class RowReader:
 
     def _typed_point(self, row: int, values: Mapping[str, Any]) -> Point | None:
         cells = values.get(own.LONGITUDE.name), values.get(own.LATITUDE.name)
-        x, y = map(_number, cells)
+        x, y = map(cell_number, cells)
         # A copy into a shapefile turns an empty number into 0.
         if (
             not self._has_coordinates
@@ -355,35 +358,6 @@ def with_points(table: Table) -> Iterator[tuple[Row, Point | None]]:
         yield from zip(batch, project_points(table.crs or WGS84, WGS84, points), strict=True)
 
 
-class Screen:
-    """Tells from a few cells that a row has no edit which a run has yet to take up.
-
-    Attributes:
-        names: The fields to read.
-    """
-
-    def __init__(self, layout: Layout, address_fields: Sequence[str]) -> None:
-        wanted = (
-            {*_ABOUT_THE_POINT, *address_fields, layout.filed_field} if layout.is_located else set()
-        )
-        wanted.add(own.EVENT_TIME.name)
-        wanted.update(layout.labels.values() if layout.is_categorised else ())
-        # A cleared cell shows as a checksum that is left over, so all fields of its tag are read.
-        self._tags = {tag_of(key) for name, key in layout.keys.items() if name in wanted}
-        self._keys = {name: key for name, key in layout.keys.items() if tag_of(key) in self._tags}
-        self.names = [*self._keys, *[own.STATUS.name] * layout.is_located]
-
-    def may_be_edited(self, stamp: Stamp, cells: Mapping[str, Any], point: Point | None) -> bool:
-        """If this is False, so is `RowReader`'s `is_edited_anew`."""
-        x, y = _number(cells.get(own.LONGITUDE.name)), _number(cells.get(own.LATITUDE.name))
-        if point and (x is None or y is None or abs(point[0] - x) + abs(point[1] - y) > 1e-6):
-            return True
-        if stamp.flags & stamps.HAS_POINT and not (point and cells.get(own.STATUS.name) == "M"):
-            return True
-        found = {0, *map(cell_checksum, self._keys.values(), map(cells.get, self._keys))}
-        return found != {0, *(each for each in stamp.checksums if tag_of(each) in self._tags)}
-
-
 def _is_as_written(point: Point, stamp: Stamp) -> bool:
     keys = field_keys([own.LONGITUDE.name, own.LATITUDE.name]).values()
     return all(
@@ -392,7 +366,8 @@ def _is_as_written(point: Point, stamp: Stamp) -> bool:
     )
 
 
-def _number(cell: Any) -> float | None:
+def cell_number(cell: Any) -> float | None:
+    """Read a finite number, with a decimal point or comma."""
     if cell is None:
         return None
     try:

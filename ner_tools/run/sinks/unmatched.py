@@ -57,6 +57,7 @@ class UnmatchedSink:
         self._counts: Counter[str] = Counter()
         self._first: dict[str, tuple[str, Match]] = {}
         self._addresses_of_venue: dict[str, Counter[str]] = defaultdict(Counter)
+        self._scenes_of_filed: dict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, results: Sequence[Result]) -> None:
         """Take the next results."""
@@ -70,6 +71,10 @@ class UnmatchedSink:
                 elif each.match.address and each.match.level in _EXACT_LEVELS:
                     for venue in set(map(address_key, _venues(each, result))):
                         self._addresses_of_venue[venue][each.match.address] += 1
+                    for filed in result.locations if each.is_primary else ():
+                        if filed.located_by == "field" and filed.match.status == "U":
+                            key = address_key(filed.address)
+                            self._scenes_of_filed[key][each.match.address] += 1
 
     def publish(self) -> None:
         """Write the table, commonest first."""
@@ -95,10 +100,12 @@ class UnmatchedSink:
         # In a layer without its text, only the earlier list still has the pairs.
         pair = _PAIR.search(str(earlier.get(MESSAGE.name)))
         given, n_reports = (pair[1], int(pair[2].replace(",", ""))) if pair else ("", 0)
-        if (paired := self._addresses_of_venue.get(key)) and not is_street_address(address):
-            given, n_reports = paired.most_common(1)[0]
-            # A town or a chain of shops goes with many addresses.
-            given *= 2 * n_reports >= paired.total()
+        # A town or a chain of shops goes with many addresses, and a text may name any other place.
+        scenes, named = self._scenes_of_filed[key], self._addresses_of_venue[key]
+        for paired, total in ((scenes, count), (named, named.total())):
+            for other, n_paired in paired.most_common(1):
+                if 2 * n_paired >= total and not is_street_address(address):
+                    given, n_reports = other, n_paired
         pairing = f" It is paired with {given} in {counted(n_reports, 'report')}." * bool(given)
         streets = self._geocoder.streets if rank < _MOST_WITH_CANDIDATES else None
         candidates = filter(None, [given, *(streets.candidates(address) if streets else ())])
@@ -140,7 +147,3 @@ def _venues(location: Location, result: Result) -> Iterator[str]:
     # "212 Elm St (Corner Bank)", as a field has it.
     if len(parts := _BESIDE.split(address)) > 1:
         yield from (part for part in parts if part.strip()[:1].isalpha())
-    # The field names the venue, and the text its address.
-    if location.is_primary:
-        filed = (e for e in result.locations if e.located_by == "field" and e.match.status == "U")
-        yield from (each.address or "" for each in filed)
