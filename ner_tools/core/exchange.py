@@ -47,4 +47,6 @@ def read_rows(file: Path) -> Iterator[ExchangeRow]:
 
 
 def _as_text(value: Any) -> str:
+    if isinstance(value, bytes | bytearray | memoryview):
+        return value.hex()
     return str(value.isoformat() if hasattr(value, "isoformat") else value)

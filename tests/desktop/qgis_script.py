@@ -7,7 +7,7 @@ from unittest import mock
 
 from qgis import core, gui, utils
 from qgis.PyQt import QtWidgets, sip
-from qgis.PyQt.QtCore import QEventLoop, QVariant
+from qgis.PyQt.QtCore import QByteArray, QEventLoop, QVariant
 
 scene, plugins, *arguments = sys.argv[1:]
 application = core.QgsApplication([], True)
@@ -159,9 +159,11 @@ def unusual_values(table, locator, folder):
         _, has_worked = algorithm.run(values, in_project(), feedback)
         return None if has_worked else feedback.textLog()
 
-    areas = core.QgsVectorLayer("Polygon?crs=EPSG:4326&field=Address:string", "areas", "memory")
+    areas = core.QgsVectorLayer(
+        "Polygon?crs=EPSG:4326&field=Address:string&field=Photo:binary", "areas", "memory"
+    )
     bow_tie = core.QgsFeature(areas.fields())
-    bow_tie.setAttributes(["305 Main St"])
+    bow_tie.setAttributes(["305 Main St", QByteArray(b"\xff\0")])
     bow_tie.setGeometry(core.QgsGeometry.fromWkt("POLYGON((0 0, 1 1, 1 0, 0 1, 0 0))"))
     areas.dataProvider().addFeature(bow_tie)
     values = {"in_table": areas, "in_locator": locator, "out_table": "memory:"}
@@ -169,7 +171,10 @@ def unusual_values(table, locator, folder):
     text = core.QgsVectorLayer(f"file://{table}?type=csv&geomType=none", "text", "delimitedtext")
     over_itself = {"in_table": text, "out_table": table, "overwrite_output": True}
     return {
-        "statuses": [each["Status"] for each in core.QgsVectorLayer(result).getFeatures()],
+        "rows": [
+            [each["Status"], each["Photo"].data().hex()]
+            for each in core.QgsVectorLayer(result).getFeatures()
+        ],
         "nameless": refusal("ner:geocode", **values, locator_arguments=[["", "64"]]),
         "over itself": refusal("ner:geocode", **values | over_itself),
         "missing": refusal(

@@ -144,6 +144,18 @@ def test_a_container_of_tables_is_no_output(tools, tmp_path, name):
     assert "is not a table" in errors["out_table"]
 
 
+@pytest.mark.usefixtures("engine_in_this_process")
+def test_a_photo_is_carried_and_a_raster_field_is_named(locator, tmp_path):
+    kinds = {"Address": "String", "Photo": "Blob", "Scan": "Raster"}
+    calls = session.tables["memory/calls"] = Table([arcpy.Field(*f) for f in kinds.items()], [])
+    options = {"id_field": "Address", "update_output": True}
+    for address in ("305 Main St", "9 Oak St"):
+        calls.append({"Address": address, "Photo": memoryview(b"\xff\0")})
+        arcpy.ner.GeocodeEntities("memory/calls", "memory/hits", locator.out_locator, **options)
+    assert [row["Photo"] for row in session.tables["memory/hits"].rows] == [b"\xff\0"] * 2
+    assert (1, "Raster fields of memory/calls are not copied: Scan.") in session.messages
+
+
 def test_two_outputs_cannot_be_one_table(tools):
     dialog = arcpy.Dialog(tools["ExtractEntitiesUsingDeepLearning"])
     errors = dialog.edit(out_table="memory/hits", out_mentions="memory/Hits")

@@ -86,7 +86,7 @@ def test_labels_levels_and_fields_are_pick_lists(home, compact):
 def test_no_value_is_dropped_on_its_way_to_the_engine(home, locator, tmp_path):
     table = write_csv(tmp_path / "calls.csv", ["Address", "Note"], ["305 Main St", "a"])
     seen = play(home, "unusual_values", table, locator.out_locator, tmp_path)
-    assert seen["statuses"] == ["M"]
+    assert seen["rows"] == [["M", "ff00"]]
     assert "needs a name" in seen["nameless"]
     assert "it is the input" in seen["over itself"]
     assert "gone.shp" in seen["missing"]

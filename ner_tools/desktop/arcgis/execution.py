@@ -96,6 +96,8 @@ def _reachable(declared: Parameter, box: Any, resolved: Any, job: Job) -> Any:
             geometry = several or (
                 declared.kind is Kind.TABLE and reading.shape_type(source) == "Point"
             )
+            if rasters := [each.name for each in arcpy.ListFields(source) if each.type == "Raster"]:
+                arcpy.AddWarning(f"Raster fields of {name} are not copied: {', '.join(rasters)}.")
             path = str(job.hand_over(*reading.read_table(source, name, geometry=geometry)))
         found.append(path)
     return found if several else found[0]

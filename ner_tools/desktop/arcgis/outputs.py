@@ -60,7 +60,7 @@ def protect(output: Parameter, path: str | None, boxes: dict[str, Any]) -> None:
 
 
 def _has_placeholder(box: Any) -> bool:
-    return _PLACEHOLDER in (box.valueAsText or "")
+    return paths.split(box.valueAsText or "")[1].startswith(_PLACEHOLDER)
 
 
 def _may_move(output: str | None, to_update: str | None) -> bool:
@@ -81,12 +81,12 @@ def risks(
     named = [each for each in tool.parameters if each.kind in OUTPUTS and values[each.name]]
     for output in tool.parameters:
         text = boxes[output.name].valueAsText
-        if output.kind not in OUTPUTS or not text or _has_placeholder(boxes[output.name]):
+        existing = boxes.get(existing_name(output))
+        if output.kind not in OUTPUTS or not text or box_with_path(output, boxes) is existing:
             continue
         path = paths.in_workspace(text) if output.kind is Kind.OUT_TABLE else _in_folder(text)
         # ArcGIS deletes the box's path. The run writes another if that was a bare name.
         written = values[output.name] or path
-        existing = boxes.get(existing_name(output))
         if existing is not None and is_updating(boxes) and (exists(path) or exists(written)):
             problem = (
                 f"ArcGIS may delete this table before it is updated. Give it as "

@@ -19,7 +19,8 @@ _OUR_TYPES: dict[str, FieldType] = {
     "Date": "datetime",
     "DateOnly": "date",
 }
-_NOT_VALUES = ("OID", "Geometry", "Blob", "Raster")
+# Cursors cannot read a raster field.
+_NOT_VALUES = ("OID", "Geometry", "Raster")
 _LAYERS = ("FeatureLayer", "TableView", "Layer")
 _TABLES = (*_LAYERS, "FeatureClass", "Table", "ShapeFile", "DbaseTable", "TextFile")
 _LAST_EPSG_CODE = 32767
@@ -68,7 +69,9 @@ def read_table(source: Any, name: str, *, geometry: bool) -> tuple[Header, Itera
     """
     listed = arcpy.ListFields(source)
     fields = [
-        Field(f.name, _OUR_TYPES.get(f.type, "text")) for f in listed if f.type not in _NOT_VALUES
+        Field(each.name, _OUR_TYPES.get(each.type, "text"), is_binary=each.type == "Blob")
+        for each in listed
+        if each.type not in _NOT_VALUES
     ]
     has_id = any(field.type == "OID" for field in listed)
     shapes = shape_type(source) if geometry else None

@@ -171,8 +171,9 @@ def _fill(table: str, file: Path, *, has_points: bool) -> None:
 
 
 def _add_field(table: str, name: str, field: Field, width: int) -> None:
-    length = max(width, _DEFAULT_TEXT_LENGTH) if field.type == "text" else None
-    arcpy.management.AddField(table, name, ESRI_TYPES[field.type].added, field_length=length)
+    kind = "BLOB" if field.is_binary else ESRI_TYPES[field.type].added
+    length = max(width, _DEFAULT_TEXT_LENGTH) if kind == "TEXT" else None
+    arcpy.management.AddField(table, name, kind, field_length=length)
 
 
 def _insert(
@@ -186,6 +187,8 @@ def _insert(
 
 
 def _typed(value: Any, field: Any) -> Any:
+    if isinstance(value, str) and field.type == "Blob":
+        return bytes.fromhex(value)
     if not isinstance(value, str) or field.type not in ("Date", "DateOnly"):
         return value
     # A Date field holds a clock time, with no zone.

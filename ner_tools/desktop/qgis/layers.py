@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis import core
-from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QVariant
+from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, Qt, QTime, QVariant
 
 from ...core.exchange import ExchangeRow, Header
 from ...core.fields import IS_PRIMARY, Field, FieldType
@@ -88,7 +88,11 @@ def read_source(
 ) -> tuple[Header, Iterator[ExchangeRow]]:
     """Read features, with their shapes in the layer's own coordinate system."""
     fields = {
-        index: Field(field.name(), _OUR_TYPES.get(field.type(), "text"))
+        index: Field(
+            field.name(),
+            _OUR_TYPES.get(field.type(), "text"),
+            is_binary=field.type() == QVariant.ByteArray,
+        )
         for index, field in enumerate(source.fields())
         if field.name() not in without
     }
@@ -132,6 +136,8 @@ def layers_showing(path: str, project: Any) -> list[Any]:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, QByteArray):
+        return value.data() or None
     if isinstance(value, QDate | QDateTime | QTime):
         return value.toString(Qt.DateFormat.ISODate) or None
     return None if value == core.NULL else value

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis import core
-from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QVariant
+from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, Qt, QVariant
 
 from ...core.errors import OutputError
 from ...core.exchange import ExchangeRow, Header
@@ -135,7 +135,10 @@ def _apply(provider: Any, changes: Changes) -> None:
             )
 
     if changes.new_fields:
-        added = [core.QgsField(each.name, QT_TYPES[each.type]) for each in changes.new_fields]
+        added = [
+            core.QgsField(each.name, QVariant.ByteArray if each.is_binary else QT_TYPES[each.type])
+            for each in changes.new_fields
+        ]
         require(provider.addAttributes(added), "add fields")
     fields = provider.fields()
     if changes.appended:
@@ -157,14 +160,15 @@ def _apply(provider: Any, changes: Changes) -> None:
 
 
 def _by_index(values: Mapping[str, Any], fields: Any) -> dict[int, Any]:
-    typed = {}
-    for name, value in values.items():
-        index = fields.lookupField(name)
-        parser = {QVariant.Date: QDate, QVariant.DateTime: QDateTime}.get(fields[index].type())
-        typed[index] = (
-            parser.fromString(value, Qt.DateFormat.ISODate) if parser and value else value
-        )
-    return typed
+    indexed = {fields.lookupField(name): value for name, value in values.items()}
+    return {index: _typed(value, fields[index].type()) for index, value in indexed.items()}
+
+
+def _typed(value: Any, kind: Any) -> Any:
+    if value and kind == QVariant.ByteArray:
+        return QByteArray(bytes.fromhex(value))
+    parser = {QVariant.Date: QDate, QVariant.DateTime: QDateTime}.get(kind)
+    return parser.fromString(value, Qt.DateFormat.ISODate) if parser and value else value
 
 
 def _geometry(point: Point) -> Any:

@@ -5,7 +5,13 @@ from types import SimpleNamespace
 
 from .stand_in import key, session
 
-_VALUE_TYPES = {"String": str, "Integer": int, "Double": int | float, "Date": datetime}
+_VALUE_TYPES = {
+    "String": str,
+    "Integer": int,
+    "Double": int | float,
+    "Date": datetime,
+    "Blob": bytes,
+}
 
 
 def _cells(row, field_names):

@@ -4,7 +4,13 @@ import shutil
 from .data import Exists, Field
 from .stand_in import ExecuteError, Table, key, session
 
-_FIELD_TYPES = {"TEXT": "String", "LONG": "Integer", "DOUBLE": "Double", "DATE": "Date"}
+_FIELD_TYPES = {
+    "TEXT": "String",
+    "LONG": "Integer",
+    "DOUBLE": "Double",
+    "DATE": "Date",
+    "BLOB": "Blob",
+}
 
 
 def CreateFileGDB(out_folder_path, out_name):
