@@ -29,7 +29,7 @@ from .common import ONE_CORE, run_parts
 PLACED_METRES = 25_000
 ASTRAY_METRES = 161_000
 HALVES = ("tuning", "reported")
-SCORE_BANDS = (50, 70, 85, 95)
+SCORE_BANDS = (0, 70, 85, 95)
 
 
 @contextmanager
@@ -225,6 +225,7 @@ def descriptions(data, work, halves=HALVES):
                     if match.level in ("region", "country"):
                         is_right = metres <= max(match.radius, PLACED_METRES)
                         counts["an area that holds it" if is_right else "a wrong area"] += 1
+                        counts["an area whose point is over 25 km off"] += metres > PLACED_METRES
                     else:
                         is_right = metres <= PLACED_METRES
                         counts["placed" if is_right else "over 25 km off"] += 1

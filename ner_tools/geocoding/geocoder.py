@@ -79,7 +79,10 @@ class Geocoder:
 
     def locate(self, documents: Sequence[Sequence[str]]) -> list[list[Match]]:
         """Place the addresses of each document."""
-        written = [[coordinate_match(address, self.area) for address in each] for each in documents]
+        written = [
+            [coordinate_match(address, self.area, self._by_name) for address in each]
+            for each in documents
+        ]
         others = [
             [address for address, match in zip(each, matches, strict=True) if not match]
             for each, matches in zip(documents, written, strict=True)
@@ -98,6 +101,9 @@ class Geocoder:
     def street_lines(self, box: Box, limit: int) -> list[StreetLine]:
         """Return a local locator's streets in a box, to draw under a map's points."""
         return self._store.named_lines(box, limit) if self._store else []
+
+    def _by_name(self, words: str) -> list[Match]:
+        return self._gazetteer.resolve([words]) if self._gazetteer else []
 
     def _finished(self, addresses: Sequence[str], matches: Sequence[Match]) -> list[Match]:
         """Apply the addresses' offsets to the matches of their anchors, and refuse coarse ones."""
@@ -132,11 +138,8 @@ class Geocoder:
 
 
 def _of_unknown_precision(match: Match) -> Match:
-    return Match(
-        "U",
-        f"The service does not say how exact {match.address} is. Set min_match_level to country "
-        "to accept that.",
-    )
+    reason = match.message or f"The service does not say how exact {match.address} is."
+    return Match("U", f"{reason} Set min_match_level to country to accept that.")
 
 
 @contextmanager

@@ -53,6 +53,11 @@ class Match(NamedTuple):
         """The level's place among `MATCH_LEVELS`. An unknown one ranks with a street."""
         return MATCH_LEVELS.index(self.level if self.level in MATCH_LEVELS else "street")
 
+    def metres_to(self, other: "Match") -> float:
+        """Return the distance between the two points. NaN if either has none."""
+        points = self.longitude, self.latitude, other.longitude, other.latitude
+        return metres_between(*(math.nan if degrees is None else degrees for degrees in points))
+
 
 class Locator(Protocol):
     """Something that places addresses."""

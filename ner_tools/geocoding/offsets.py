@@ -127,6 +127,8 @@ def moved(match: Match, offset: Offset) -> Match:
     """Move a place's match by an offset, and widen its radius to fit."""
     if match.longitude is None or match.latitude is None:
         return match
+    if not offset.metres:
+        return match
     if refusal := _refusal(match, offset):
         return Match("U", refusal, is_by_name=match.is_by_name)
     distance = (

@@ -13,7 +13,7 @@ import pytest
 from ner_tools import geocode_entities
 from ner_tools.core.cache import cache_folder
 from ner_tools.core.errors import LocatorError, ParameterError
-from ner_tools.geocoding.services.answers import service_match
+from ner_tools.geocoding.services.answers import of_the_same_house, service_match
 from ner_tools.geocoding.services.by_name import GeopyService
 from ner_tools.geocoding.services.geocode_server import WORLD_SERVICE, GeocodeServer
 from ner_tools.geocoding.services.providers import provider_of
@@ -131,7 +131,7 @@ def test_an_outage_is_an_error_and_is_not_cached(server, geocode, fault):
     assert len(server.requests) < 30
     replies = iter([(fault, []), (200, [HOUSE])])
     server.answer = lambda *_: next(replies)
-    assert statuses(geocode("1 Elm St")) == "M"
+    assert statuses(geocode("12 Elm St")) == "M"
 
 
 @pytest.mark.parametrize("fault", [500, None])
@@ -172,6 +172,39 @@ def test_a_geocode_server_is_asked_in_batches_for_storage(server, geocode):
     assert [request.get("forStorage") for request in server.requests] == [None, "true", "true"]
     with pytest.raises(LocatorError, match="token"):
         geocode("1 Elm", service=url, arguments={"token": "wrong"})
+
+
+def test_options_in_a_url_are_sent_or_refused(server, geocode):
+    server.answer = geocode_server
+    url = f"http://{server.domain}/GeocodeServer?f=pjson&token={SECRET}"
+    assert statuses(geocode("1 Elm", service=f"{url}&sourceCountry=USA")) == "M"
+    assert (server.requests[1]["sourceCountry"], server.requests[1]["f"]) == ("USA", "json")
+    with pytest.raises(ParameterError, match="'colour' is not an argument"):
+        geocode("1 Elm", service=f"{url}&colour=red")
+
+
+def test_a_house_that_is_in_two_towns_is_tied(server, geocode):
+    others = {"12 Elm": {"lat": "39.1601"}, "12 Oak": {"lat": "41.2"}}
+    others["12 Ash"] = {"lat": "41.2", "place_rank": 26}
+    server.answer = lambda _, values: (200, [HOUSE, HOUSE | others[values["q"]]])
+    assert statuses(geocode(*others)) == "MTM"
+
+
+@pytest.mark.parametrize(
+    ("asked", "answered", "status"),
+    [
+        ("12 Elm St", "977, Elm Street, Dover", "U"),
+        ("Ulmenweg 12", "Ulmenweg 21, 12345 Orla", "U"),
+        ("12B Elm St", "12 Elm St", "M"),
+        ("12 Elm St", "10-14 Elm St", "M"),
+        ("Flat 3, 12 Elm St", "12, Elm Street", "M"),
+        ("12 Elm St", "Pier 6, 12, Elm Street", "M"),
+        ("Grange Hall, Dover 19901", "7 Elm St", "M"),
+    ],
+)
+def test_a_house_of_another_number_is_refused(asked, answered, status):
+    match = service_match(provider_of("nominatim"), -75.52, 39.16, answered, HOUSE)
+    assert of_the_same_house(asked, match).status == status
 
 
 def test_a_misspelt_argument_is_an_error(geocode):
@@ -221,6 +254,13 @@ YANDEX = "metaDataProperty", "GeocoderMetaData"
         ("mapquest", {"geocodeQuality": "ZIP"}, "town"),
         ("yandex", {YANDEX[0]: {YANDEX[1]: {"precision": "other", "kind": "province"}}}, "region"),
         ("arcgis", {"Addr_type": "Locality", "Type": "State or Province"}, "region"),
+        ("google", {"types": ["premise"], "partial_match": True}, "unknown"),
+        ("mapquest", {"geocodeQuality": "ADDRESS", "geocodeQualityCode": "L1BAC"}, "address"),
+        ("mapquest", {"geocodeQuality": "ADDRESS", "geocodeQualityCode": "L1CAA"}, "unknown"),
+        ("pelias", {"properties": {"layer": "address", "confidence": 0.9}}, "address"),
+        ("pelias", {"properties": {"layer": "address", "confidence": 0.2}}, "unknown"),
+        ("opencage", {"components": {"_type": "building"}, "confidence": 0}, "unknown"),
+        ("opencage", {"components": {"_type": "place"}}, "unknown"),
         ("baidu", {"type": "address"}, "unknown"),
     ],
 )

@@ -1,6 +1,7 @@
 """From a stated position to a match, in the light of the locator's area and other places."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from ..matches import Box, Match, metres_between
 from ..offsets import moved
@@ -14,18 +15,36 @@ _NEAR_METRES = 100_000
 #: So many pairs of numbers fall in a wider place that it confirms none.
 _WIDEST_WITNESS_METRES = 600_000
 _MOST_WITNESSES = 50
+_SAME_SPOT_METRES = 100
 
 
-def coordinate_match(address: str, area: Box | None) -> Match | None:
+def coordinate_match(
+    address: str, area: Box | None, locate: Callable[[str], list[Match]] = lambda _: []
+) -> Match | None:
     """Place an address that states a position. None if it states none.
 
     Args:
-        address: The words to place.
         area: The extent of a street locator, which tells if longitude was written first.
+        locate: Places the address's other words, which do the same where there is no area.
     """
-    point = next((p for p in find_coordinates(address) if not p.is_bare or p.is_ambiguous), None)
-    if point is None:
+    points = find_coordinates(address)
+    if not points:
         return None
+    edges = [0, *(edge for point in points for edge in (point.start, point.end)), len(address)]
+    others = (address[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    places = [] if area else witnesses(locate(", ".join(others)))
+    matches = [match for point in points if (match := _placed(point, area, places))]
+    for one, other in pairwise(matches):
+        # One spot is often written in two notations.
+        if not one.metres_to(other) <= one.radius + other.radius + _SAME_SPOT_METRES:
+            return Match("T", "It states several positions. Keep one.", level="coordinates")
+    return min(matches, key=lambda match: match.radius, default=None)
+
+
+def _placed(point: Coordinates, area: Box | None, places: Sequence[Match]) -> Match | None:
+    match = confirmed(point, area, places) if point.is_bare else reordered(point, places)
+    if match or (point.is_bare and not point.is_ambiguous):
+        return match
     if area:
         inside = [each for each in _readings(point) if _is_in(area, each, _AREA_MARGIN_DEGREES)]
         if not inside:

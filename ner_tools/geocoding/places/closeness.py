@@ -13,9 +13,9 @@ from .place import Place
 
 Matrix = NDArray[np.float64]
 
-_IN_REGION_GAIN = 8000.0
-_SAME_REGION_GAIN = 700.0
-_NEIGHBOUR_GAIN, _NEIGHBOUR_METRES = 50_000.0, 22_000
+_IN_REGION_GAIN = 20_000.0
+_SAME_REGION_GAIN = 1500.0
+_NEIGHBOUR_GAIN, _NEIGHBOUR_METRES = 50_000.0, 35_000
 _NEARBY_GAIN, _NEARBY_METRES = 50.0, 200_000
 _ABROAD_GAIN, _ABROAD_METRES = 3.0, 500_000
 # World news names countries and great cities together, however far apart they are.

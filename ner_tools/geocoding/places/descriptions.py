@@ -5,7 +5,7 @@ Each later part must hold the place. Where the first part is unknown, the next a
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from ..offsets import Offset, find_offsets, terse_offset
@@ -13,6 +13,7 @@ from .countries import country_code
 from .keys import folded, place_key
 from .namesakes import WELL_KNOWN_WEIGHT, Names, Namesakes, as_district
 from .place import AREA_KINDS, Place
+from .postcodes import fitting, split_postcode
 from .words import ABBREVIATIONS, AND, ARTICLES, KINDS, OF, any_of, folded_in_place, listed
 
 _LONGEST_DESCRIPTION = 400
@@ -30,16 +31,18 @@ _UNKNOWN_PART_DOUBT = 15
 _UNBOUND_DOUBT, _LEAST_UNBOUND_MISSING = 10, 30_000
 _PART_OVER_VILLAGE = 500
 
+_LACKED_LANDS = frozenset(map(place_key, listed("lacked_lands")))
 _NEAR, _INSIDE, _STREETS = listed("near"), listed("inside"), listed("streets")
 _SEPARATOR = re.compile(
-    r"[,;:()\[\]\n\u060c\u3001\uff0c]|\s-\s|(?<=[^\W\d]{2})/|\s/|(?<=[^\W\dA-Z])-(?=[A-Z]{2}$)"
+    r"[,;:()\[\]>|\n\u060c\u3001\uff0c]|\s-\s|(?<=[^\W\d]{2})/|\s/|(?<=[^\W\dA-Z])-(?=[A-Z]{2}$)"
 )
 _LINK = re.compile(rf"(?<![\w'-])({any_of({*_NEAR, *_INSIDE, *OF})})(?:\s+|(?<='))")
 _BETWEEN = re.compile(rf"\s*{any_of(listed('between'))}\s+(.+?)\s+{AND}\s+(.+)")
 _STORM = re.compile(rf"#?(?:\w+\s+)?{any_of(listed('storms'))}\s*#?(?=\w)")
-_POSTCODE = re.compile(
-    r"(?:^|\s)(?:\d{4,6}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]?(?:\s?\d[A-Z]\d?\w)?)$"
-)
+# Weather stations are named as in "Joplin 3.2 NNW, MO".
+_TERSE_AFTER = re.compile(r"([^\d,]+) (\d{1,2}(?:\.\d)? ?[NSEW]{1,3})(,.*|)")
+_AND = re.compile(rf"\s{AND}\s")
+_NEGATION = re.compile(rf"\b{any_of(listed('negations'))}$")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]{4,40}")
 _EMPTY_WORDS = frozenset({*KINDS, *OF, *listed("harmless"), *ARTICLES})
 _WORD = re.compile(r"[^\W_]+")
@@ -101,9 +104,12 @@ class Descriptions:
             reading = self._between(text[slice(*ends.span(1))], text[slice(*ends.span(2))])
             if reading.other_end or "," not in text:
                 return reading
+        if turned := _TERSE_AFTER.fullmatch(text):
+            return self.read(turned.expand(r"\2 \1\3"))
         if offset := terse_offset(text) or next(iter(find_offsets(text)), None):
             return self._from_offset(text, offset)
-        return self._choose(self._parts(text))
+        parts, postcodes = self._parts(text)
+        return reduce(_with_postcode, postcodes, self._choose(parts))
 
     def _whole(self, text: str) -> Reading | None:
         key = place_key(text)
@@ -118,6 +124,8 @@ class Descriptions:
             and found.places[0].kind == "town"
         ):
             found = part
+        if found.places and key in _LACKED_LANDS:
+            found = found._replace(missing=found.missing + 3 * found.weights[0])
         return Reading(found) if found.places else None
 
     def _find(self, text: str, *, is_qualifier: bool) -> Namesakes:
@@ -153,15 +161,19 @@ class Descriptions:
             return anchor._replace(offset=offset)
         return Reading(refusal="The locator lacks the place that the distance is measured from.")
 
-    def _parts(self, text: str) -> list[_Part]:
+    def _parts(self, text: str) -> tuple[list[_Part], list[str]]:
+        """Return a description's names and its postcodes."""
         parts: list[_Part] = []
-        for chunk in _SEPARATOR.split(text)[: _MOST_PARTS + 1]:
-            chunk = _POSTCODE.sub("", chunk.strip()) if parts or " " in chunk else chunk.strip()
+        postcodes = []
+        for chunk in map(str.strip, _SEPARATOR.split(text)):
+            if (parts or not chunk.isalnum()) and not self.names.exactly(chunk).places:
+                chunk, postcode = split_postcode(chunk, may_lead=bool(parts))
+                postcodes.append(postcode)
             # "Port-Vila" is a name, though "the port" is none.
             is_name = parts or not (chunk.islower() or folded(chunk).partition(" ")[0] in ARTICLES)
             if not _is_empty(chunk) or (is_name and self.names.find(chunk).places):
                 parts += self._split(chunk, ",", is_first=not parts)
-        return parts
+        return parts, list(filter(None, postcodes))
 
     def _split(self, text: str, link: str, *, is_first: bool) -> list[_Part]:
         """Split a stretch without commas at "in", "near" and "of", or between two known names."""
@@ -230,12 +242,26 @@ class Descriptions:
             found = (self._whole(text) or Reading()).namesakes
         return _Part(text, link, found if found.places or is_first else _coded_area(text))
 
+    def _starts_a_list(self, part: _Part) -> bool:
+        """Tell the middle of "Goma, DRC and Gisenyi, Rwanda" from the name of one area."""
+        joint = _AND.search(folded_in_place(part.text))
+        if part.namesakes.places or not joint:
+            return False
+        area = self._find(part.text[: joint.start()], is_qualifier=True)
+        return _share(area, "country", "region") > 0.9
+
     def _choose(self, parts: Sequence[_Part]) -> Reading:
         """Answer with the first part that the later ones bear out."""
-        if not parts or len(parts) > _MOST_PARTS:
+        if not parts:
             return Reading()
+        if len(parts) > _MOST_PARTS:
+            return Reading(refusal=f"It has over {_MOST_PARTS} parts.")
         if any(_has_distance(part.text) for part in parts[1:] if not part.namesakes.places):
             return Reading(refusal="It states a distance that cannot be read.")
+        if any(_NEGATION.search(folded(p.text)) for p in parts if not p.namesakes.places):
+            return Reading(refusal="It says where something is not.")
+        if any(map(self._starts_a_list, parts[1:])):
+            return Reading(refusal="It lists several places.")
         bound: list[Namesakes] = []
         supported: list[bool] = []
         for index in reversed(range(len(parts))):
@@ -250,6 +276,21 @@ class Descriptions:
         if parts[0].namesakes.places:
             return Reading(refusal=f"The locator has no {parts[0].text} in {parts[-1].text}.")
         return Reading()
+
+
+def _with_postcode(reading: Reading, postcode: str) -> Reading:
+    """Choose among namesakes by a postcode. An area that the description names outweighs it."""
+    found = fitting(reading.namesakes, postcode)
+    # A famous namesake abroad does not outweigh a ZIP code that fits, as that of Paris, Texas does.
+    american = next((place for place in found.places if place.country_code == "US"), None)
+    if american and american != found.places[0]:
+        both = f"{found.places[0].title} and {american.title}"
+        return Reading(refusal=f"{postcode} may be the postcode of both {both}. Add the country.")
+    if found.places:
+        return reading._replace(namesakes=found)
+    if reading.is_bound or not reading.namesakes.places:
+        return reading
+    return Reading(refusal=f"{postcode} is no postcode of a place of this name.")
 
 
 def _coded_area(text: str) -> Namesakes:
@@ -284,7 +325,8 @@ def _answer(skipped: Sequence[_Part], part: _Part, found: Namesakes, *, is_bound
 def _in_place_of(unknown: Sequence[_Part], part: _Part, reading: Reading) -> Reading:
     """Let a later part answer for the unknown ones before it."""
     found, first = reading.namesakes, unknown[0].namesakes
-    words = [set(_WORD.findall(folded(each.text))) for each in unknown]
+    # The St of St-Bonaventure is no street.
+    words = [set(_WORD.findall(re.sub(r"^st\b", "", folded(each.text)))) for each in unknown]
     is_near = part.link in _NEAR
     if not is_near and any(KINDS.get(word) == "area" for each in words for word in each):
         # What holds a district is no town, even if the gazetteer knows only its seat.

@@ -11,6 +11,7 @@ from ..matches import METRES_PER_DEGREE
 Points = NDArray[np.float64]
 
 _STRAY_METRES = 300_000
+_CELLS_FROM_THE_MIDDLE = 10
 _LEAST_SECTOR_METRES = 20_000.0
 
 
@@ -42,7 +43,11 @@ def metres_from(centre: ArrayLike, points: Points) -> NDArray[np.float64]:
 def extent_of(points: Points, *, with_strays: bool = False) -> Extent:
     """Place an area at the settlement nearest the middle of them all, which is never out at sea."""
     vectors = on_sphere(points)
-    middle = int((vectors @ np.median(vectors, axis=0)).argmax())
+    # Each cell of a grid counts once, or a crowded corner would draw the middle to itself.
+    spread = np.quantile(np.abs(vectors - np.median(vectors, axis=0)).max(axis=1), 0.98)
+    cells = np.round(vectors * (_CELLS_FROM_THE_MIDDLE / max(spread, 1e-6)))
+    _, firsts = np.unique(cells, axis=0, return_index=True)
+    middle = int((vectors @ np.median(vectors[firsts], axis=0)).argmax())
     longitude, latitude = points[middle].tolist()
     metres = metres_apart(vectors, vectors[[middle]])
     radius = metres.max() if with_strays else _reach(metres)

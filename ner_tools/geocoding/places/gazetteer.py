@@ -26,6 +26,9 @@ _LEAST_PROBABILITY = 0.5
 #: An area that only stands in for an unknown place must be surer still.
 _LEAST_STAND_IN_PROBABILITY = 0.8
 _LEAST_AMONG_EQUALS = 0.95
+# With no area beside it, a name is more often one that `world` lacks than its weights suppose.
+_UNBOUND_MISSING_GAIN = 3
+_SCORE_ODDS = 0.8
 # No reading is certain: the name may have been misread, or the gazetteer may be wrong.
 _MOST_SCORE = 99.0
 _ZONE_GAIN = 1000.0
@@ -33,6 +36,7 @@ _ZONE_GAIN = 1000.0
 _TOWN_SHARE, _CITY_SUFFIX_SHARE = 0.04, 0.25
 _CITY_POPULATION = 100_000
 _LIKELY_RATIO = 100
+_SEAT_METRES = 150_000
 _SECTORS = (
     "northern north-eastern eastern south-eastern southern south-western western north-western"
 )
@@ -166,7 +170,10 @@ class Gazetteer:
         least_prior = max(priors[place] for _, place in same) / _LIKELY_RATIO
         likely = [place for _, place in same if priors[place] > least_prior]
         place = _representative(likely, reading)
-        probability = sum(share for share, _ in same)
+        is_unconfirmed = not (reading.is_bound or reading.note) and best.source == "world"
+        missing = (1 - sum(shares)) * (_UNBOUND_MISSING_GAIN if is_unconfirmed else 1)
+        own = sum(share for share, _ in same)
+        probability = own / (sum(shares) + missing)
         score = _score(probability)
         rivals = [pair[1].title for pair in ranked if pair not in same]
         least = _LEAST_STAND_IN_PROBABILITY if reading.note else _LEAST_PROBABILITY
@@ -185,7 +192,7 @@ class Gazetteer:
             )
         elif probability >= least:
             match = self._match(place, reading, score)
-        elif rivals and sum(shares) - probability > 1 - sum(shares):
+        elif rivals and sum(shares) - own > missing:
             message = f"Could be {' or '.join([place.title, *rivals[:2]])}. Set location_zone."
             match = Match("T", message, score=score, level=place.level)
         else:
@@ -199,6 +206,10 @@ class Gazetteer:
     def _match(self, place: Place, reading: Reading, score: float) -> Match:
         core, further, note = reading.namesakes.core, reading.further_metres, reading.note
         title = place.title
+        if further and not note and place.kind in ("region", "group", "country"):
+            return Match(
+                "U", f"It lies somewhere around {title}, which is too large to stand for it."
+            )
         if core.bearing is not None and place.kind in AREA_KINDS:
             place, title = self._sector(place, core.bearing)
         elif core.is_beyond:
@@ -250,15 +261,17 @@ def key_of(reading: Reading) -> str:
 def _score(probability: float) -> float:
     """Calibrate a probability. The witnesses are not independent, so the odds are too long.
 
-    Their square root fits the share of right matches in benchmarks/places.py.
+    Four fifths of their square root fits the share of right matches in benchmarks/places.py.
     """
-    right, wrong = probability**0.5, max(1 - probability, 0) ** 0.5
+    right, wrong = _SCORE_ODDS * probability**0.5, max(1 - probability, 0) ** 0.5
     return float(round(min(100 * right / (right + wrong), _MOST_SCORE), 1))
 
 
 def _are_one(one: Place, other: Place) -> bool:
     if one is other or one.holds(other) or other.holds(one):
         return True
+    if {one.kind, other.kind} == {"town", "district"} and one.title == other.title:
+        return one.metres_to(other) <= _SEAT_METRES
     # A capital is often a region of its own, in the middle of the region of its name.
     is_ringed = one.metres_to(other) <= max(one.radius, other.radius) / 2
     return (

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import partial_ratio
+from rapidfuzz.fuzz import partial_ratio, ratio
 
 from ..offsets import COMPASS
 from .countries import country_code
@@ -26,6 +26,9 @@ _LONGEST_NAME = 120
 _MOST_NAMESAKES = 200
 _ALIAS_SHARE, _CODE_SHARE, _FOREIGN_CODE_SHARE = 0.03, 0.02, 0.0005
 _SHORT_ALIAS = 5
+#: What is left of a town's former name, once other places bear it.
+_TAKEN_ALIAS_SHARE = 0.1
+_CITY_POPULATION = 150_000
 _VILLAGE_ALIAS_SHARE = 0.2
 _DISTRICT_METRES = 35_000
 _WRONG_KIND_LOSS = 0.02
@@ -33,7 +36,7 @@ _WRONG_KIND_LOSS = 0.02
 _LEAST_WEIGHT = {"world": 300, "geonames": 3000, "own": 100_000}
 _LEAST_AREA_WEIGHT = 3000
 _FAMOUS_POPULATION = 100_000
-_FAME_EXPONENT = 0.3
+_FAME_EXPONENT = 0.2
 _PER_HEAD = {"town": 1.0, "district": 0.3, "region": 0.5, "group": 0.5}
 _COUNTRY_OF_A_MILLION = 1.5e7
 _EXPANSE_WEIGHT = 1e8
@@ -45,6 +48,8 @@ _MISSING_FROM_A_DUMP = 0.1
 _LEAST_WEIGHT_WITH_PARTS = 50_000
 
 _SELDOM_PLACES = frozenset(map(place_key, listed("seldom_places")))
+_UNIQUE_NAMES = frozenset(map(place_key, listed("unique_names")))
+_FACILITY_WORDS = frozenset({*KINDS, *listed("harmless"), *listed("streets")})
 _BARE_WORDS = frozenset({*KINDS, *meanings("compass"), *listed("middle", "offsets")})
 _DIRECTION = re.compile(r"(?:north|south|east|west|no|so|[nsew]|[ns][ew])\b|north|south")
 _COMPASS_OR_NUMBER = re.compile(rf"(?=\w{{4}}){COMPASS}|\d+")
@@ -122,8 +127,9 @@ class Names:
         weighed = (self._weighed(core, is_qualifier) for core in readings)
         options = (found for found in weighed if found.places)
         found = next(options, Namesakes())
-        if found.core.kind == "area" and found.known_share < 0.5:
-            # A village stands in for its district only if no other spelling finds the area.
+        if (found.core.kind == "area" or "." in name) and found.known_share < 0.5:
+            # A village stands in for its district only if no other spelling finds the area. And
+            # keys have no stops, so an abbreviation may run into its name and give another's key.
             found = next((other for other in options if other.known_share > 0.5), found)
         # The Coastal Bend is not the coast of a town called Bend.
         is_trimmed = found.places and found.core.name != name and not found.core.kind
@@ -136,17 +142,19 @@ class Names:
         return found
 
     def _weighed(self, core: Core, is_qualifier: bool) -> Namesakes:
+        namings = self._with_seats(core.name)
+        taken_in = {each.place.country_code for each in namings if each.standing == Standing.NAME}
         weights = {
             _as_called(naming.place, core): weight
-            for naming in self._with_seats(core.name)
+            * (_TAKEN_ALIAS_SHARE if _is_former(naming, core.name, taken_in) else 1)
+            for naming in namings
             if (weight := _weight(naming, core, is_qualifier))
         }
         places = sorted(weights, key=lambda place: -weights[place])[:_MOST_NAMESAKES]
         if not places:
             return Namesakes()
-        return Namesakes(
-            tuple(places), tuple(map(weights.__getitem__, places)), _missing(core, places), core
-        )
+        missing = _missing(core, places, is_code=is_qualifier and core.name.isupper() and len(core.name) <= 3)
+        return Namesakes(tuple(places), tuple(map(weights.__getitem__, places)), missing, core)
 
     def _with_seats(self, name: str) -> list[Naming]:
         """A region's name in another script is that of the town that it is named after, too."""
@@ -226,7 +234,8 @@ def _share_of(naming: Naming, core: Core, is_qualifier: bool) -> float:
         return 0.0
     # In another script, every name is an alias.
     is_usual = standing == Standing.NAME or not _is_latin(name)
-    if is_usual or place.source == "own" or (core.kind == place.kind != "town"):
+    is_called_so = core.kind == ("area" if place.kind in AREA_KINDS else place.kind) != "town"
+    if is_usual or place.source == "own" or is_called_so:
         return 1.0
     # Casablanca is not what "White House" means, nor Iceland "Island". A small town's alias that
     # is unlike its name is mostly a former name.
@@ -246,6 +255,19 @@ def _share_of(naming: Naming, core: Core, is_qualifier: bool) -> float:
         return _ALIAS_SHARE / 10
     # A village has no one settled spelling.
     return _VILLAGE_ALIAS_SHARE if is_small and place.source == "geonames" else _ALIAS_SHARE
+
+
+def _is_former(naming: Naming, name: str, taken_in: set[str]) -> bool:
+    """Tell whether a lesser town's alias is unlike its name, and is another's in that country."""
+    place = naming.place
+    return (
+        naming.standing == Standing.ALIAS
+        and place.country_code in taken_in
+        and (place.kind, place.source) == ("town", "world")
+        and place.population < _CITY_POPULATION
+        and _is_latin(name)
+        and ratio(squashed(name), squashed(place.name)) < 85
+    )
 
 
 def is_like(alias: str, name: str, least_percent: int = 60) -> bool:
@@ -287,20 +309,21 @@ def as_district(place: Place) -> Place:
     )
 
 
-def _missing(core: Core, places: list[Place]) -> float:
+def _missing(core: Core, places: list[Place], *, is_code: bool) -> float:
     """Weigh the chance that a name means a thing, or a place that the gazetteer lacks."""
     name, key = folded(core.name), place_key(core.name)
     words = _WORD.findall(name)
     if any(place.source == "own" for place in places) and name not in _BARE_WORDS:
         return _MISSING_BY_LENGTH[-1]
     is_bare = all(word in _BARE_WORDS or _COMPASS_OR_NUMBER.fullmatch(word) for word in words)
-    if is_bare and len(words) == 1 and not core.kind:
+    if is_bare and len(words) == 1 and not core.kind and name not in KINDS:
         # "North" is the town in South Carolina only if the state is named with it.
         return _MISSING_FAMOUS**2
     lacks_its_country = len(key) > 3 and country_code(name) and places[0].source != "world"
     if (
         key in _SELDOM_PLACES
-        or (is_bare and places[0].kind != "group" and (len(places) > 1 or core.kind))
+        or (words and _FACILITY_WORDS.issuperset(words) and places[0].kind != "region")
+        or (is_bare and places[0].kind != "group" and key not in _UNIQUE_NAMES)
         or (lacks_its_country and all(place.kind != "country" for place in places))
     ):
         return _MISSING_FAMOUS
@@ -309,7 +332,7 @@ def _missing(core: Core, places: list[Place]) -> float:
     weight = _MISSING_BY_LENGTH[min(n_letters, len(_MISSING_BY_LENGTH) - 1)] * len(places) ** 0.5
     if any(place.source == "geonames" and place.kind != "spot" for place in places):
         weight *= _MISSING_FROM_A_DUMP
-    if not core.kind and words and all(counts := list(map(everyday_count, words))):
+    if not (core.kind or is_code) and words and all(counts := list(map(everyday_count, words))):
         weight += min(counts[0], _MISSING_WORD) if len(words) == 1 else _MISSING_PHRASE
     return float(weight)
 

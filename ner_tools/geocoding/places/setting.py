@@ -16,14 +16,14 @@ from .place import Place
 VOTES_A_DOCUMENT = 1000
 _MOST_PLACES = 1000
 # A run is weaker evidence than the same text, and needs some documents to be any.
-_SCATTERED_GAIN, _FOCUSED_GAIN = 0.02, 0.7
+_SCATTERED_GAIN, _FOCUSED_GAIN = 0.02, 1.5
 _HALF_TRUSTED_DOCUMENTS = 4
 # In a run about many places, some namesake lies beside one of them by chance.
 _CHANCE_DOCUMENTS = 0.3
 _ONE_EVENT_METRES, _ONE_REGION_METRES = 1_500_000, 500_000
 _SCATTERED_SHARE, _FOCUSED_SHARE = 0.4, 0.75
 # The villages that the gazetteer lacks lie where the run is set, too.
-_MISSING_GAIN = 3
+_MISSING_GAIN = 6
 _COMPATRIOT_AGREEMENT = 0.2
 _DENIED_GAIN = 30
 

@@ -2,7 +2,6 @@
 
 import hashlib
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 
 from ...core.cache import cached
@@ -44,8 +43,7 @@ def _world_file(reporter: Reporter) -> Path:
 def _cache_key() -> str:
     """Change whenever the data does, or the code and lists that make the gazetteer of it."""
     digest = hashlib.sha256(" ".join(map(version, _PACKAGES)).encode())
-    makers = (files(f"{__package__}.world_data"), files(f"{__package__}.words"))
-    for file in sorted((file for folder in makers for file in folder.iterdir()), key=str):
-        if file.is_file():
-            digest.update(file.read_bytes())
+    folder = Path(__file__).parent
+    for file in sorted([*folder.rglob("*.py"), *folder.rglob("*.toml"), folder / "../offsets.py"]):
+        digest.update(file.read_bytes())
     return f"{FORMAT_VERSION}-{digest.hexdigest()[:16]}"

@@ -13,7 +13,12 @@ from ..places.place import Kind, Place, level_of, town_radius
 from ..places.shores import radius_to_shore
 from ..places.spellings import without_kind
 from ..places.tables import PlaceWriter, Standing
-from ..places.world_data.towns import CAPITAL_PROMINENCE, add_town, written_aliases
+from ..places.world_data.towns import (
+    CAPITAL_PROMINENCE,
+    NEIGHBOURHOOD_PROMINENCE,
+    add_town,
+    written_aliases,
+)
 from ..store import StoreWriter
 
 _N_COLUMNS = 19
@@ -37,7 +42,8 @@ _SPOT_KILOMETRES = 0.4
 _ISLANDERS_PER_SQUARE_KM = 100
 _MOST_ESTIMATED_KILOMETRES = 600
 #: Abandoned, destroyed and former towns are seldom meant.
-_PROMINENCE = {"PPLC": CAPITAL_PROMINENCE, "PPLQ": 0.1, "PPLW": 0.1, "PPLH": 0.1, "PPLCH": 0.1}
+_PROMINENCE = dict.fromkeys(("PPLQ", "PPLW", "PPLH", "PPLCH"), 0.1)
+_PROMINENCE |= {"PPLC": CAPITAL_PROMINENCE, "PPLX": NEIGHBOURHOOD_PROMINENCE}
 _SEAT_POPULATION = 5000
 
 

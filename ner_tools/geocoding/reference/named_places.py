@@ -13,11 +13,23 @@ from ..places.extents import metres_from
 from ..places.place import AREA_KINDS, Kind, Place, level_of, town_radius
 from ..places.spellings import without_kind
 from ..places.tables import Standing
-from ..places.words import meanings, pairs
+from ..places.words import KINDS, listed, meanings, pairs
 from ..store import StoreWriter
 from .columns import Roles
 
 _LEVELS: dict[str, Any] = {name_key(word): kind for word, kind in meanings("levels").items()}
+#: In a field that is known to hold levels, such words as "Community" and "Site" are levels too.
+_ALL_LEVELS: dict[str, Any] = {
+    name_key(word): "district" if kind == "area" else kind
+    for word, kind in (KINDS | dict.fromkeys(listed("venues"), "venue")).items()
+} | _LEVELS
+_POPULATION = re.compile(
+    r"~?\s*(?:(?P<grouped>\d{1,3}(?:[,.'\s]\d{2,3})*[,.'\s]\d{3})(?:[.,]\d\d?)?"
+    r"|(?P<number>\d{1,11}(?:[.,]\d+)?)\s*(?P<multiple>[a-z]*))"
+)
+_MULTIPLES = {"": 1} | {word: int(factor) for word, factor in meanings("population").items()}
+_UNKNOWN_LEVEL = "{} of an unknown level took that of a venue, or of a district if large"
+_UNREAD_POPULATION = "{} whose population is no number got none"
 # ADM2_EN, admin2Name_fr and adm2_name in humanitarian boundaries; NAME_2 in GADM's.
 _ADMIN_NAME = re.compile(
     r"adm(?:in)?(\d)(?:name\d?|ref\w*|alt\w*|(?:name)?[a-z]{2})|(?:var|nl)?name(\d)"
@@ -41,6 +53,9 @@ def boundary_roles(table: Table, mapped: Mapping[str, list[int]]) -> Roles:
     for role, field in pairs("place_fields"):
         if (column := table.find([field])) is not None:
             usual.setdefault(role, []).append(column)
+    # A city's venues have a Type too, so it counts only beside a P-code or the like.
+    if "id" in usual and (column := table.find(["type"])) is not None:
+        usual.setdefault("level", []).append(column)
     levels = [c for c in mapped.get("level") or usual.pop("level", []) if _holds_levels(table, c)]
     if "level" in mapped and not levels:
         raise ParameterError(
@@ -85,14 +100,19 @@ class NamedPlaces:
         geometry: Any,
         longitude: float,
         latitude: float,
-    ) -> None:
-        """Add a row, given the text of each role, and its shape and point in WGS 84."""
+    ) -> str:
+        """Add a row, given the text of each role, and its shape and point in WGS 84.
+
+        Returns:
+            What was wrong with it, if anything, with `{}` for the number of such rows.
+        """
         name, radius = cells["name"], place_radius(geometry, longitude, latitude)
         is_polygon = shapely.get_dimensions(geometry) == 2
         by_size: Kind = "district" if is_polygon and radius > _LARGEST_VENUE_METRES else "venue"
-        kind = _kind(cells.get("level", "")) or self._kind or by_size
-        digits = re.sub(r"[.,]\d{1,2}$|\D", "", cells.get("population", ""))
-        population = int(digits[:11] or 0)
+        level = _kind(cells.get("level", ""), _ALL_LEVELS)
+        kind = level or self._kind or by_size
+        stated = _population(cells.get("population", ""))
+        population = stated or 0
         if not radius:
             radius = (
                 town_radius(population) if kind == "town" else _POINT_RADIUS_METRES.get(kind, 0)
@@ -111,7 +131,9 @@ class NamedPlaces:
             region=name if kind == "region" else cells.get("region", ""),
         )
         short = without_kind(name, "area" if kind in AREA_KINDS else kind)
-        short = without_kind(short, "town") if kind in AREA_KINDS else short
+        # "Orla Camp" is called Orla, but a city's "Orla Village" shopping centre is not.
+        is_settled = kind in AREA_KINDS or level == "venue"
+        short = without_kind(short, "town") if is_settled else short
         self._writer.places.add(
             place,
             name,
@@ -120,6 +142,9 @@ class NamedPlaces:
             others=[(short, Standing.ALIAS if kind in ("river", "lake") else Standing.NAME)],
             outline=geometry if is_polygon and kind in AREA_KINDS else None,
         )
+        if cells.get("level") and not (level or self._kind):
+            return _UNKNOWN_LEVEL
+        return _UNREAD_POPULATION if stated is None else ""
 
 
 def place_radius(geometry: Any, longitude: float, latitude: float) -> float:
@@ -130,12 +155,21 @@ def place_radius(geometry: Any, longitude: float, latitude: float) -> float:
     return float(metres_from((longitude, latitude), vertices).max())
 
 
-def _kind(level: str) -> Kind | None:
+def _population(text: str) -> int | None:
+    """Read 1200, "1,200" or "1.2 million". None if it has digits that cannot be read."""
+    found = _POPULATION.fullmatch(text.lower())
+    if found and found["grouped"]:
+        return int(re.sub(r"\D", "", found["grouped"]))
+    if found and found["multiple"] in _MULTIPLES:
+        return round(float(found["number"].replace(",", ".")) * _MULTIPLES[found["multiple"]])
+    return None if re.search(r"\d", text) else 0
+
+
+def _kind(level: str, words: Mapping[str, Kind] = _LEVELS) -> Kind | None:
     key = name_key(level).removesuffix(".0")
     if found := _ADMIN_LEVEL.fullmatch(key):
         return "country" if found[1] == "0" else "region" if found[1] == "1" else "district"
-    kind: Kind | None = _LEVELS.get(key)
-    return kind
+    return words.get(key)
 
 
 def _holds_levels(table: Table, column: int) -> bool:

@@ -11,7 +11,7 @@ from geopy.geocoders import SERVICE_TO_GEOCODER
 from ...core.choices import choose
 from ...core.errors import ParameterError
 from ..matches import Match
-from .answers import NOT_FOUND, service_match
+from .answers import NOT_FOUND, service_match, without_rivals
 from .arguments import QUERY_OPTIONS, flag, take_pacing
 from .connection import USER_AGENT, is_own_machine, open_adapter
 from .providers import provider_of
@@ -86,15 +86,20 @@ class GeopyService:
 
     def _match(self, query: str) -> Match:
         try:
-            found = self._geocoder.geocode(query, **self._options)
+            found = self._geocoder.geocode(
+                query, exactly_one=not self._provider.lists_rivals, **self._options
+            )
         except exc.GeocoderQueryError as error:
             if _REFUSED_KEY.search(str(error)):
                 raise exc.GeocoderAuthenticationFailure from None
             return Match(
                 "E", f"{self.name} rejected the request. Check the address and locator_arguments."
             )
-        if found is None:
+        if not found:
             return NOT_FOUND
-        return service_match(
-            self._provider, found.longitude, found.latitude, found.address, found.raw
+        return without_rivals(
+            [
+                service_match(self._provider, each.longitude, each.latitude, each.address, each.raw)
+                for each in (found if self._provider.lists_rivals else [found])
+            ]
         )

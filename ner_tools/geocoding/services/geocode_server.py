@@ -39,11 +39,13 @@ class GeocodeServer:
         self.requests_per_second = self._pacing.requests_per_second
         self._adapter = open_adapter(domain, self._pacing)
         self._headers = {"User-Agent": USER_AGENT}
-        self._options = {name: value for name, value in parse_qsl(parts.query) if name == "token"}
-        for given, value in arguments.items():
-            self._options[choose("locator_arguments", given, _ARGUMENTS, "an argument here")] = (
-                value
-            )
+        # A link that was copied from the services directory ends in ?f=pjson.
+        in_url = {name: value for name, value in parse_qsl(parts.query) if name != "f"}
+        self._options = {
+            choose(parameter, name, _ARGUMENTS, "an argument here"): value
+            for parameter, given in (("in_locator", in_url), ("locator_arguments", arguments))
+            for name, value in given.items()
+        }
         # A token may be tied to a referer.
         if referer := self._options.pop("referer", None):
             self._headers["Referer"] = referer

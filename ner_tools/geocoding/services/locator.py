@@ -9,6 +9,7 @@ from geopy.extra.rate_limiter import RateLimiter
 
 from ...core.errors import LocatorError
 from ..matches import Match
+from .answers import of_the_same_house
 from .area import Area
 from .cache import AnswerCache
 from .connection import without_http_logs
@@ -89,7 +90,10 @@ class ServiceLocator:
             answered = dict(zip(batch, self._send(batch), strict=True))
             self._cache.add(answered)
             answers |= answered
-        tested = {query: self._in_zone(match) for query, match in answers.items()}
+        tested = {
+            query: self._in_zone(of_the_same_house(query, match))
+            for query, match in answers.items()
+        }
         return [[tested[queries[address]] for address in each] for each in documents]
 
     def close(self) -> None:

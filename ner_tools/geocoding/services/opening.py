@@ -3,7 +3,7 @@
 import re
 from contextlib import closing
 
-from ...core.errors import LocatorError
+from ...core.errors import LocatorError, ParameterError
 from ...core.progress import Reporter
 from ..places.world import open_world
 from ..places.zones import read_zone
@@ -41,8 +41,11 @@ def open_service(
 def _service(reference: str, arguments: dict[str, str]) -> Service:
     name = reference.lower()
     is_url = name.startswith(("http://", "https://"))
-    is_signed_in = is_url and not arguments and "token=" not in name and ASK_DESKTOP.get()
+    has_options = arguments or re.search(r"[?&](?!f=)\w+=", name)
+    is_signed_in = is_url and not has_options and ASK_DESKTOP.get()
     if is_signed_in or re.search(r"\.loc$|\.ags[\\/]", name):
+        if arguments:
+            raise ParameterError("locator_arguments", f"ArcGIS opens {reference}, with none.")
         return DesktopService(reference)
     if is_url or name == "arcgis":
         return GeocodeServer(reference if is_url else WORLD_SERVICE, arguments)

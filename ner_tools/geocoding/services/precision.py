@@ -29,7 +29,7 @@ def precision_of(
     provider: Provider, answer: Mapping[str, Any], longitude: float, latitude: float
 ) -> tuple[str, float]:
     """Return an answer's level, which may be `unknown`, and its radius in metres, or 0."""
-    radius = _radius(provider, _at(answer, provider.extent), longitude, latitude)
+    radius = _radius(provider, value_at(answer, provider.extent), longitude, latitude)
     if provider.name == "nominatim":
         levels = _osm_levels(answer, radius)
     else:
@@ -41,14 +41,15 @@ def precision_of(
     # These two call a whole street an address, and then give no house number.
     if provider.name in ("mapbox", "maptiler") and level == "address" and "address" not in answer:
         level = "street"
-    if provider.name == "photon" and level == "place" and not _at(answer, "properties.name"):
+    if provider.name == "photon" and level == "place" and not value_at(answer, "properties.name"):
         level = "address"
     if MATCH_LEVELS.index(level) <= MATCH_LEVELS.index("place"):
         level = next((coarser for metres, coarser in _LARGEST if radius > metres), level)
     return level, radius
 
 
-def _at(answer: Any, path: str) -> Any:
+def value_at(answer: Any, path: str) -> Any:
+    """Return the value at a path such as `properties.type`, or None."""
     for key in path.split("."):
         answer = answer.get(key) if isinstance(answer, Mapping) else None
     return answer
@@ -56,7 +57,7 @@ def _at(answer: Any, path: str) -> Any:
 
 def _levels(classes: Classes, answer: Mapping[str, Any]) -> Iterator[str]:
     for path, listed in classes.items():
-        value = _at(answer, path)
+        value = value_at(answer, path)
         words = {str(each).lower().replace(" ", "") for each in _as_list(value)}
         yield from (level for level, known in listed.items() if words.intersection(known.split()))
 

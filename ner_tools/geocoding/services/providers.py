@@ -16,7 +16,10 @@ class Provider:
     name: str
     classes: Classes = field(default_factory=dict)
     limits: Classes = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
     extent: str = ""
+    score: str = ""
+    lists_rivals: bool = False
     keeps_answers: bool = False
     terms: str = ""
 

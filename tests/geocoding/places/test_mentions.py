@@ -81,6 +81,7 @@ def test_a_distance_that_is_not_understood_costs_the_point(world, words):
         ("Returnees from [Pakistan] and [Iran] died in [Kunar].", "Kunar"),
         ("KABUL (Agency) - It struck 27 km east of [Jalalabad].", "27 km east of Jalalabad"),
         ("[Tokyo] sends aid to [Nepal].", "Nepal"),
+        ("[Canada] pledges $10 million as [Haiti] recovers.", "Haiti"),
         ("[Nepal] mourns; [Pokhara] is cut off.", "Pokhara"),
         ("[Kerala] floods: [Wayanad] is cut off.", "Wayanad"),
         ("[Oslo] sends tents to [Kelso] and to [Longview].", "Kelso"),
@@ -102,7 +103,8 @@ def test_time_grows_no_faster_than_the_text(world, piece):
     [
         ("Rescuers reached Arden.", Cue.SCENE),
         ("Tents were sent to the Arden.", Cue.SCENE),
-        ("Arden sends tents.", Cue.NONE),
+        ("Arden needs tents.", Cue.NONE),
+        ("Arden will send tents.", Cue.ORIGIN),
         ("Crews from New Orla, Vale and Arden came.", Cue.ORIGIN),
         ("ORLA/ARDEN, 2 May (Agency) - A flood.", Cue.DATELINE),
     ],

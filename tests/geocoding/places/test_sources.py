@@ -181,6 +181,26 @@ def test_usual_boundary_files_need_no_field_map(tmp_path, fields, region):
     )
 
 
+def test_levels_and_populations_as_people_write_them(tmp_path, log):
+    entries = [
+        ("Orla", "City", "1.2 million"),
+        ("Brenna", "Aldea", "1,200,000"),
+        ("Tavik", "town", "1200000.0"),
+        ("Sorn", "town", "500-1000"),
+        ("Velm Camp", "IDP site", "n/a"),
+        ("Quarn", "cluster", ""),
+    ]
+    table = write_csv(
+        tmp_path / "a.csv",
+        ["Name", "Type", "Population", "PCode", "X", "Y"],
+        *([*entry, f"P{n}", 10 + n / 10, 10] for n, entry in enumerate(entries)),
+    )
+    with opened(build_locator(table, tmp_path / "a.locator", progress=log)) as geocoder:
+        matches = [first(geocoder, name.split()[0]) for name, _, _ in entries]
+    assert [match.radius for match in matches] == [16_000, 16_000, 16_000, 2000, 0, 0]
+    assert [match.level for match in matches] == ["town"] * 4 + ["place"] * 2
+
+
 def test_swapped_coordinates_are_refused(tmp_path):
     table = write_csv(
         tmp_path / "a.csv", ["Name", "Country", "X", "Y"], ["Orla", "Morocco", 31, -8]

@@ -91,6 +91,17 @@ def test_an_expanse_has_no_point(world, name):
         "Paris, Narnia",
         "Kenya, Uganda",
         "Court",
+        "Airport",
+        "City Centre",
+        "Sumba",
+        "Paris 75460",
+        "Rhodes",
+        "Western Region",
+        "outside Kenya",
+        "not in Goma",
+        "Goma, DRC and Gisenyi, Rwanda",
+        "Kisumu N6A 3K7",
+        "Paris, " + "x, " * 13 + "Texas",
         "Japan, China",
         "10 km north of Beira and 30 km south of Dondo",
         "Southeast",
@@ -116,6 +127,23 @@ def test_what_is_no_known_place_gets_no_point(world, name):
         (["Alexandria", "Pineville"], "Louisiana"),
         (["Springfield", "Ill."], "Illinois"),
         (["Georgia", "Alabama"], "United States"),
+        (["Canton", "Ohio"], "Ohio"),
+        (["Wayne", "Bloomfield", "Madison", "Wakefield", "Nebraska"], "Nebraska"),
+        (["London, N6A 3K7"], "Canada"),
+        (["London SW1A"], "England"),
+        (["Perth PH1 5EJ"], "Scotland"),
+        (["Hyderabad 71000"], "Pakistan"),
+        (["Springfield 62701"], "Illinois"),
+        (["Kochi-682001"], "India"),
+        (["Rhodes, Greece"], "South Aegean"),
+        (["Rhodes", "Greece"], "South Aegean"),
+        (["Pike Co., Kentucky"], "Pike County"),
+        (["Madrid 28001"], "Spain"),
+        (["Nepal 2015"], "Nepal"),
+        (["Kelso, WA 12345"], "Washington"),
+        (["Ringweg 4, 34117 Kassel"], "Germany"),
+        (["Turkey > Hatay > Antakya"], "Antakya"),
+        (["г. Орск, Оренбургская обл."], "Orsk"),
         (["Dover, England"], "United Kingdom"),
         (["Dover, DE"], "Delaware"),
         (["Berlin, DE"], "Germany"),
@@ -141,6 +169,9 @@ def test_other_names_choose_among_namesakes(world, names, title):
         ("Zzyzxa village, Wayanad district, India", "Wayanad, Kerala, India", "region"),
         ("Zzyzxa, Sofala, Mozambique", "Sofala, Mozambique", "region"),
         ("Zzyzxa Road, Kelso, Washington", "Kelso, Washington, United States", "town"),
+        ("St-Zzyzxa, Québec", "Quebec, Canada", "region"),
+        ("4 Zzyzxa Way, OR 97034", "Oregon, United States", "region"),
+        ("Zzyzxa in Kargil, Kashmir", "Kargil, Ladakh, India", "region"),
         ("Zzyzxa, ID", "Idaho, United States", "region"),
     ],
 )
@@ -167,6 +198,29 @@ def test_a_match_names_its_areas_and_id(world):
     assert 5000 < match.radius < 25_000
 
 
+def test_an_areas_point_is_not_drawn_to_its_crowded_corner(world):
+    assert kilometres(first(world, "British Columbia"), -123.1, 49.3) > 150
+    assert kilometres(first(world, "Italy"), 12.6, 42.5) < 100
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "Nairobi (-1.2921, 36.8219)",
+        "36.8219, -1.2921, Nairobi",
+        "GPS 36.8219, -1.2921, Nairobi",
+        "1°18'S 36°49'E (GPS -1.2921, 36.8219)",
+    ],
+)
+def test_a_position_is_read_with_the_rest_of_its_address(world, address):
+    match = first(world, address)
+    assert (match.longitude, match.latitude) == (36.8219, -1.2921)
+
+
+def test_two_positions_in_one_address_are_tied(world):
+    assert first(world, "12°34'N 045°12'E to 13°10'N 046°00'E").status == "T"
+
+
 def test_a_compass_word_moves_the_point(world):
     north, whole, south = (first(world, f"{part}Chile") for part in ("northern ", "", "southern "))
     assert north.latitude > whole.latitude + 3 > south.latitude + 6
@@ -177,6 +231,8 @@ def test_a_compass_word_moves_the_point(world):
     [
         ("120 km north of Gao, Mali", -0.045, 17.356),
         ("4 SW LINCOLN, IL", -89.418, 40.107),
+        ("LINCOLN 4 SW, IL", -89.418, 40.107),
+        ("2 W CHATHAM, IL", -89.742, 39.676),
         ("30 km north of the capital, Bamako", -7.975, 12.88),
         ("a farm 10 miles east of Kearney, Nebraska", -98.891, 40.699),
         ("between Kelso and Longview, Washington", -122.923, 46.142),

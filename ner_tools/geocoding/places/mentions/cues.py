@@ -13,6 +13,7 @@ _BEFORE = re.compile(rf"(\w+)\s+(?:(?i:{any_of(ARTICLES)})\s)?{_ITEMS}#?$")
 _DATELINE = re.compile(
     r"[A-Z][A-Z /.'-]{2,40}(?:,[^\n()]{1,30})?(?:\s?\([^\n()]{1,30}\))?\s[-\u2013\u2014]+\s"
 )
+_GIVES = re.compile(rf"\s+(?:(?:has|will|to)\s+)?{any_of(listed('givers'))}\b", re.IGNORECASE)
 _ORIGINS = listed("origins")
 _SCENE_WORDS = listed("cues") | listed("destinations")
 
@@ -27,14 +28,14 @@ class Cue(IntEnum):
 
 
 def cue_of(text: str, span: Span) -> Cue:
-    """Tell "in Kunar" and "to Adiyaman" from "from Spain" and "KABUL (Reuters) -"."""
+    """Tell "in Kunar" from "from Spain", "Qatar sends" and "KABUL (Reuters) -"."""
     start, end = span
     dateline = _DATELINE.match(text)
     if dateline and end <= dateline.end():
         return Cue.DATELINE
     before = _BEFORE.search(text, max(start - _LOOK_BACK, 0), start)
     word = folded_in_place(before[1]) if before else ""
-    if word in _ORIGINS:
+    if word in _ORIGINS or _GIVES.match(text, end):
         return Cue.ORIGIN
     # An address that starts with a distance is an epicentre or a scene.
     return Cue.SCENE if word in _SCENE_WORDS or text[start].isdecimal() else Cue.NONE

@@ -177,7 +177,7 @@ def _binds(text: Text, name: Span, area: Span, link: re.Match[str], *, is_listed
         is_namesake = inside and inside.population > _LEAST_NAMESAKE_POPULATION
         return bool(is_namesake and not is_list and second.kind != "expanse")
     if inside:
-        return inside.radius <= second.radius
+        return inside.radius <= second.radius or second.kind == "country"
     if link["space"] or link["of"] or second.kind == "expanse":
         return False
     # The area lacks the name, and must answer for it, unless the two are items of a list.

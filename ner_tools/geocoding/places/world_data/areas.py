@@ -166,7 +166,12 @@ def _add(writer: PlaceWriter, area: Area) -> None:
         is_usual = place.kind == "region" or place.country_code != "US"
         standing = Standing.NAME if is_usual else Standing.ALIAS
         spellings += [(without_kind(name), standing) for name in names]
-        spellings += [(each, standing) for name in names for each in _in_english(name)]
+        # East Cape is seldom the Eastern Cape, but North Kivu is the usual name of Nord-Kivu.
+        spellings += [
+            (each, Standing.ALIAS if "ern " in name else standing)
+            for name in names
+            for each in _in_english(name)
+        ]
         translations = [*translations, *map(without_kind, translations)]
         # Chinese writes "province" as part of the name.
         chinese = [name for name in translations if name >= "\u2e80"]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from countrystatecity_countries import get_cities_of_country
 
-from ..extents import on_sphere
+from ..extents import metres_apart, on_sphere
 from ..keys import place_key
 from ..place import Place
 from ..spellings import without_kind
@@ -14,7 +14,9 @@ from .subdivisions import Area
 from .towns import Town
 
 # The list does not say which entries are towns and which are districts, so all get a district's.
-_RADIUS_METRES = 35_000
+_RADIUS_METRES, _LARGEST_RADIUS_METRES = 35_000, 100_000
+# Districts are larger where towns are sparse: one reaches about as far as its nearest few.
+_TOWNS_IN_REACH = 10
 _SAME_PLACE_METRES = 100_000
 _FURTHEST_FROM_A_TOWN_METRES = 200_000
 
@@ -36,8 +38,12 @@ def municipalities_of(country: str, towns: Sequence[Town], areas: Sequence[Area]
             key = place_key(without_kind(without_kind(city.name), "town"))
         if any(place.metres_to(other) <= _SAME_PLACE_METRES + other.radius for other in known[key]):
             continue
-        nearest = towns[int((vectors @ on_sphere(np.array([point]))[0]).argmax())]
+        spot = on_sphere(np.array([point]))
+        cosines, n_closest = vectors @ spot[0], min(_TOWNS_IN_REACH, len(towns))
+        closest, nearest = cosines.argpartition(-n_closest)[-n_closest:], towns[cosines.argmax()]
         is_alias = key in map(place_key, nearest.aliases)
         if not is_alias and place.metres_to(nearest.place) <= _FURTHEST_FROM_A_TOWN_METRES:
             known[key].append(place)
-            yield Area(place._replace(area=nearest.place.region_code), [city.name])
+            reach = round(float(metres_apart(vectors[closest], spot).max()), -2)
+            radius = min(max(reach, _RADIUS_METRES), _LARGEST_RADIUS_METRES)
+            yield Area(place._replace(area=nearest.place.region_code, radius=radius), [city.name])

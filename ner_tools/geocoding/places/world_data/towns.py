@@ -7,13 +7,20 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from ...matches import METRES_PER_DEGREE
 from ..countries import countries
+from ..extents import metres_from
 from ..keys import place_key
 from ..place import Place, town_radius
 from ..tables import PlaceWriter, Standing
 
 #: How much more often a country's capital is named than another town of its size.
 CAPITAL_PROMINENCE = 6.0
+#: And a part of a city, which is seldom named without that city.
+NEIGHBOURHOOD_PROMINENCE = 0.15
+_LEAST_CITY_POPULATION, _CITY_OVER_NEIGHBOURHOOD = 300_000, 15
 
 
 class Town(NamedTuple):
@@ -60,13 +67,26 @@ def read_towns() -> list[Town]:
 def write_towns(writer: PlaceWriter, towns: Sequence[Town]) -> None:
     """Add the towns."""
     capitals = {(code, about["capital"].strip()) for code, about in countries().items()}
-    for town in towns:
-        place = town.place
+    for town, is_part in zip(towns, _are_neighbourhoods(towns), strict=True):
+        place = town.place._replace(prominence=NEIGHBOURHOOD_PROMINENCE) if is_part else town.place
         is_large = place.population > 100_000
         names = (place.name, *town.aliases) if is_large else ()
         if any((place.country_code, name) in capitals for name in names):
             place = place._replace(prominence=CAPITAL_PROMINENCE)
         add_town(writer, place, town.aliases)
+
+
+def _are_neighbourhoods(towns: Sequence[Town]) -> list[bool]:
+    """Tell which towns lie within a far larger city. The extract has no feature codes."""
+    places = [town.place for town in towns]
+    points = np.array([(place.longitude, place.latitude) for place in places])
+    people = np.array([place.population for place in places])
+    are_parts = np.zeros(len(places), dtype=bool)
+    for city in (place for place in places if place.population >= _LEAST_CITY_POPULATION):
+        (near,) = np.nonzero(abs(points[:, 1] - city.latitude) < city.radius / METRES_PER_DEGREE)
+        is_inside = metres_from((city.longitude, city.latitude), points[near]) < city.radius * 0.7
+        are_parts[near] |= is_inside & (people[near] * _CITY_OVER_NEIGHBOURHOOD < city.population)
+    return are_parts.tolist()
 
 
 def add_town(writer: PlaceWriter, town: Place, aliases: Iterable[str]) -> None:
