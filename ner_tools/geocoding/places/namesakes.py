@@ -36,7 +36,7 @@ _WRONG_KIND_LOSS = 0.02
 _LEAST_WEIGHT = {"world": 300, "geonames": 3000, "own": 100_000}
 _LEAST_AREA_WEIGHT = 3000
 _FAMOUS_POPULATION = 100_000
-_FAME_EXPONENT = 0.2
+_FAME_EXPONENT = 0.3
 _PER_HEAD = {"town": 1.0, "district": 0.3, "region": 0.5, "group": 0.5}
 _COUNTRY_OF_A_MILLION = 1.5e7
 _EXPANSE_WEIGHT = 1e8
@@ -153,7 +153,9 @@ class Names:
         places = sorted(weights, key=lambda place: -weights[place])[:_MOST_NAMESAKES]
         if not places:
             return Namesakes()
-        missing = _missing(core, places, is_code=is_qualifier and core.name.isupper() and len(core.name) <= 3)
+        missing = _missing(
+            core, places, is_code=is_qualifier and core.name.isupper() and len(core.name) <= 3
+        )
         return Namesakes(tuple(places), tuple(map(weights.__getitem__, places)), missing, core)
 
     def _with_seats(self, name: str) -> list[Naming]:

@@ -42,7 +42,9 @@ def split_postcode(text: str, *, may_lead: bool) -> tuple[str, str]:
 def fitting(found: Namesakes, postcode: str) -> Namesakes:
     """Keep the places that may have a postcode."""
     pairs = zip(found.places, found.weights, strict=True)
-    kept = found.reweighted((weight * _may_have(place, postcode) for place, weight in pairs), found.missing)
+    kept = found.reweighted(
+        (weight * _may_have(place, postcode) for place, weight in pairs), found.missing
+    )
     # Few ZIP codes fit a place's state by chance.
     is_sure = kept.places and kept.places[0].country_code == "US"
     return kept._replace(missing=kept.missing * _MISSING_IN_A_STATE) if is_sure else kept

@@ -25,7 +25,7 @@ _SCATTERED_SHARE, _FOCUSED_SHARE = 0.4, 0.75
 # The villages that the gazetteer lacks lie where the run is set, too.
 _MISSING_GAIN = 6
 _COMPATRIOT_AGREEMENT = 0.2
-_DENIED_GAIN = 30
+_DENIED_GAIN = 10
 
 
 class Setting:
