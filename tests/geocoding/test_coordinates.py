@@ -21,6 +21,11 @@ TOWN_AREA = (-100.03, 41.49, -100.0, 41.51)
 LYON = Match("M", "", 4.84, 45.76, 95, "Lyon", "town", 6000)
 
 
+def test_indonesian_hemispheres():
+    match = coordinate_match("Lok: 8.29 LS, 116.45 BT", None)
+    assert (match.longitude, match.latitude) == (116.45, -8.29)
+
+
 def stated(text):
     return [point for point in find_coordinates(text) if not point.is_bare]
 

@@ -13,8 +13,7 @@ from .place import AREA_KINDS, Place
 _WITNESSES_A_NAME, _MOST_WITNESSES = 20, 300
 # At 1 the witnesses are averaged, and at 0 they add up.
 _DILUTION = 0.25
-# For each round. Sure names speak first, or a crowd of namesakes would vouch for one another.
-_SHARPNESS = (4, 2, 1.5)
+_ROUNDS = 3
 #: A place that agrees with this share of the run is where the run is set.
 _MAIN_SHARE = 0.25
 _TINY = 1e-12
@@ -83,8 +82,8 @@ def probabilities(names: Sequence[Name], population_of: Callable[[str], int]) ->
 
     # Column j holds what each place's name believes without the word of name j.
     beliefs = normalised(np.repeat(priors[:, None], len(names), axis=1))
-    for sharpness in _SHARPNESS:
-        told = beliefs[is_witness].T[owners] ** sharpness * witnesses.has_point
+    for _ in range(_ROUNDS):
+        told = beliefs[is_witness].T[owners] * witnesses.has_point
         support = ((gains * told) @ belongs[is_witness]) * listens
         presence = (told @ belongs[is_witness]) * listens
         all_support, all_presence = (

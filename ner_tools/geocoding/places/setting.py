@@ -16,7 +16,7 @@ from .place import Place
 VOTES_A_DOCUMENT = 1000
 _MOST_PLACES = 1000
 # A run is weaker evidence than the same text, and needs some documents to be any.
-_SCATTERED_GAIN, _FOCUSED_GAIN = 0.02, 1.5
+_SCATTERED_GAIN, _FOCUSED_GAIN = 0.02, 0.7
 _HALF_TRUSTED_DOCUMENTS = 4
 # In a run about many places, some namesake lies beside one of them by chance.
 _CHANCE_DOCUMENTS = 0.3
@@ -34,12 +34,14 @@ class Setting:
     Args:
         votes: For the key of each name, and the place that it was taken for.
         denials: For each key, the votes of documents that showed it to be none of its namesakes.
+        confirmations: For each place, the votes of documents whose other words bear it out.
     """
 
     def __init__(
         self,
         votes: Counter[tuple[str, Place]],
         denials: Counter[str],
+        confirmations: Counter[Place],
         population_of: Callable[[str], int],
     ) -> None:
         ranked = sorted(votes.items(), key=lambda item: (-item[1], item[0]))
@@ -48,6 +50,7 @@ class Setting:
         self._documents = np.array([n / VOTES_A_DOCUMENT for _, n in ranked[:_MOST_PLACES]])
         self._n_documents = sum(votes.values()) / VOTES_A_DOCUMENT
         self._denials, self._population_of = denials, population_of
+        self._confirmations = confirmations
         self._places = places = Places(voted, population_of)
         metres = metres_apart(places.vectors, places.vectors)
         same_country = places.countries[:, None] == places.countries
@@ -85,6 +88,9 @@ class Setting:
             )
         factors = strangeness**focus + gains * trust * max(_FOCUSED_GAIN * focus, _SCATTERED_GAIN)
         weights = namesakes.weights * factors
+        # A document that shows which namesake it means counts as much as all other evidence.
+        confirmed = np.array([self._confirmations[place] for place in namesakes.places])
+        weights += weights.sum() * confirmed / VOTES_A_DOCUMENT * focus * trust * (not is_bound)
         missing = namesakes.missing * (1 + _MISSING_GAIN * focus * trust)
         if not is_bound and (denied := self._denials[place_key(namesakes.core.name)]):
             # Where the run says "Hurricane Florence", a bare Florence is the storm.

@@ -28,16 +28,19 @@ class Survey:
         self._gazetteer, self._finish = gazetteer, finish
         self._votes: Counter[tuple[str, Place]] = Counter()
         self._denials: Counter[str] = Counter()
+        self._confirmations: Counter[Place] = Counter()
 
     def note(self, addresses: Sequence[str], matches: Sequence[Match]) -> None:
         """Count a document's distinct addresses, as `Geocoder.locate` answered them."""
         answers = self._gazetteer.answers(without_offsets(_names(addresses, matches)))
         placed = [answer.place for answer in answers if answer.place]
         for match, place, reading in answers:
-            if place and (votes := int(VOTES_A_DOCUMENT * (match.score or 0) / 100 / len(placed))):
+            if place:
+                votes = int(VOTES_A_DOCUMENT * (match.score or 0) / 100)
                 # A name that its own document bears out may vouch for the same name elsewhere.
                 is_backed = any(other != place and agree(place, other) for other in placed)
-                self._votes["" if is_backed else key_of(reading), place] += votes
+                self._votes["" if is_backed else key_of(reading), place] += votes // len(placed)
+                self._confirmations[place] += (is_backed or reading.is_bound) * votes
             if reading.denied and self._gazetteer.places.namings(reading.denied):
                 self._denials[reading.denied] += VOTES_A_DOCUMENT
 
@@ -52,7 +55,9 @@ class Survey:
 
     @cached_property
     def _setting(self) -> Setting:
-        return Setting(self._votes, self._denials, self._gazetteer.places.population_of)
+        return Setting(
+            self._votes, self._denials, self._confirmations, self._gazetteer.places.population_of
+        )
 
 
 def _names(addresses: Sequence[str], matches: Sequence[Match]) -> list[str]:

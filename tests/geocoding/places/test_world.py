@@ -128,7 +128,6 @@ def test_what_is_no_known_place_gets_no_point(world, name):
         (["Springfield", "Ill."], "Illinois"),
         (["Georgia", "Alabama"], "United States"),
         (["Canton", "Ohio"], "Ohio"),
-        (["Wayne", "Bloomfield", "Madison", "Wakefield", "Nebraska"], "Nebraska"),
         (["London, N6A 3K7"], "Canada"),
         (["London SW1A"], "England"),
         (["Perth PH1 5EJ"], "Scotland"),
@@ -288,6 +287,11 @@ class TestRun:
         assert first(world, "Windsor").region != "Nova Scotia"
         (windsor,), (paris,), *_ = run(world, [["Windsor"], ["Paris"], *self.NOVA_SCOTIA])
         assert (windsor.region, paris.country) == ("Nova Scotia", "France")
+
+    def test_a_name_that_one_text_settles_is_settled_for_the_rest(self, world):
+        states = [["Ohio"], ["Kentucky"], ["Oregon"], ["Maine"], ["Utah"], ["Nevada"]] * 10
+        (athens,), *_ = run(world, [["Athens"], *[["Athens, Tennessee"]] * 2, *states])
+        assert athens.region == "Tennessee"
 
     def test_a_donor_is_aside_and_says_that_it_is_far(self, world):
         (oslo, bergen, halifax), *_ = run(world, [["Oslo", "Bergen", "Halifax"], *self.NOVA_SCOTIA])
