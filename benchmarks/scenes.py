@@ -68,6 +68,7 @@ def scenes(options):
                 counts["points"] += primary.match.status == "M"
                 if truth.status == "M":
                     metres = gap(primary.match, truth.longitude, truth.latitude)
+                    counts["filed"] += 1
                     counts["both"] += metres is not None
                     counts["near"] += metres is not None and metres <= 250
                     counts["far"] += metres is not None and metres > 500
@@ -79,7 +80,8 @@ def scenes(options):
             print(
                 f"{name}, {len(texts)} narratives, {run}: "
                 f"{counts['points'] / len(texts):.1%} have a point, "
-                f"{counts['near'] / len(texts):.1%} within 250 m of the filed address's, "
+                f"{counts['near'] / len(texts):.1%} within 250 m of the filed address's "
+                f"({counts['near'] / counts['filed']:.1%} of those where that has a point), "
                 f"{counts['far'] / len(texts):.1%} over 500 m ({counts['far']} of the "
                 f"{counts['both']} with both points); {rate:,.0f} words a CPU second"
             )

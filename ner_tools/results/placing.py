@@ -1,5 +1,6 @@
 """From texts and their address entities to their placements."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
 
@@ -19,6 +20,7 @@ from ..geocoding.streets.windows import Span
 from .positions import spans_with_positions, with_written_positions
 from .primary import Placement, primary_of, scene_of, with_primary
 
+_RUN_ON = re.compile(r"\.+\s+[A-Z]|(?<=['\u2019]s) ")
 _STREET_LEVELS = ("address", "intersection", "block", "street")
 
 
@@ -162,7 +164,8 @@ def _scattered_addresses(
 ) -> Iterator[str]:
     """Join the street at a position to a block or a cross street that is named apart."""
     street, end = placements[position].address, spans[position][1]
-    following = spans[position + 1][0] if position + 1 < len(spans) else len(text)
+    later = compress(spans[position + 1 :], (each.role for each in placements[position + 1 :]))
+    following, _ = next(later, (len(text), 0))
     # "A fight on Elm St. It began in the 500 block."
     block = lone_block(text, end)
     if (
@@ -193,18 +196,25 @@ def _is_street(address: str, match: Match) -> bool:
 
 
 def _completed(geocoder: Geocoder, text: str, entities: Sequence[Span]) -> list[Span]:
-    """Complete the entities by the locator's reading, which stands in if none may be the scene."""
+    """Complete the entities by the locator's reading. It stands in if none pins the scene."""
     spans = geocoder.address_spans(text, entities)
     if not geocoder.streets:
         return spans
     streets = geocoder.streets
     clusters = list(_clusters(spans, streets.finder.find(text, spans) if spans else []))
     completed = [_united(streets, text, own, read) for own, read in clusters]
-    on_streets = chain.from_iterable(compress(completed, (read for _, read in clusters)))
-    if all(role >= Role.PASSING for role in roles_in(text, list(on_streets))):
+    on_streets = list(chain.from_iterable(compress(completed, (read for _, read in clusters))))
+    if not any(
+        role < Role.PASSING and not _is_whole_street(streets.match(text[start:end]))
+        for (start, end), role in zip(on_streets, roles_in(text, on_streets), strict=True)
+    ):
         clusters = list(_clusters(spans, streets.finder.find(text)))
         completed = [_united(streets, text, own, read) for own, read in clusters]
     return list(chain.from_iterable(completed))
+
+
+def _is_whole_street(match: Match | None) -> bool:
+    return bool(match and match.level == "street")
 
 
 def _united(streets: StreetLocator, text: str, own: list[Span], read: list[Span]) -> list[Span]:
@@ -213,10 +223,12 @@ def _united(streets: StreetLocator, text: str, own: list[Span], read: list[Span]
         return read or own
     # The model's other words stay, as one of them may change the place.
     start, end = min(own[0][0], read[0][0]), max(own[0][1], read[0][1])
-    # But the reading has already taken in all that matters before it.
-    if start < read[0][0]:
+    # But the reading has taken in all that matters before it, and nothing does after its sentence.
+    is_run_on = bool(_RUN_ON.match(text, read[0][1], end))
+    if start < read[0][0] or is_run_on:
         match = streets.match(text[start:end])
-        start = start if match and match.status == "M" else read[0][0]
+        if not match or match.status != "M":
+            start, end = read[0][0], read[0][1] if is_run_on else end
     return [(start, end)]
 
 

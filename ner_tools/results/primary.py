@@ -103,6 +103,8 @@ def _takes_over(later: Placement, scene: Placement) -> bool:
     assert later.role and scene.role
     if later.role > _YIELDS_TO.get(Role(scene.role), 0):
         return False
+    if (scene.role, later.role) == (Role.PASSING, Role.ANOTHER):
+        return False
     if scene.role == Role.UNRELATED or _is_whole_street(scene) or not _is_whole_street(later):
         return True
     # "Arrested after a fight at 212 Elm St … the Elm St fight" is one place.

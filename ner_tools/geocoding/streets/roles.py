@@ -129,7 +129,9 @@ def _home_role(sentence: _Sentence) -> Role | None:
     is_resident = any(not cue.start and "home_after" in cue.kinds for cue in ahead[:1])
     if not (is_resident or (deciding and "home" in deciding.kinds)):
         return None
-    return Role.CALLED if sentence.is_event_next else Role.UNRELATED if is_accused else Role.PASSING
+    if sentence.is_event_next or ("called" in sentence.following and not is_accused):
+        return Role.CALLED
+    return Role.UNRELATED if is_accused else Role.PASSING
 
 
 def _office_role(sentence: _Sentence) -> Role | None:

@@ -70,6 +70,7 @@ def test_another_place_alone_gives_no_primary_point(american, text):
             "Lärchenstraße",
             "In der {} 3 fanden Beamte ein Rad, das in der {} 12 gestohlen war.",
         ),
+        ("de", "Lärchenstraße", "Er stellte in der {} 12 einen Schaden fest und ging zur {} 3."),
         ("es", "calle Alcázar", "Lo detuvieron en la {} 3 tras atracar un bar en la {} 12."),
         ("pt", "Avenida Jacarandá", "A vítima, moradora da {}, 3, foi assaltada na {}, 12."),
         ("fr", "rue de l’Écluse", "Interpellé au 3 {}, il venait de braquer un bar au 12 {}."),

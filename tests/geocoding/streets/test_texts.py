@@ -114,6 +114,13 @@ def test_german_streets_with_one_point_each(tmp_path):
         ("A theft at Bo's. It is at 212 Alder St.", ["Bo's"], "212 Alder St"),
         ("A theft at 212 Alder St.", [], "212 Alder St"),
         ("A fight on Alder St. It began in the 500 block.", [], "500 block of Alder St"),
+        (
+            "A fight on Alder St. It was in the 500 block.",
+            ["Alder St", "500 block"],
+            "500 block of Alder St",
+        ),
+        ("A fight on Alder St. The bar is at 212 Alder St.", ["Alder St"], "212 Alder St"),
+        ("A theft at 212 Alder St. Dover Bo saw it.", ["212 Alder St. Dover"], "212 Alder St"),
         ("A fight on Alder St in the 500 block.", [], "Alder St in the 500 block"),
         ("On Alder St, a car turned into Juniper Ave.", [], "Alder St & Juniper Ave"),
     ],
