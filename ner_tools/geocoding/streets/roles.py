@@ -154,8 +154,8 @@ def _office_role(sentence: _Sentence) -> Role | None:
 
 def _nearest_role(sentence: _Sentence) -> Role:
     deciding, n_words = sentence.deciding, len(sentence.words)
-    if deciding and deciding.kinds & _EVENTS:
-        return _event_role(deciding, sentence.cues, n_words)
+    if deciding and deciding.kinds & {*_EVENTS, "cause"}:
+        return _event_role(deciding, sentence)
     is_near = deciding and (
         n_words - deciding.stop <= _FURTHEST_WORDS or "called" in deciding.kinds
     )
@@ -166,18 +166,24 @@ def _nearest_role(sentence: _Sentence) -> Role:
     if nearest & _SEQUELS:
         # "Arrested at 212 Elm St after breaking in"
         return Role.PASSING if sentence.is_event_next and "sequel" in nearest else Role.SEQUEL
-    if sentence.is_event_next or nearest & {"called", "cause"}:
-        return Role.ANOTHER if any("later" in cue.kinds for cue in sentence.cues) else Role.CALLED
+    if sentence.is_event_next or "called" in nearest:
+        return Role.NONE if any("later" in cue.kinds for cue in sentence.cues) else Role.CALLED
     return Role.PASSING if nearest or is_origin else Role.NONE
 
 
-def _event_role(event: Cue, cues: Sequence[Cue], n_words: int) -> Role:
-    earlier = {kind for cue in cues if cue.stop <= event.start for kind in cue.kinds}
-    if earlier & {"another", "later"} or ("crash" in event.kinds and "pursuit" in earlier):
+def _event_role(event: Cue, sentence: _Sentence) -> Role:
+    earlier = {kind for cue in sentence.cues if cue.stop <= event.start for kind in cue.kinds}
+    if "another" in earlier or ("crash" in event.kinds and "pursuit" in earlier):
         return Role.ANOTHER
-    if n_words - event.stop > _EVENT_WORDS:
+    # It may be the event or the next one.
+    if "later" in earlier:
+        return Role.NONE
+    if len(sentence.words) - event.stop > _EVENT_WORDS:
         return Role.CALLED
-    return Role.STATED if "stated" in event.kinds or "finding" in earlier else Role.EVENT
+    # "A burglary occurred at" brings in a new event, and "it occurred at" places the known one.
+    is_new = event.start > 1 and sentence.words[event.start - 2].lower() in ("a", "an")
+    is_stated = "finding" in earlier or ("stated" in event.kinds and not is_new)
+    return Role.STATED if is_stated and not sentence.has("history") else Role.EVENT
 
 
 def _is_event_at(nearest: Cue, cues: Sequence[Cue]) -> bool:
