@@ -143,7 +143,11 @@ class Names:
 
     def _weighed(self, core: Core, is_qualifier: bool) -> Namesakes:
         namings = self._with_seats(core.name)
-        taken_in = {each.place.country_code for each in namings if each.standing == Standing.NAME}
+        taken_in = {
+            place.country_code
+            for place, standing, _ in namings
+            if standing == Standing.NAME and place.kind == "town"
+        }
         weights = {
             _as_called(naming.place, core): weight
             * (_TAKEN_ALIAS_SHARE if _is_former(naming, core.name, taken_in) else 1)
@@ -260,7 +264,7 @@ def _share_of(naming: Naming, core: Core, is_qualifier: bool) -> float:
 
 
 def _is_former(naming: Naming, name: str, taken_in: set[str]) -> bool:
-    """Tell whether a lesser town's alias is unlike its name, and is another's in that country."""
+    """Tell whether a lesser town's alias is unlike its name, and names a town in its country."""
     place = naming.place
     return (
         naming.standing == Standing.ALIAS
