@@ -144,7 +144,9 @@ def _meeting(one: Line, ours: Line, other: Line, theirs: Line) -> Line | None:
     (start, heading), (other_start, other_heading) = first, second
     sine = heading[0] * other_heading[1] - heading[1] * other_heading[0]
     if abs(sine) < math.sin(_LEAST_ANGLE):
-        return None
+        # A slanting street's houses mingle with the other's, as those back to back never do.
+        is_slanting = abs(sine) > math.sin(_LEAST_ANGLE / 3) and gap < _CROSSING_METRES
+        return (ours + theirs) / 2 if is_slanting else None
     east, north = other_start - start
     meeting: Line = start + heading * (east * other_heading[1] - north * other_heading[0]) / sine
     reaches = math.dist(meeting, ours), math.dist(meeting, theirs)

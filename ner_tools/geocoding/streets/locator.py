@@ -40,7 +40,7 @@ class StreetLocator:
         self._store = store
         self._network = Network(store)
         self._vocabulary = self._network.index.vocabulary
-        self._towns = Towns(store)
+        self._towns = Towns(store, self._network.streets_near)
         self._parser = Parser(self._network.index, self._towns.is_town)
         self._venues = Venues(store, self._vocabulary)
         self._zone_names = [part.strip() for part in (zone or "").replace(";", ",").split(",")]

@@ -87,7 +87,8 @@ def _has_whole_ends(tokens: Tokens, start: int, stop: int) -> bool:
     last, following = tokens.words[stop - 1], tokens.at(stop)
     # Anna-Falk-Straße is not Falkstraße.
     is_hyphenated = tokens.is_attached(start) and tokens.is_attached(start - 1)
-    if is_hyphenated and tokens.at(start - 1).text == "-" and tokens.at(start - 2).is_plain:
+    is_joined = tokens.at(start - 2).is_plain or "of" in tokens.at(start - 2).roles
+    if is_hyphenated and tokens.at(start - 1).text == "-" and is_joined:
         return False
     if last.kind == "digits":
         # Calle 26 A is not Calle 26.

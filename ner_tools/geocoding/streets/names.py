@@ -122,7 +122,7 @@ def route_of(words: Sequence[Word]) -> tuple[str, str] | None:
     if rest and "road" in rest[-1].types:
         rest.pop()
     if first.kind == "digits" and len(first.core) < 5:
-        if not rest or (len(rest) == 1 and rest[0].kind == "letter"):
+        if not rest or (len(rest) == 1 and rest[0].kind in ("letter", "fraction")):
             return ROUTE + first.core + "".join(word.text for word in rest), route_class
     elif first.text.isalpha() and len(first.text) < 3 and not rest and words[0].route:
         # "I St" and "County Rd" are no routes.

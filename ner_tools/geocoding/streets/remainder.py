@@ -170,7 +170,7 @@ def _units(tokens: Tokens, side: range) -> Iterator[int]:
 
 def _floor_and_door(tokens: Tokens, stop: int, number_follows: bool) -> Iterator[int]:
     """Yield a unit that follows a house without a word for it: `212 Elm St 4B`, `42, 3º B`."""
-    ends_with_type = "sure_type" in tokens.at(stop - 1).roles
+    ends_with_type = "sure_type" in tokens.at(stop - 1).roles and tokens.at(stop - 1).kind == "word"
     start = stop + (tokens.at(stop).text in (",", "-"))
     first = tokens.at(start)
     is_floor = first.kind == "ordinal" or tokens.at(stop - 1).kind == "letter"
@@ -200,11 +200,16 @@ def _relation(tokens: Tokens, subject: Subject, positions: Sequence[int]) -> str
         )
         is_before = position < subject.start
         # "2 miles north of town" after a whole house address only gives directions to it.
-        has_anchor = any(each.roles & {"of", "from"} for each in tokens.words[subject.stop :])
+        has_anchor = any(each.roles & {"of", "from"} for each in tokens.words[subject.stop : -1])
         is_aside = has_anchor or "distance" not in word.roles
         if not is_before and subject.has_number and is_aside:
             continue
-        is_quantity = before.kind in _NUMBERS or before.roles & {"numeral", "filler"}
+        is_quantity = (
+            before.kind in _NUMBERS
+            or before.roles & {"numeral", "filler"}
+            # "Several blocks from"
+            or "from" in after.roles | tokens.at(position + 2).roles
+        )
         if "distance" in word.roles and is_quantity and position and not after.is_plain:
             return tokens.written(position - 1, position + 1)
         if after.kind in _NUMBERS and not word.roles.isdisjoint(MARKERS):
@@ -270,6 +275,9 @@ def _read_as_town(
         if is_town_word and not is_region and (may_lead or (is_in_place and is_set_off)):
             # In English, what leads an address is mostly a venue.
             scope = "likely" if may_lead and not number_follows else "any"
+        elif is_region and is_in_place and len(name) > 3:
+            # Washington and Ontario are towns too.
+            scope = "near"
         if is_town(name, scope):
             remainder.towns.append(name)
             return True

@@ -4,7 +4,7 @@ import gzip
 import json
 import math
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cache, cached_property, lru_cache
 from importlib.metadata import distribution, version
@@ -26,13 +26,15 @@ from .numbers import is_postcode
 _METRES_PER_ROOT_OF_POPULATION = 20
 _FURTHEST_METRES = 15_000
 _BORDER_METRES = 300
+# Data that covers a town has a street this close to its centre.
+_COVERED_METRES = 400
 _NEIGHBOURING_DEGREES = 1.0
 _LARGE_TOWN = 50_000
 _SHORTEST_MISSPELT = 5
 
 
-#: Which towns count: the locator's own, also those that are near or large, or any on earth.
-Scope = Literal["own", "likely", "any"]
+#: Which towns count: the locator's own, also near ones, also large ones, or any on earth.
+Scope = Literal["own", "near", "likely", "any"]
 
 
 class Centre(NamedTuple):
@@ -54,9 +56,12 @@ class Centre(NamedTuple):
 class Towns:
     """A locator's towns: those that its rows name, and those that it has as places."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(
+        self, store: Store, streets_near: Callable[[Sequence[Spot], float], set[int]]
+    ) -> None:
+        self._store, self._streets_near = store, streets_near
         self._own_centres = lru_cache(10_000)(self._find_own_centres)
+        self._is_next_door = cache(self._find_is_next_door)
         self._names = [key for key in store.towns if not is_postcode(key)]
         #: Whether the rows name their towns, so that any other town is not theirs.
         self.are_known = bool(self._names)
@@ -68,8 +73,8 @@ class Towns:
             return True
         return scope != "own" and any(
             scope == "any"
-            or centre.population >= _LARGE_TOWN
-            or self._is_within(centre, _NEIGHBOURING_DEGREES)
+            or (scope == "likely" and centre.population >= _LARGE_TOWN)
+            or self._is_within(centre, 0.1 if scope == "near" else _NEIGHBOURING_DEGREES)
             for centre in _centres_on_earth(key)
         )
 
@@ -121,11 +126,27 @@ class Towns:
                 or any(centre.surely_holds(spot) for centre in own)
             ]
         # The data says nothing of this town, so only its place on earth can.
-        centres = _centres_on_earth(key)
+        centres = [each for each in _centres_on_earth(key) if not self._is_next_door(each)]
         if close := [spot for spot in spots if any(c.surely_holds(spot) for c in centres)]:
             return close
         inside = [centre for centre in centres if self._is_within(centre, 0.02)]
         return [spot for spot in spots if any(c.metres_to(spot) < _FURTHEST_METRES for c in inside)]
+
+    def _find_is_next_door(self, centre: Centre) -> bool:
+        """Tell a suburb that the data stops short of from one that it covers."""
+        if not self._is_within(centre, _NEIGHBOURING_DEGREES):
+            return False
+        query = (
+            "SELECT longitude, latitude, population FROM towns WHERE population > ? "
+            "AND longitude BETWEEN ? AND ? AND latitude BETWEEN ? AND ?"
+        )
+        west, south, east, north = self._store.extent
+        box = west - 0.01, east + 0.01, south - 0.01, north + 0.01
+        larger = map(Centre._make, _on_earth(query, centre.population, *box))
+        return any(map(self._is_covered, larger)) and not self._is_covered(centre)
+
+    def _is_covered(self, centre: Centre) -> bool:
+        return bool(self._streets_near([Spot(centre.longitude, centre.latitude)], _COVERED_METRES))
 
     def _is_nearest(self, spot: Spot, key: str, own: Sequence[Centre], *, among_tags: bool) -> bool:
         """Tell whether no other town is clearly nearer to a point."""

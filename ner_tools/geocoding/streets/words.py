@@ -128,7 +128,9 @@ def _names_in(code: str, names: set[tuple[str, ...]]) -> set[tuple[str, ...]]:
             for name in names
             if name[0] in types
             and english.isdisjoint(name[1:][-2:])
-            and not (name[0] in shared and (len(name[-1]) < 3 or name[-1].isdecimal()))
+            and not (
+                name[0] in shared and (len(name[-1]) < 3 or name[-1].isdecimal() or "of" in name)
+            )
         }
     joined = tuple(language["joined_marks"].split())
     return {name for name in names if name[-1].endswith(joined)}
@@ -178,7 +180,9 @@ class Vocabulary:
         self._give("particle", listed("particles"))
         self._give("title", listed("titles"))
         self._give("number_suffix", listed("number_suffixes"))
-        self._pattern = self._token_pattern(listed("ordinal_endings"), listed("hour_mark"))
+        self._pattern = self._token_pattern(
+            listed("ordinal_endings"), listed("hour_mark"), is_english=codes[0] == "en"
+        )
         self.word = lru_cache(200_000)(self._word)
 
     def tokens(self, text: str, *, is_prose: bool = False) -> Tokens:
@@ -219,11 +223,15 @@ class Vocabulary:
                     self._roles[spelling].add("sure_type")
 
     def _token_pattern(
-        self, ordinal_endings: Sequence[str], hour_marks: Sequence[str]
+        self, ordinal_endings: Sequence[str], hour_marks: Sequence[str], *, is_english: bool
     ) -> re.Pattern[str]:
         slashed = sorted((w for w in self._roles if "/" in w[1:]), key=len, reverse=True)
-        sure_types = "|".join(w for w, roles in self._roles.items() if "sure_type" in roles)
-        # One letter is a house's, as in 5A, unless a street type follows: 5a Avenida.
+        sure_types = "|".join(
+            word
+            for word, roles in self._roles.items()
+            if {"sure_type", "leads"} <= roles and not (is_english and "trails" in roles)
+        )
+        # One letter is a house's or a street's own, as in 5A St, but not in 5a Avenida.
         endings = [
             each if len(each) > 1 else rf"{each}(?=\.? (?:{sure_types})\b(?!\.? \w{{3}}))"
             for each in ordinal_endings

@@ -134,6 +134,9 @@ def test_american_forms(american, address, title):
     mile marker 45 on Hwy 12 | Hwy 12 MM 45 -> mile 45
     Exit 45 Hwy 12 -> exit 45
     north of Alder St and Juniper Ave -> "north of"
+    several blocks from 212 Alder St -> "several blocks"
+    212 Alder St, 500 ft S of -> "500 ft"
+    Hangar 212 Alder St -> "Hangar 212"
     past 212 Alder St -> "past"
     between Alder St and Juniper Ave -> "between"
     3 blocks from Alder St and Juniper Ave -> "3 blocks"
@@ -260,6 +263,7 @@ ABROAD = {
         Laerchenstr. 12 | Lärchen-Straße 12, 2. OG | LÄRCHENSTRASSE 12/4 -> Lärchenstraße 12
         Lärchenstr.12a | Lärchenstraße 12 a -> Lärchenstraße 12A
         in der Alten Moosburger Str. 7 -> Alte Moosburger Straße 7
+        Berta-von-Lärchenstraße 12 -> None
         Berta-Lärchenstraße 12 | Erfurt, Lärchenstraße 12 -> None
         Anna Falk Weg Nr. 3 | A.-Falk-Weg 3 -> Anna-Falk-Weg 3
         Am Anger 3 -> Am Anger 3
@@ -428,3 +432,28 @@ def test_every_town_and_district_of_an_address_counts(tmp_path):
             assert gap(match_of(geocoder, f"5 Mill Rd, {towns}"), 9000, 0) < 1
         for towns in (", Leddon, Wickby", " Wicby", " Farby KS"):
             assert match_of(geocoder, f"8 Quay St{towns}").status == "U"
+
+
+def test_a_letter_makes_another_numbered_street_where_some_names_are_spanish(tmp_path):
+    names = ["7th St", "Elm St", "Oak Ave", "Calle Roble", "County Road C"]
+    streets = [road(name, (0, 900 * i), (200, 900 * i), 1, 100) for i, name in enumerate(names)]
+    with opened(build(tmp_path, streets)) as geocoder:
+        statuses = [match_of(geocoder, f"50 {each}").status for each in ("7 St", "7A St", "CR C-2")]
+    assert statuses == ["M", "U", "U"]
+
+
+def test_a_neighbour_that_the_data_stops_short_of_is_another_town(tmp_path):
+    ends = (-123.1193, 49.2497), (-123.05, 49.2497)
+    streets = [(line(*ends), {"street": "Elm St", "from": "1", "to": "5000"})]
+    with opened(build(tmp_path, streets)) as geocoder:
+        matches = [match_of(geocoder, f"4900 Elm St, {town}") for town in ("Vancouver", "Burnaby")]
+    assert [match.status for match in matches] == ["M", "U"]
+
+
+def test_a_town_may_have_the_name_of_a_state(tmp_path):
+    ends = (-77.04, 38.896), (-77.02, 38.896)
+    streets = [(line(*ends), {"street": "Elm St NW", "from": "1", "to": "500"})]
+    with opened(build(tmp_path, streets)) as geocoder:
+        for town in (", Washington, DC", " WASHINGTON DC 20001", ", Washington, D.C."):
+            assert match_of(geocoder, f"50 Elm St NW{town}").status == "M"
+        assert match_of(geocoder, "50 Elm St NW, Oregon").status == "U"
