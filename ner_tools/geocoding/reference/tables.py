@@ -259,7 +259,8 @@ def _add_point(
             names, House(number, _areas(cells.get("town", ""), cells.get("postcode", "")), x, y)
         )
     if name and not (number and (name.startswith(number) or name.endswith(f" {number}"))):
-        places.add(cells, _aliases(cells), geometry, x, y)
+        if fault := places.add(cells, _aliases(cells), geometry, x, y):
+            return fault
     elif not street:
         return _NO_NAME
     is_unread = street and not name and "number" in cells and not read_house_number(number)

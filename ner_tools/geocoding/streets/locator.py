@@ -216,6 +216,8 @@ class StreetLocator:
             return Match("U", f'"{remainder.leftover}" could change the place, and has no role.')
         if remainder.region and self._towns.is_another_region(remainder.region):
             return Match("U", f"The locator's streets are not in {remainder.region}.")
+        if remainder.state and self._towns.is_another_state(remainder.state):
+            return Match("U", f"The locator's streets are not in {remainder.state.title()}.")
         if remainder.unknown_place and self._towns.are_known and not remainder.towns:
             return Match("U", f'"{remainder.unknown_place}" is no town or venue of the locator.')
         for phrase in () if remainder.towns else remainder.others:

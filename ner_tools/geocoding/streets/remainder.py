@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .numbers import MARKERS, postcode_keys
 from .readings import Reading
 from .towns import Scope
-from .words import Tokens, Word, is_chain
+from .words import Tokens, Word, is_chain, state_named
 
 _POSTCODE = re.compile(
     r"\b(?:(?:[a-z]-)?\d{5}(?:-\d{3,4})?|(?:[a-z]{1,2}-)?\d{4}(?:-\d{3})?"
@@ -55,6 +55,7 @@ class Remainder:
         towns: The towns and districts that they name, as written.
         postcodes: The keys of the first postcode.
         region: A state or province that is written out, with no town before it.
+        state: The US state or Canadian province that follows a town.
         unknown_place: A phrase that stands where a town would, and is nothing known.
     """
 
@@ -62,6 +63,7 @@ class Remainder:
     towns: list[str] = field(default_factory=list)
     unknown_place: str = ""
     region: str = ""
+    state: str = ""
     postcodes: tuple[str, ...] = ()
     is_near: bool = False
     others: list[str] = field(default_factory=list)
@@ -252,6 +254,8 @@ def _read_as_town(
     is_after = start >= subject.stop
     is_region = all("region" in word.roles for word in words)
     if is_after and is_region and (remainder.towns or remainder.others):
+        if remainder.towns and not remainder.others:
+            remainder.state = remainder.state or state_named(words[0])
         return True
     if not any(word.is_plain for word in words) or any(word.kind in _NUMBERS for word in words):
         return False
@@ -280,6 +284,8 @@ def _read_as_town(
             scope = "near"
         if is_town(name, scope):
             remainder.towns.append(name)
+            if stop <= phrase.positions[-1]:
+                remainder.state = remainder.state or state_named(tokens.words[stop])
             return True
         if stop - start == 1 or not tokens.words[stop - 1].roles & {"region", "town_kind"}:
             break

@@ -24,8 +24,8 @@ from .numbers import is_postcode
 
 # A town of 10,000 reaches about 2 km from its centre, and one of a million 20 km.
 _METRES_PER_ROOT_OF_POPULATION = 20
-_FURTHEST_METRES = 15_000
-_BORDER_METRES = 300
+_DISTRICT_METRES, _FURTHEST_METRES = 4000, 15_000
+_BORDER_METRES, _UNMARKED_METRES = 300, 500
 # Data that covers a town has a street this close to its centre.
 _COVERED_METRES = 400
 _NEIGHBOURING_DEGREES = 1.0
@@ -44,13 +44,18 @@ class Centre(NamedTuple):
     latitude: float
     population: int
 
+    @property
+    def reach(self) -> float:
+        """The metres that a town of this size covers from its centre."""
+        return _METRES_PER_ROOT_OF_POPULATION * math.sqrt(self.population)
+
     def metres_to(self, spot: Spot) -> float:
         """Return the distance to a point."""
         return spot.metres_to(Spot(self.longitude, self.latitude))
 
     def surely_holds(self, spot: Spot) -> bool:
         """Tell whether a point is within the reach of a town of this size."""
-        return self.metres_to(spot) <= _METRES_PER_ROOT_OF_POPULATION * math.sqrt(self.population)
+        return self.metres_to(spot) <= self.reach
 
 
 class Towns:
@@ -93,6 +98,12 @@ class Towns:
         """Tell whether a name is that of a state or province with no town around the locator."""
         return self.is_region(name) and place_key(name) not in {r for _, r in self._around(1.0)}
 
+    def is_another_state(self, name: str) -> bool:
+        """Tell the same of a US or Canadian one. Elsewhere its code means something else."""
+        near = self._around(0.1) or self._around(_NEIGHBOURING_DEGREES)
+        is_american = bool(near) and self.countries <= {"US", "CA"}
+        return is_american and self.is_region(name) and place_key(name) not in {r for _, r in near}
+
     @cached_property
     def countries(self) -> set[str]:
         """The codes of the countries that have towns in the locator's extent, or else around it."""
@@ -130,20 +141,32 @@ class Towns:
         if close := [spot for spot in spots if any(c.surely_holds(spot) for c in centres)]:
             return close
         inside = [centre for centre in centres if self._is_within(centre, 0.02)]
-        return [spot for spot in spots if any(c.metres_to(spot) < _FURTHEST_METRES for c in inside)]
+        return [spot for spot in spots if any(self._may_hold(centre, spot) for centre in inside)]
+
+    def _may_hold(self, centre: Centre, spot: Spot) -> bool:
+        """Tell whether a town's name may reach a point beyond it: in the country, not in a city."""
+        metres = centre.metres_to(spot)
+        if metres < max(1.5 * centre.reach, _DISTRICT_METRES):
+            return True
+        is_in_city = any(city.surely_holds(spot) for city in self._larger_than(centre))
+        return metres < _FURTHEST_METRES and not is_in_city
 
     def _find_is_next_door(self, centre: Centre) -> bool:
         """Tell a suburb that the data stops short of from one that it covers."""
         if not self._is_within(centre, _NEIGHBOURING_DEGREES):
             return False
+        larger = self._larger_than(centre)
+        return any(map(self._is_covered, larger)) and not self._is_covered(centre)
+
+    def _larger_than(self, centre: Centre) -> list[Centre]:
+        """List the towns in the locator's extent that have more people."""
         query = (
             "SELECT longitude, latitude, population FROM towns WHERE population > ? "
             "AND longitude BETWEEN ? AND ? AND latitude BETWEEN ? AND ?"
         )
         west, south, east, north = self._store.extent
         box = west - 0.01, east + 0.01, south - 0.01, north + 0.01
-        larger = map(Centre._make, _on_earth(query, centre.population, *box))
-        return any(map(self._is_covered, larger)) and not self._is_covered(centre)
+        return list(map(Centre._make, _on_earth(query, centre.population, *box)))
 
     def _is_covered(self, centre: Centre) -> bool:
         return bool(self._streets_near([Spot(centre.longitude, centre.latitude)], _COVERED_METRES))
@@ -154,6 +177,10 @@ class Towns:
         metres = np.hypot(*in_metres(points, spot).T)
         ours = [*metres[towns == key].tolist(), *(centre.metres_to(spot) for centre in own)]
         nearest = metres[among_tags | ~is_tag].min(initial=_FURTHEST_METRES)
+        # An extract of roads may have a handful of tags, which say nothing of most of the town.
+        is_unmarked = among_tags and not own and nearest > _UNMARKED_METRES
+        if is_unmarked and any(centre.surely_holds(spot) for centre in _centres_on_earth(key)):
+            return True
         return bool(min(ours, default=math.inf) <= nearest + _BORDER_METRES)
 
     @cached_property

@@ -177,6 +177,8 @@ class Vocabulary:
                 self._give(role, words.split())
         for language in languages:
             self._add_types(language)
+        states = _languages()["en"]["states"]
+        self._give("region", [*states, *(name for name in states.values() if " " not in name)])
         self._give("particle", listed("particles"))
         self._give("title", listed("titles"))
         self._give("number_suffix", listed("number_suffixes"))
@@ -342,6 +344,12 @@ def _numeric(written: str) -> Word:
     ):
         return Word(text, "ordinal" if parts[2] else "digits", str(int(parts[1])))
     return Word(text, "figure", text)
+
+
+def state_named(word: Word) -> str:
+    """Return the US state or Canadian province that a code or a name stands for, if any."""
+    states: dict[str, str] = _languages()["en"]["states"]
+    return states.get(word.text) or (word.text if word.text in states.values() else "")
 
 
 def is_chain(tokens: Tokens, start: int) -> bool:

@@ -199,6 +199,8 @@ def test_levels_and_populations_as_people_write_them(tmp_path, log):
         matches = [first(geocoder, name.split()[0]) for name, _, _ in entries]
     assert [match.radius for match in matches] == [16_000, 16_000, 16_000, 2000, 0, 0]
     assert [match.level for match in matches] == ["town"] * 4 + ["place"] * 2
+    assert "1 row of an unknown level" in log.text("warning")
+    assert "1 row whose population is no number" in log.text("warning")
 
 
 def test_swapped_coordinates_are_refused(tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ...helpers import line
+from ...helpers import line, point
 from .towns import build, gap, house, match_of, opened, road
 
 
@@ -143,7 +143,8 @@ def test_american_forms(american, address, title):
     Alder St between Juniper and Birch Ave -> does not meet
     Alder St & Birch Ave -> does not meet
     Foxglove Ln at Quince Rd -> "Quince Rd"
-    212 Alder St, Chicago | 212 Alder St, Portland, OR 97201 -> another town
+    212 Alder St, Chicago | 212 Alder St, Portland 97201 -> another town
+    212 Alder St, Portland, OR 97201 -> not in Oregon
     Alder St -> Set min_match_level
     150 Cedar Rd -> 150 N Cedar Rd or 150 S Cedar Rd
     150 Birch -> 150 Birch Ave or 150 Birch Ct
@@ -456,4 +457,17 @@ def test_a_town_may_have_the_name_of_a_state(tmp_path):
     with opened(build(tmp_path, streets)) as geocoder:
         for town in (", Washington, DC", " WASHINGTON DC 20001", ", Washington, D.C."):
             assert match_of(geocoder, f"50 Elm St NW{town}").status == "M"
-        assert match_of(geocoder, "50 Elm St NW, Oregon").status == "U"
+        for town in (", Oregon", ", Washington, NJ", " Washington Iowa"):
+            assert match_of(geocoder, f"50 Elm St NW{town}").status == "U"
+
+
+def test_a_few_tags_do_not_bound_a_town(tmp_path):
+    streets = [
+        (line((-77.04, 38.896), (-77.02, 38.896)), {"street": "Elm St", "from": 1, "to": 99})
+    ]
+    tagged = [
+        (point(x, 38.91), {"number": "1", "street": "Oak St", "city": town})
+        for x, town in ((-77.03, "Oberby"), (-76.99, "Washington"))
+    ]
+    with opened(build(tmp_path, streets, tagged)) as geocoder:
+        assert match_of(geocoder, "50 Elm St, Washington").status == "M"
