@@ -132,6 +132,7 @@ def _earlier_names(text: str, start: int, end: int) -> Iterator[str]:
         yield from reversed(_introduced(_prose_tokens(before), {"in", "to", "from"}))
 
 
+@lru_cache(8)
 def _story_names(text: str) -> list[str]:
     """List what may be the towns in which a story is set."""
     return _introduced(_prose_tokens(text[: 5 * _HEAD_CHARACTERS]), {"in", "pause"})

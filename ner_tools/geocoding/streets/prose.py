@@ -1,6 +1,7 @@
 """Running text, and the runs of its words that may be a street's name."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from .mentions import Mention, known_mentions, unknown_mentions
@@ -49,12 +50,14 @@ def mentions_in(prose: Prose, index: StreetIndex) -> list[Mention]:
     ]
     mentions = [mention for mention in known + unknown if _has_clean_edges(prose, mention)]
     # Within "W Elm St", "Elm St" and "Elm" need no readings of their own.
-    whole = [each for each in mentions if not each.loss and _is_surely_typed(tokens, each)]
-    return [
-        each
+    inner = {
+        (start, stop)
         for each in mentions
-        if not any(w.start <= each.start and each.stop <= w.stop and w != each for w in whole)
-    ]
+        if not each.loss and _is_surely_typed(tokens, each)
+        for start, stop in combinations(range(each.start, each.stop + 1), 2)
+        if stop - start < each.stop - each.start
+    }
+    return [each for each in mentions if (each.start, each.stop) not in inner]
 
 
 def _only_name(prose: Prose, index: StreetIndex) -> Mention | None:
