@@ -61,25 +61,30 @@ def mentions_in(prose: Prose, index: StreetIndex) -> list[Mention]:
 
 
 def _only_name(prose: Prose, index: StreetIndex) -> Mention | None:
-    """Return a street's whole name, if no other word may be of a name. Most passages are so."""
-    words = prose.tokens.words
-    named = [i for i, word in enumerate(words) if _may_be_in_name(word, prose.is_cased, index)]
-    if len(named) < 2 or named[-1] - named[0] >= len(named):
+    """Return a street's whole name, if no other word may be of a street. Most passages are so."""
+    tokens = prose.tokens
+    marked = [i for i, word in enumerate(tokens.words) if _marks_a_street(word, index)]
+    if not marked:
         return None
-    start, stop = named[0], named[-1] + 1
-    mention = Mention(start, stop, index.exact(tuple(words[start:stop])))
-    is_whole = not mention.loss and _is_surely_typed(prose.tokens, mention)
-    is_apart = not prose.tokens.is_attached(start) and _has_clean_edges(prose, mention)
+    start = stop = marked[-1] + 1
+    while _marks_a_street(word := tokens.at(start - 1), index) or (
+        word.is_plain and "common" not in word.roles and (word.is_capitalised or not prose.is_cased)
+    ):
+        start -= 1
+    if marked[0] < start or any("block" in w.roles for w in tokens.words[: max(start - 2, 0)]):
+        return None
+    mention = Mention(start, stop, index.exact(tuple(tokens.words[start:stop])))
+    is_whole = not mention.loss and _is_surely_typed(tokens, mention)
+    is_apart = not tokens.is_attached(start) and _has_clean_edges(prose, mention)
     return mention if is_whole and is_apart else None
 
 
-def _may_be_in_name(word: Word, is_cased: bool, index: StreetIndex) -> bool:
+def _marks_a_street(word: Word, index: StreetIndex) -> bool:
     if word.types or word.direction or word.route or word.roles & {"joined_type", "modifier"}:
         return True
-    if not word.is_plain:
-        return word.kind in ("ordinal", "letter")
-    is_written_as_name = (word.is_capitalised or not is_cased) and "common" not in word.roles
-    return is_written_as_name or index.opening(word) == "whole"
+    if word.is_plain:
+        return "common" not in word.roles and bool(index.opening(word))
+    return word.kind == "ordinal" or (word.kind == "letter" and "article" not in word.roles)
 
 
 def _is_surely_typed(tokens: Tokens, mention: Mention) -> bool:

@@ -30,7 +30,7 @@ Span = tuple[int, int]
     _WHOLE_NAME,  # a street that has no type: "Broadway"
     _INNER,  # it may stand within an address, or change its meaning
     _LAST,  # it ends a sentence
-) = _FLAGS = [1 << bit for bit in range(15)]
+) = [1 << bit for bit in range(15)]
 
 _INERT_ROLES = frozenset({"common", "venue", "verb", "of_a_town", "pause", "break", "stop"})
 _NUMERIC_ROLES = frozenset({"house_word", "lowest_block", "distance"})
