@@ -3,13 +3,14 @@
 import re
 import tomllib
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from itertools import islice
 
 from ...core.fields import cell_text
 from ...gis.tables import Table, name_key
-from ..streets.numbers import MARKERS
+from ..places.spellings import without_kind
+from ..streets.numbers import MARKERS, postcode_keys
 from ..streets.words import Word, every_language
 
 FIELDS: dict[str, dict[str, list[str]]] = {
@@ -82,3 +83,15 @@ def columns_named_as(table: Table, pattern: str) -> list[int]:
 def is_filled(cell: str) -> bool:
     """Tell a value from an empty cell, and from a code such as N/A."""
     return bool(cell) and cell.casefold() not in FIELDS["values"]["none"]
+
+
+@lru_cache(10_000)
+def areas_cell(towns: str, postcodes: str) -> str:
+    """Join a row's areas, each a list with semicolons. "Town of Dover (Kent)" is also Dover."""
+    names = [
+        name
+        for town in towns.split(";")
+        for name in (town, without_kind(town.partition("(")[0].strip(), "town"))
+    ]
+    codes = (key for code in postcodes.split(";") for key in postcode_keys(code))
+    return ";".join(dict.fromkeys(filter(is_filled, [*names, *codes])))

@@ -16,7 +16,8 @@ from ...core.progress import Reporter, counted, first_few
 from ..places.tables import Place
 from ..store import NO_RANGES, House, Line, Segment, StoreWriter
 from ..streets.geometry import Path as StreetPath
-from ..streets.numbers import postcode_keys, read_house_number
+from ..streets.numbers import read_house_number
+from .columns import areas_cell
 from .named_places import place_radius
 
 _ALIAS_KEYS = (
@@ -161,9 +162,9 @@ def _numbers_along(one: str, other: str, rule: str) -> list[str]:
 
 
 def _house(tags: Mapping[str, str], longitude: float, latitude: float) -> House:
-    areas = [*map(tags.get, _TOWN_KEYS), *postcode_keys(tags.get("addr:postcode", ""))]
+    towns = ";".join(tags[key] for key in _TOWN_KEYS if key in tags)
     number = tags.get("addr:housenumber", "")
-    return House(number, ";".join(filter(None, areas)), longitude, latitude)
+    return House(number, areas_cell(towns, tags.get("addr:postcode", "")), longitude, latitude)
 
 
 def _outline(element: Any) -> Line:

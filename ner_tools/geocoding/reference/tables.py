@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import compress, islice
 from typing import Any, NamedTuple
 
@@ -16,10 +15,9 @@ from ...core.progress import Reporter, counted, first_few
 from ...gis.projection import WGS84, project
 from ...gis.tables import Row, Table
 from ..places.extents import metres_from
-from ..places.spellings import without_kind
 from ..store import NO_RANGES, House, Ranges, Segment, StoreWriter
-from ..streets.numbers import postcode_keys, read_house_number
-from .columns import MARKER_ROLES, RANGE_PAIRS, Roles, is_filled, text_of
+from ..streets.numbers import read_house_number
+from .columns import MARKER_ROLES, RANGE_PAIRS, Roles, areas_cell, is_filled, text_of
 from .named_places import NamedPlaces
 from .roles import unclear
 from .strays import FAR_METRES, are_strays
@@ -188,14 +186,6 @@ def _aliases(cells: dict[str, str]) -> Iterator[str]:
     return filter(None, map(str.strip, re.split("[;|]", cells.get("alias", ""))))
 
 
-@lru_cache(10_000)
-def _areas(towns: str, postcodes: str) -> str:
-    """Join a row's areas. "Town of Dover" is also Dover."""
-    names = [name for town in towns.split(";") for name in (town, without_kind(town, "town"))]
-    codes = (key for code in postcodes.split(";") for key in postcode_keys(code))
-    return ";".join(dict.fromkeys(filter(is_filled, [*names, *codes])))
-
-
 def _add_line(writer: StoreWriter, cells: dict[str, str], geometry: Any) -> str:
     """Add a centreline. Return what was wrong with it, if anything."""
     names = list(filter(None, [cells.get("street") or cells.get("name"), *_aliases(cells)]))
@@ -213,7 +203,7 @@ def _add_line(writer: StoreWriter, cells: dict[str, str], geometry: Any) -> str:
         writer.add_segment(
             names,
             Segment(
-                _areas(cells.get("town", ""), cells.get("postcode", "")),
+                areas_cell(cells.get("town", ""), cells.get("postcode", "")),
                 ranges,
                 shapely.get_coordinates(part),
             ),
@@ -256,7 +246,7 @@ def _add_point(
     if street and (number or "number" in cells or name in ("", street)):
         names = [street, *(() if name else _aliases(cells))]
         writer.add_house(
-            names, House(number, _areas(cells.get("town", ""), cells.get("postcode", "")), x, y)
+            names, House(number, areas_cell(cells.get("town", ""), cells.get("postcode", "")), x, y)
         )
     if name and not (number and (name.startswith(number) or name.endswith(f" {number}"))):
         if fault := places.add(cells, _aliases(cells), geometry, x, y):

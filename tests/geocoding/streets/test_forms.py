@@ -425,7 +425,7 @@ def test_a_postcode_counts_in_full(tmp_path, stored, typed):
 def test_every_town_and_district_of_an_address_counts(tmp_path):
     points = [
         house(5, "Mill Rd", 0, 0, post_town="Town of Leddon", locality="Otterby"),
-        house(5, "Mill Rd", 9000, 0, post_town="Town of Leddon", locality="Wickby"),
+        house(5, "Mill Rd", 9000, 0, post_town="Town of Leddon", locality="Wickby (Kent)"),
         house(8, "Quay St", 0, 900, post_town="Town of Leddon", locality="Otterby"),
     ]
     with opened(build(tmp_path, points)) as geocoder:
