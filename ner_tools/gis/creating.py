@@ -11,7 +11,7 @@ from typing import Any
 from ..core.chunks import batched
 from ..core.errors import OutputError
 from ..core.exchange import EXCHANGE_SUFFIX, ExchangeRow, Header, write_exchange
-from ..core.fields import LATITUDE, LONGITUDE, OWN_FIELDS, Field
+from ..core.fields import LATITUDE, LOCATION_FIELDS, LONGITUDE, OWN_FIELDS, Field, FieldType
 from ..core.paths import TablePath
 from ..core.progress import Reporter
 from .formats import FORMATS, cut_to_bytes, cut_warning, fit_fields, storable
@@ -21,6 +21,15 @@ from .projection import ROWS_PROJECTED_AT_ONCE, WGS84, from_wgs84, is_wgs84
 from .spreadsheets import as_spreadsheet_text
 
 UTC_OFFSET = re.compile(r":\d\d(\.\d+)?[Z+-]")
+_UNUSUAL_OFFSET = re.compile(r":\d\d(\.\d+)?[+-]\d\d:(?!(00|15|30|45)$)")
+
+#: A type of each format, and a test for values that it cannot hold. A geodatabase's times have no
+#: offset, GDAL counts offsets in quarters of an hour, and it cuts a dBASE number at 24 characters.
+_MISFITS: dict[str, tuple[FieldType, Callable[[Any], object]]] = {
+    ".gdb": ("datetime", UTC_OFFSET.search),
+    ".gpkg": ("datetime", _UNUSUAL_OFFSET.search),
+    **dict.fromkeys((".shp", ".dbf"), ("real", lambda number: abs(number) >= 1e22)),
+}
 
 
 @dataclass(frozen=True)
@@ -50,8 +59,7 @@ def create_table(path: TablePath, contents: Contents, reporter: Reporter) -> Non
     """Write a table at a staged path."""
     form = FORMATS[path.suffix]
     check_size(path, len(contents.fields), 0)
-    if path.suffix == ".gdb":
-        contents = _with_offsets_as_text(contents)
+    contents = _with_misfits_as_text(contents, path, reporter)
     if form.only_wgs84 and contents.crs not in (None, WGS84):
         if not is_wgs84(contents.crs):
             reporter.warning(
@@ -69,8 +77,8 @@ def create_table(path: TablePath, contents: Contents, reporter: Reporter) -> Non
     rows = contents.rows()
     if narrow := [i for i, (old, new) in enumerate(pairs) if old.width > new.width]:
         rows = _cut(rows, {i: fields[i] for i in narrow}, path, reporter)
-    if days := [i for i, (old, new) in enumerate(pairs) if old.type == "date" != new.type]:
-        rows = _at_midnight(rows, days)
+    if form.driver and (times := [i for i, new in enumerate(fields) if new.type == "datetime"]):
+        rows = _with_stored_times(rows, times, path.suffix)
 
     if path.suffix == ".csv":
         write_csv(path.file, fields, rows)
@@ -91,22 +99,49 @@ def create_table(path: TablePath, contents: Contents, reporter: Reporter) -> Non
         create_layer(path, fields, _shaped(rows, contents), contents.crs)
 
 
-def _with_offsets_as_text(contents: Contents) -> Contents:
-    """Make text of times with a UTC offset, which a geodatabase's Date field would drop."""
-    fields = list(contents.fields)
-    if times := [i for i, field in enumerate(fields) if field.type == "datetime"]:
-        for column in {
-            i for row in contents.rows() for i in times if UTC_OFFSET.search(row[i] or "")
-        }:
-            fields[column] = replace(fields[column], type="text")
-    return replace(contents, fields=fields)
+def stored_time(value: str, suffix: str) -> str:
+    """Cut an ISO 8601 date or time to what a GeoPackage or a geodatabase holds.
+
+    GDAL would round 23:59:59.9999 up: to the next day, or to a 60th second that fiona cannot read.
+    """
+    if len(value) == len("2024-12-31"):
+        return f"{value}T00:00:00"
+    return re.sub(r"(\.\d{1,3})\d*", "" if suffix == ".gdb" else r"\1", value)
 
 
-def _at_midnight(rows: Iterable[Sequence[Any]], days: Sequence[int]) -> Iterator[Sequence[Any]]:
+def _with_stored_times(
+    rows: Iterable[Sequence[Any]], columns: Sequence[int], suffix: str
+) -> Iterator[Sequence[Any]]:
     for row in map(list, rows):
-        for column in days:
-            row[column] = row[column] and f"{row[column][:10]}T00:00:00"
+        for column in columns:
+            row[column] = row[column] and stored_time(row[column], suffix)
         yield row
+
+
+def _with_misfits_as_text(contents: Contents, path: TablePath, reporter: Reporter) -> Contents:
+    """Make text of each field that has a value which the format's own type would change."""
+    if path.suffix not in _MISFITS:
+        return contents
+    kind, is_misfit = _MISFITS[path.suffix]
+    # A spare pass over the rows is slow, and the points and scores always fit.
+    fitting = {field.name for field in LOCATION_FIELDS}
+    suspects = [
+        i
+        for i, each in enumerate(contents.fields)
+        if each.type == kind and each.name not in fitting
+    ]
+    cells = ((i, row[i]) for row in (contents.rows() if suspects else ()) for i in suspects)
+    if not (columns := {i for i, value in cells if value and is_misfit(value)}):
+        return contents
+    fields = [replace(f, type="text") if i in columns else f for i, f in enumerate(contents.fields)]
+    names = storable(", ".join(fields[i].name for i in sorted(columns)))
+    reporter.message(f"Saved as text, as {path.file.name} would change their values: {names}.")
+
+    def rows() -> Iterator[Sequence[Any]]:
+        for row in contents.rows():
+            yield [str(v) if i in columns and v is not None else v for i, v in enumerate(row)]
+
+    return replace(contents, fields=fields, rows=rows)
 
 
 def _within_limit(rows: Iterator[Sequence[Any]], path: TablePath) -> Iterator[Sequence[Any]]:

@@ -1,11 +1,13 @@
 """Read and create GIS layers through GDAL."""
 
+import datetime
 import logging
 import os
 import re
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,7 @@ _FIELD_TYPES: dict[str, FieldType] = {
     "date": "date",
     "datetime": "datetime",
 }
+_TIME_TYPES = ("date", "datetime", "time")
 _PAGE_BYTES = 4096
 _SECTOR_BYTES = 512
 _ESRI_DATE = ("datetime", ".gdb")
@@ -83,34 +86,81 @@ def open_layer(
     with _reading(path), fiona.open(source, **options) as opened:
         types = {name: kind.partition(":")[0] for name, kind in opened.schema["properties"].items()}
         count, crs = len(opened), opened.crs_wkt or None
+        has_guessed_types = opened.driver == "GeoJSON"
+    if has_guessed_types:
+        # GDAL would read the text "10:15 pm" as the time 10:15.
+        options["DATE_AS_STRING"] = "YES"
+        with _reading(path), fiona.open(source, **options) as opened:
+            types |= dict.fromkeys(_misread_as_dates(opened, types), "str")
     names = list(types)
     if only is not None:
         names = [name for name in names if name in only]
         options["ignore_fields"] = [name for name in types if name not in only]
-    # GDAL gives a geodatabase's times as UTC, though its Date type holds no zone.
-    zoneless = [i for i, name in enumerate(names) if (types[name], path.suffix) == _ESRI_DATE]
+    times = [(i, types[name]) for i, name in enumerate(names) if types[name] in _TIME_TYPES]
     fields = [
         Field(name, _FIELD_TYPES.get(types[name], "text"), is_binary=types[name] == "bytes")
         for name in names
     ]
 
+    clean = _as_iso if has_guessed_types else partial(_as_stored, suffix=path.suffix)
+
     def rows() -> Iterator[Row]:
         n_read = 0
         with _reading(path), fiona.open(source, **options) as opened:
-            for feature in opened if ids is None else map(opened.get, sorted(ids)):
+            features = opened if ids is None else map(opened.get, sorted(ids))
+            for feature in _with_real_dates(features, path):
                 n_read += 1
                 # fiona's mapping copies the whole row for each value that is looked up, and
                 # its public ObjectEncoder makes reading a quarter slower.
                 properties = feature.properties._data
                 values = [_plain(properties[name]) for name in names]
-                for i in zoneless:
-                    values[i] = values[i] and values[i].removesuffix("+00:00")
+                for i, kind in times:
+                    values[i] = values[i] and clean(values[i], kind)
                 yield Row(int(feature.id), values, feature.geometry if geometry else None)
         # A dBASE file's count includes its deleted rows.
         if n_read < count and ids is None and path.suffix not in (".shp", ".dbf", ".zip"):
             raise InputError(f"{path} is damaged after row {n_read} of {count}. Export it again.")
 
     return Table(str(path), fields, rows, lambda: count, crs)
+
+
+def _with_real_dates(features: Iterable[Any], path: TablePath) -> Iterator[Any]:
+    place = "its first row"
+    try:
+        for feature in features:
+            yield feature
+            place = f"the row after the one with the id {feature.id}"
+    except ValueError as error:
+        if isinstance(error, FionaError | UnicodeError):
+            raise
+        raise InputError(
+            f"{path} has a date or a time that does not exist ({error}) in {place}. Correct it."
+        ) from error
+
+
+def _misread_as_dates(features: Iterable[Any], types: Mapping[str, str]) -> set[str]:
+    """Find the fields that GDAL took for dates, but that have some other text too."""
+    dated = {name: kind for name, kind in types.items() if kind in ("date", "datetime")}
+    misread = {name for name, kind in types.items() if kind == "time"}
+    for feature in features if dated else ():
+        for name, kind in dated.items():
+            try:
+                _as_iso(feature.properties._data[name] or "2024-12-31", kind)
+            except ValueError:
+                misread.add(name)
+    return misread
+
+
+def _as_iso(text: str, kind: str) -> str:
+    parse = datetime.date.fromisoformat if kind == "date" else datetime.datetime.fromisoformat
+    return parse(text.replace("/", "-")).isoformat()
+
+
+def _as_stored(text: str, kind: str, suffix: str) -> str:
+    """GDAL's seconds are 32-bit, so .997 comes as .997002, and it takes Esri's times for UTC."""
+    if (kind, suffix) == _ESRI_DATE:
+        text = text.removesuffix("+00:00")
+    return re.sub(r"\.\d{6}", lambda found: f"{min(float(found[0]), 0.999):.3f}000"[1:], text)
 
 
 def _plain(value: Any) -> Any:
@@ -200,7 +250,8 @@ def create_layer(
             n_rows += 1
             yield fiona.Feature(point and fiona.Geometry(**point), properties=typed(values))
 
-    with _translated(OutputError, f"write {path.file.name}", "Check the free disk space."):
+    remedy = "Check the free disk space, or choose a shorter or plainer path."
+    with _translated(OutputError, f"write {path.file.name}", remedy):
         with without_gdal_warnings():
             options = {"layer": path.layer, "crs": crs, "encoding": "utf-8"}
             if path.suffix == ".gdb":

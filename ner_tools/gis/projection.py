@@ -27,12 +27,22 @@ def output_system(named: int | str | None) -> str:
     try:
         with fiona.Env():
             # ArcGIS adds its resolution settings after the WKT.
-            return str(CRS.from_user_input(text.partition("];")[0] + "]" * ("];" in text)).to_wkt())
+            system = CRS.from_user_input(text.partition("];")[0] + "]" * ("];" in text))
+            wkt, is_for_maps = str(system.to_wkt()), system.is_geographic or system.is_projected
+            # Where GDAL knows no way to a system, it hands the degrees back unchanged.
+            is_reached = system.is_geographic or project(WGS84, wkt, [1], [2]) != ([1], [2])
     except (CRSError, ValueError) as error:
         raise ParameterError(
             "output_coordinate_system",
             f"{named!r} is not a coordinate system. Give an EPSG code such as 3857, or WKT.",
         ) from error
+    if not (is_for_maps and is_reached):
+        raise ParameterError(
+            "output_coordinate_system",
+            f"longitudes and latitudes cannot be converted to {named!r}. Give a geographic or a "
+            "projected system of the Earth, such as 3857.",
+        )
+    return wkt
 
 
 def is_wgs84(crs: str) -> bool:

@@ -14,7 +14,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ner_tools.core.errors import OutputError
+from ner_tools.core.errors import InputError, OutputError, ParameterError
 from ner_tools.core.fields import Field
 from ner_tools.core.paths import TablePath
 from ner_tools.core.progress import SILENT, Reporter
@@ -125,6 +125,58 @@ def test_dates_and_times_keep_their_meaning(tmp_path, output, kind, value):
     write_notes(tmp_path / output, value, None, field=Field("Note", kind))
     stored, empty = (row["Note"] for row in read_rows(tmp_path / output))
     assert (stored.removesuffix("T00:00:00"), empty) == (value, None)
+
+
+@pytest.mark.parametrize(
+    ("output", "kind", "value", "expected"),
+    [
+        ("o.gpkg", "datetime", "2024-12-31T23:59:59.999999", "2024-12-31T23:59:59.999000"),
+        ("o.gpkg", "datetime", "2024-12-31T23:59:59.997-03:30", "2024-12-31T23:59:59.997000-03:30"),
+        ("o.gpkg", "datetime", "1850-01-01T09:00:00-05:50:36", "1850-01-01T09:00:00-05:50:36"),
+        ("o.gdb/a", "datetime", "2024-12-31T23:59:59.997000", "2024-12-31T23:59:59"),
+        ("o.shp", "real", -3.4028235e38, "-3.4028235e+38"),
+        ("o.shp", "real", -1e21, -1e21),
+    ],
+)
+def test_a_value_at_the_edge_of_its_type_stays_right(tmp_path, output, kind, value, expected):
+    write_notes(tmp_path / output, value, None, field=Field("Note", kind))
+    assert [row.values[1] for row in open_table(str(tmp_path / output)).rows()] == [expected, None]
+
+
+@pytest.mark.parametrize(
+    ("values", "kind", "expected"),
+    [
+        (["10:15 pm", "12:34"], "text", None),
+        (["2024-03-01", "2024-02-31"], "text", None),
+        (["2024-03-01", None], "date", None),
+        (["2024-03-01T10:00:00.123456-05:00"], "datetime", None),
+        (["2024/03/01 10:00:00"], "datetime", ["2024-03-01T10:00:00"]),
+    ],
+)
+def test_a_geojson_value_is_a_date_only_if_all_of_it_is(tmp_path, values, kind, expected):
+    write_notes(tmp_path / "o.geojson", *values)
+    table = open_table(str(tmp_path / "o.geojson"))
+    assert table.fields[1].type == kind
+    assert [row.values[1] for row in table.rows()] == (expected or values)
+
+
+def test_a_stored_date_that_does_not_exist_is_named(tmp_path):
+    write_notes(tmp_path / "o.shp", "2024-02-01", "2024-02-28", field=Field("Note", "date"))
+    file = tmp_path / "o.dbf"
+    file.write_bytes(file.read_bytes().replace(b"20240228", b"20240231"))
+    with pytest.raises(InputError, match="after the one with the id 0"):
+        list(open_table(str(file)).rows())
+
+
+@pytest.mark.parametrize("system", [5703, 4978, 'LOCAL_CS["site",UNIT["metre",1]]'])
+def test_a_system_that_points_cannot_reach_is_refused(system):
+    with pytest.raises(ParameterError, match="cannot be converted"):
+        output_system(system)
+
+
+@pytest.mark.parametrize("system", [4326, 4269, 4979, 6349, 27700, 102003, 3031, 8799])
+def test_geographic_projected_and_compound_systems_are_taken(system):
+    assert output_system(system)
 
 
 def test_a_geopackages_new_names_suit_arcgis_and_given_names_are_still_found(tmp_path):
