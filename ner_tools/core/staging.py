@@ -11,11 +11,13 @@ import tempfile
 import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from .errors import OutputError
+from .paths import TablePath
 
 RESCUE_PREFIX = "ner-results-"
 _STAGING_PREFIX = ".ner-tools-"
@@ -28,10 +30,20 @@ _SECONDS_UNTIL_ABANDONED = 30 * 24 * 3600
 #: Finished work that could not even be renamed, and so stays in its staging folder.
 _stranded: set[Path] = set()
 
+#: Takes an output's place, and the staged path that is about to go there. It may refuse.
+Observer = Callable[[TablePath, TablePath], None]
+_observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
+
 
 def nearest_folder(destination: Path) -> Path:
     """Return the deepest existing folder above a destination."""
     return next(parent for parent in destination.absolute().parents if parent.exists())
+
+
+def followed(file: Path) -> Path:
+    """Return the file that a link stands for. A rename would replace only the link."""
+    target = Path(os.path.realpath(file))
+    return target if os.path.islink(file) and target.suffix == file.suffix else file
 
 
 def make_private_folder(folder: Path) -> None:
@@ -82,17 +94,36 @@ def staging_folder(destination: Path) -> Iterator[Path]:
     name = f"{os.getpid()}-{uuid.uuid4().hex[:8]}-{_short_hash(platform.node())}"
     with ExitStack() as stack:
         with writing(destination):
+            if not (parent := nearest_folder(destination)).is_dir():
+                raise OutputError(
+                    f"Cannot write {destination}: {parent} is a file. Choose another folder."
+                )
             remove_abandoned(destination)
-            folder = nearest_folder(destination) / f"{_STAGING_PREFIX}{name}"
-            stack.enter_context(locked(folder))
-            stack.callback(_remove_unless_stranded, folder)
+            folder = parent / f"{_STAGING_PREFIX}{name}"
+            stack.enter_context(_removing(folder))
             make_private_folder(folder)
         yield folder
 
 
-def _remove_unless_stranded(folder: Path) -> None:
-    if not any(work.is_relative_to(folder) for work in _stranded):
-        shutil.rmtree(folder, ignore_errors=True)
+@contextmanager
+def _removing(folder: Path, timeout: float = _SECONDS_TO_WAIT_FOR_LOCK) -> Iterator[None]:
+    """Lock a staging folder, and remove it afterwards unless it holds stranded work."""
+
+    def is_left_over() -> bool:
+        return folder.exists() and not any(work.is_relative_to(folder) for work in _stranded)
+
+    try:
+        with locked(folder, timeout):
+            try:
+                yield
+            finally:
+                if is_left_over():
+                    shutil.rmtree(folder, ignore_errors=True)
+    finally:
+        # Ctrl+C or a virus scanner may stop the removal. The lock file makes a later run finish it.
+        with suppress(OSError):
+            if is_left_over():
+                folder.with_name(folder.name + _LOCK_SUFFIX).touch()
 
 
 def remove_abandoned(destination: Path) -> None:
@@ -103,8 +134,8 @@ def remove_abandoned(destination: Path) -> None:
             # A synced folder, such as OneDrive's, does not carry another machine's locks.
             is_local = folder.name.endswith(_short_hash(platform.node()))
             if is_local or time.time() - lock.stat().st_mtime > _SECONDS_UNTIL_ABANDONED:
-                with locked(folder, timeout=0):
-                    shutil.rmtree(folder, ignore_errors=True)
+                with _removing(folder, timeout=0):
+                    pass
 
 
 def remove_staging(destination: Path, process_id: int) -> None:
@@ -164,8 +195,25 @@ def finish(staged: Path, replaced: Path) -> None:
         with suppress(OSError):
             shutil.chown(staged, group=replaced.stat().st_gid)
         with suppress(OSError):
+            written = staged.stat()
             shutil.copystat(replaced, staged)
-            os.utime(staged)
+            os.utime(staged, ns=(written.st_atime_ns, written.st_mtime_ns))
+
+
+@contextmanager
+def observing(observer: Observer) -> Iterator[None]:
+    """Show an observer each table and file that the block publishes, just before it moves."""
+    token = _observer.set(observer)
+    try:
+        yield
+    finally:
+        _observer.reset(token)
+
+
+def announce(destination: TablePath, staged: TablePath) -> None:
+    """Tell any observer that a finished output is about to move into place."""
+    if observer := _observer.get():
+        observer(destination, staged)
 
 
 def move_into_place(staged: Path, destination: Path) -> None:
@@ -200,6 +248,7 @@ def kept_on_failure(work: Path, destination: Path) -> Iterator[None]:
 
 def check_file(destination: Path, *, overwrite: bool) -> None:
     """Prove, before the long work, that a file may be written."""
+    destination = followed(destination)
     with staging_folder(destination) as folder, writing(destination):
         (folder / destination.name).touch()
         refuse_existing(destination, exists=destination.exists(), overwrite=overwrite)
@@ -210,10 +259,14 @@ def check_file(destination: Path, *, overwrite: bool) -> None:
 @contextmanager
 def whole_file(destination: Path) -> Iterator[Path]:
     """Yield a private path to write, and move it to the destination if the block succeeds."""
+    destination = followed(destination)
     with staging_folder(destination) as folder, writing(destination):
-        yield folder / destination.name
-        with kept_on_failure(folder / destination.name, destination):
-            move_into_place(folder / destination.name, destination)
+        yield (staged := folder / destination.name)
+        with kept_on_failure(staged, destination):
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            with exclusive(destination):
+                announce(TablePath(destination), TablePath(staged))
+                move_into_place(staged, destination)
 
 
 def refuse_existing(destination: object, *, exists: bool, overwrite: bool) -> None:

@@ -1,5 +1,6 @@
 """Where an output table goes: tested before the long work, staged, and then swapped in."""
 
+import glob
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
@@ -14,7 +15,9 @@ from ..core.paths import CONTAINERS, TablePath
 from ..core.progress import SILENT, Reporter
 from ..core.staging import (
     RESCUE_PREFIX,
+    announce,
     exclusive,
+    followed,
     move_into_place,
     nearest_folder,
     refuse_existing,
@@ -30,10 +33,12 @@ from .formats import FORMATS, fit_fields, legal_layer_name, storable
 from .projection import WGS84
 from .workbooks import amend_workbook, check_workbook, refuse_drawings
 
-_SHAPEFILE_INDEXES = (".qix", ".sbn", ".sbx")
+# Other programs add these, and would apply them to the new rows. QGIS 2 prefers .qpj to .prj.
+_SHAPEFILE_INDEXES = (".qix", ".sbn", ".sbx", ".ain", ".aih", ".idm", ".ind", ".qpj")
 _SHAPEFILE_PARTS = (*_SHAPEFILE_INDEXES, ".cpg", ".prj", ".shx", ".dbf", ".shp")
 _RESERVED_PREFIXES = ("gpkg", "sqlite_", "rtree_", "gdb_")
 _LONGEST_LAYER_NAME = 160
+_BYTES_FREE_ON_A_FULL_DISK = 1 << 16
 
 
 class Destination:
@@ -53,14 +58,15 @@ class Destination:
             # A GeoPackage's layer that already bears the given name is the one that is meant.
             if given != legal and not (self.path.suffix == ".gpkg" and self.exists()):
                 self.path = replace(self.path, layer=legal)
-        elif self.path.suffix == ".shp" and not has_points:
-            self.path = TablePath(self.path.file.with_suffix(".dbf"))
+        elif self.path.suffix in (".shp", ".dbf"):
+            # GDAL writes every part's suffix in lower case.
+            suffix = self.path.suffix if has_points else ".dbf"
+            self.path = TablePath(self.path.file.with_suffix(suffix))
+        self.path = replace(self.path, file=followed(self.path.file))
 
     def files(self) -> list[Path]:
         """List the files and folders that writing here can change."""
-        if self.path.suffix in (".shp", ".dbf"):
-            return [self.path.file.with_suffix(suffix) for suffix in _SHAPEFILE_PARTS]
-        return [self.path.file]
+        return _files(self.path)
 
     def exists(self) -> bool:
         """Tell whether the table is there.
@@ -71,7 +77,7 @@ class Destination:
         with writing(self.path):
             repair(self.path.file)
             if self.path.suffix in CONTAINERS:
-                return self.path.file.exists() and self._stored_layer() is not None
+                return _stored_layer(self.path) is not None
             return self.path.file.exists()
 
     def is_same_as(self, other: TablePath) -> bool:
@@ -92,6 +98,8 @@ class Destination:
             OutputError: It exists and overwriting is off, or the place is locked or read-only.
         """
         self._prove_writable(overwrite=self._overwrite)
+        if FORMATS[self.path.suffix].driver:
+            self._try_path()
         if self.path.suffix == ".xlsx":
             check_workbook(self.path)
 
@@ -115,6 +123,7 @@ class Destination:
                     check_workbook(self.path)
                 if self.path.suffix not in CONTAINERS or not self.path.file.exists():
                     create_table(staged, contents, reporter)
+                    announce(self.path, staged)
                     self._replace_files(staged.file)
                 else:
                     self._add_layer(staged, contents, reporter)
@@ -136,9 +145,9 @@ class Destination:
     def read(self, wanted: Wanted, ids: Collection[int] | None = None) -> ExistingTable:
         """Read the table's points and some of its fields, in all rows or those of `ids`."""
         self.check_amendable()
-        with writing(self.path):
-            state = self._state()
-        return read_output(self.path, wanted, None if ids is None else set(ids), state)
+        return read_output(
+            self.path, wanted, None if ids is None else set(ids), table_state(self.path)
+        )
 
     def amend(self, amendment: Amendment, reporter: Reporter) -> None:
         """Change the existing table whole or not at all, whether or not overwriting is on.
@@ -159,7 +168,7 @@ class Destination:
             if self.path.suffix in (".shp", ".dbf"):
                 from .editing import edit_layer
 
-                for part in filter(Path.exists, self.files()[len(_SHAPEFILE_INDEXES) :]):
+                for part in filter(Path.exists, _data_files(self.path)):
                     shutil.copyfile(part, staged.file.with_name(part.name))
                 edit_layer(staged, amendment)
             elif self.path.suffix == ".xlsx":
@@ -172,27 +181,15 @@ class Destination:
     def _amend_layer(self, staged: TablePath, amendment: Amendment) -> None:
         from .editing import edit_layer
 
-        layer = self._stored_layer()
+        layer = _stored_layer(self.path)
         if self.path.suffix == ".gpkg":
             edit_layer(replace(self.path, layer=layer), amendment)
             return
         with geodatabase.changed_copy(self.path.file, layer, staged.file):
             edit_layer(replace(staged, layer=layer), amendment)
 
-    def _state(self) -> str:
-        if not self.exists():
-            return ""
-        files = self.files()
-        if self.path.suffix == ".gpkg":
-            return geopackage.layer_state(self.path.file, str(self._stored_layer()))
-        if self.path.suffix == ".gdb":
-            files = geodatabase.layer_files(self.path.file, self._stored_layer())
-        # A GIS builds indexes without changing a row.
-        indexes = (*_SHAPEFILE_INDEXES, ".spx", ".atx", ".gdbindexes")
-        return " ".join(state_of(file) for file in files if file.suffix not in indexes)
-
     def _refuse_changed(self, state: str) -> None:
-        if self._state() != state:
+        if table_state(self.path) != state:
             raise OutputError(
                 f"{self.path} was changed by another program after this run read it, so it was "
                 "not updated. Run again."
@@ -205,6 +202,15 @@ class Destination:
             with exclusive(file) if file.parent.exists() else nullcontext():
                 self._check_place(overwrite=overwrite)
 
+    def _try_path(self) -> None:
+        """Write an empty table nearby, as GDAL refuses some paths that the system takes."""
+        from .layers import create_layer
+
+        file = self.path.file
+        with staging_folder(file) as folder, writing(self.path), _blaming_full_disk(folder):
+            staged = replace(self.path, file=folder / file.name)
+            create_layer(staged, [Field("trial")], (), None if file.suffix == ".dbf" else WGS84)
+
     @contextmanager
     def _staged(self, *, overwrite: bool) -> Iterator[TablePath]:
         """Yield a private path for the new table, while other runs wait for this place."""
@@ -213,7 +219,8 @@ class Destination:
             file.parent.mkdir(parents=True, exist_ok=True)
             with exclusive(file):
                 self._check_place(overwrite=overwrite)
-                yield replace(self.path, file=folder / file.name)
+                with _blaming_full_disk(folder):
+                    yield replace(self.path, file=folder / file.name)
 
     def _check_place(self, *, overwrite: bool) -> None:
         file, layer = self.path.file, self.path.layer or ""
@@ -226,10 +233,18 @@ class Destination:
                     f"{self.path}: a layer's name has at most {_LONGEST_LAYER_NAME} characters. "
                     "Shorten it."
                 )
-            if self.path.suffix == ".gdb" and file.exists():
-                geodatabase.check_writable(file)
-            refuse_existing(self.path, exists=self.exists(), overwrite=overwrite)
+            stored = _stored_layer(self.path)
+            refuse_existing(self.path, exists=stored is not None, overwrite=overwrite)
+            if file.exists():
+                container = geopackage if self.path.suffix == ".gpkg" else geodatabase
+                container.check_writable(file, stored or layer)
             return
+        capitals = file.with_suffix(file.suffix.upper())
+        if file.suffix in (".shp", ".dbf") and capitals.exists() and not file.exists():
+            raise OutputError(
+                f"{capitals} exists, and new files would have their suffixes in lower case beside "
+                "it. Rename its files so, or choose another name."
+            )
         if self.path.suffix == ".dbf" and file.with_suffix(".shp").exists():
             raise OutputError(
                 f"{file} is part of a shapefile, which a table without points would break. Choose "
@@ -248,13 +263,15 @@ class Destination:
             create_layer(staged, [Field("placeholder")], (), WGS84)
             geopackage.imitate(file, staged.file)
             create_table(staged, contents, reporter)
+            announce(self.path, staged)
             geopackage.insert_layer(file, staged.file, str(staged.layer))
             return
-        old_layer = self._stored_layer()
+        old_layer = _stored_layer(self.path)
         with geodatabase.changed_copy(file, old_layer, staged.file):
             if old_layer:
                 remove_layer(replace(staged, layer=old_layer))
             create_table(staged, contents, reporter)
+            announce(self.path, staged)
 
     def _replace_files(self, staged: Path) -> None:
         file = self.path.file
@@ -271,13 +288,6 @@ class Destination:
                 Path(f"{file}{suffix}").unlink(missing_ok=True)
         move_into_place(staged, file)
 
-    def _stored_layer(self) -> str | None:
-        """Return the layer's name as the container spells it, if it is there."""
-        file, wanted = self.path.file, str(self.path.layer).casefold()
-        is_geopackage = self.path.suffix == ".gpkg"
-        names = geopackage.table_names(file) if is_geopackage else geodatabase.table_numbers(file)
-        return next((name for name in names if name.casefold() == wanted), None)
-
     def _rescue(self, contents: Contents) -> str:
         """Keep the results in a new private folder, and return the words that say where."""
         fits = len(contents.fields) <= FORMATS[".gpkg"].most_fields
@@ -291,3 +301,54 @@ class Destination:
                     return f" The results are kept in {file}."
                 shutil.rmtree(folder)
         return ""
+
+
+def table_state(path: TablePath) -> str:
+    """Return what changes when a table or a file is edited, but not when it is moved."""
+    with writing(path):
+        repair(path.file)
+        if path.suffix not in CONTAINERS:
+            return " ".join(map(state_of, _data_files(path)))
+        if not (layer := _stored_layer(path)):
+            return ""
+        if path.suffix == ".gpkg":
+            return geopackage.layer_state(path.file, layer)
+        # A GIS builds indexes without changing a row.
+        files = geodatabase.layer_files(path.file, layer)
+        return " ".join(state_of(f) for f in files if f.suffix in (".gdbtable", ".gdbtablx"))
+
+
+def _files(path: TablePath) -> list[Path]:
+    file = path.file
+    if path.suffix not in (".shp", ".dbf"):
+        return [file]
+    # ArcGIS names a field's index x.field.atx.
+    field_indexes = file.parent.glob(f"{glob.escape(file.stem)}.*.atx")
+    return [
+        *(each for each in field_indexes if Path(each.stem).stem == file.stem),
+        *(file.with_suffix(suffix) for suffix in _SHAPEFILE_PARTS),
+    ]
+
+
+def _data_files(path: TablePath) -> list[Path]:
+    return [each for each in _files(path) if each.suffix not in (*_SHAPEFILE_INDEXES, ".atx")]
+
+
+def _stored_layer(path: TablePath) -> str | None:
+    """Return the layer's name as the container spells it, if it is there."""
+    if not path.file.exists():
+        return None
+    names = geopackage.table_names if path.suffix == ".gpkg" else geodatabase.table_numbers
+    wanted = str(path.layer).casefold()
+    return next((name for name in names(path.file) if name.casefold() == wanted), None)
+
+
+@contextmanager
+def _blaming_full_disk(folder: Path) -> Iterator[None]:
+    """GDAL words a full disk in many ways, such as "no such table" or "already exists"."""
+    try:
+        yield
+    except (OutputError, OSError) as error:
+        if shutil.disk_usage(folder).free < _BYTES_FREE_ON_A_FULL_DISK:
+            raise OSError("the disk is full") from error
+        raise

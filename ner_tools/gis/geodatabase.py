@@ -16,7 +16,7 @@ from pathlib import Path
 from ..core.cache import state_of
 from ..core.errors import InputError, OutputError
 from ..core.paths import TablePath
-from ..core.staging import finish
+from ..core.staging import exclusive, finish
 from ..core.swapping import swap_files
 
 _CATALOGUE = re.compile(r"a0000000[1-8]\.")
@@ -24,15 +24,17 @@ _TABLE_FILE = re.compile(r"a[0-9a-f]{8}\.")
 _LIST_OF_TABLES = "a00000001.gdbtable"
 
 
-def check_writable(container: Path) -> None:
-    """Stop if ArcGIS has the geodatabase open, or if it is read-only."""
+def check_writable(container: Path, layer: str | None) -> None:
+    """Stop if ArcGIS has the geodatabase open, or if it or the layer is read-only."""
     if lock := next(container.glob("*.lock"), None):
         raise OutputError(
             f"{container} is open in another program. Close it there, or choose another output. "
             f"If no program has it open, delete the stale lock {lock.name} inside it."
         )
-    for file in _catalogue(container):
+    for file in (*_catalogue(container), *layer_files(container, layer)):
         file.open("r+b").close()
+    with exclusive(container / _LIST_OF_TABLES):
+        pass  # Its lock file proves that the folder takes new files.
 
 
 def table_numbers(container: Path) -> dict[str, int]:
@@ -66,7 +68,7 @@ def changed_copy(container: Path, layer: str | None, staged: Path) -> Iterator[N
     for file in copied:
         shutil.copyfile(file, staged / file.name)
     yield
-    check_writable(container)
+    check_writable(container, layer)
     if state != [state_of(file) for file in (*_catalogue(container), *old_files)]:
         raise OutputError(f"{container} was changed by another program meanwhile. Run again.")
     made = {name for name in os.listdir(staged) if _TABLE_FILE.match(name)}

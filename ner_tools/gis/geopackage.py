@@ -31,10 +31,26 @@ _WKT2_COLUMN = "definition_12_063"
 _OTHER_REGISTERS = ("gpkg_data_columns", "gpkg_metadata_reference")
 
 
-def table_names(container: Path) -> list[str]:
-    """List a GeoPackage's tables, after proving that it can be written to."""
+def check_writable(container: Path, layer: str) -> None:
+    """Stop if a GeoPackage is read-only, or has something of that name that is no layer."""
     with _transaction(container) as database:
-        database.execute("SELECT 1 FROM gpkg_contents")
+        # SQLite begins a transaction even in a read-only file.
+        database.execute("DELETE FROM gpkg_contents WHERE 0")
+        others = database.execute(
+            "SELECT type FROM sqlite_master WHERE name = ?1 COLLATE NOCASE AND type IN "
+            "('view', 'index') UNION SELECT 'raster' FROM gpkg_contents WHERE table_name = ?1 "
+            "COLLATE NOCASE AND data_type IN ('tiles', '2d-gridded-coverage')",
+            [layer],
+        )
+        for (kind,) in others.fetchall():
+            raise OutputError(f"{container} has the {kind} {layer}. Choose another name.")
+
+
+def table_names(container: Path) -> list[str]:
+    """List a GeoPackage's tables, after proving that it is not locked."""
+    with _transaction(container) as database:
+        if "gpkg_contents" not in _tables(database, "main"):
+            raise _not_a_geopackage(container)
         query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
         return [name for (name,) in database.execute(query)]
 
@@ -88,6 +104,8 @@ def imitate(container: Path, staged: Path) -> None:
 def insert_layer(container: Path, staged: Path, layer: str) -> None:
     """Copy the staged file's only layer into the container, replacing one of that name."""
     with _transaction(container, staged) as database:
+        # The old layer's text would stay readable in the file's free pages.
+        database.execute("PRAGMA main.secure_delete = ON")
         _drop_layer(database, layer)
         index = f"rtree_{layer}_geom"
         present = _tables(database, "main")
@@ -119,10 +137,18 @@ def _transaction(container: Path, staged: Path | None = None) -> Iterator[sqlite
             yield database
             database.execute("COMMIT")
     except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+            raise _not_a_geopackage(container) from error
         raise OutputError(
             f"Cannot write to {container}: {error}. It is unchanged. Close any program that is "
             "using it and check the free space, or choose another output."
         ) from error
+
+
+def _not_a_geopackage(container: Path) -> OutputError:
+    return OutputError(
+        f"{container} is not a GeoPackage, or is damaged. It is unchanged. Choose another output."
+    )
 
 
 def _quoted(name: str) -> str:

@@ -147,3 +147,12 @@ def test_a_share_without_locks_can_be_written(tmp_path, monkeypatch):
         publish(tmp_path / "m", "new")
     assert versions(tmp_path / "m") == {"new"}
     assert not hidden_files(tmp_path)
+
+
+def test_a_staging_folder_that_could_not_be_removed_goes_with_the_next_run(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, staging_folder(tmp_path / "model") as folder:
+        (folder / "text").write_text("A narrative")
+        patch.setattr(staging.shutil, "rmtree", lambda *_, **__: None)
+    assert folder.exists()
+    check_file(tmp_path / "other", overwrite=False)
+    assert not hidden_files(tmp_path)

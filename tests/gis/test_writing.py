@@ -1,6 +1,10 @@
+import os
 import re
 import sqlite3
 import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
 
 import fiona
 import pytest
@@ -13,6 +17,7 @@ from ner_tools.core.fields import Field
 from ner_tools.gis.formats import FORMATS, fit_fields
 
 from ..helpers import OVERWRITE, line, read_rows, run_python, write_csv, write_layer
+from .outputs import destination, needs_fork, read_notes, start_child, wait_for, write_notes
 
 PARCELS = [(line((0, 0), (1, 1)), {"owner": "Lee"})]
 CONTAINERS = pytest.mark.parametrize("container", ["case.gpkg", "case.gdb"], indirect=True)
@@ -155,3 +160,66 @@ def test_a_point_outside_the_output_system_is_refused(tmp_path, table, locator):
     with pytest.raises(OutputError, match="outside the output coordinate system"):
         geocode_entities(table, tmp_path / "o.gpkg", locator, env=far_side)
     assert not (tmp_path / "o.gpkg").exists()
+
+
+@needs_fork
+@pytest.mark.parametrize(
+    ("output", "read_only"),
+    [("o.gpkg/a", "o.gpkg"), ("o.gdb/a", "o.gdb"), ("o.gdb/a", "o.gdb/a00000009.gdbtable")],
+)
+def test_a_read_only_container_is_refused_first(output, read_only):
+    def check():
+        if os.getuid() == 0:
+            os.setuid(65534)  # Nothing is read-only to root.
+        with tempfile.TemporaryDirectory() as folder:
+            write_notes(Path(folder, output), "old")
+            Path(folder, read_only).chmod(0o555)
+            with pytest.raises(OutputError, match=r"readonly|denied"):
+                destination(Path(folder, output)).check()
+
+    assert wait_for(start_child(check)) == 0
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [
+        ("o.gpkg/recent", "the view recent"),
+        ("o.gpkg/By_Note", "the index By_Note"),
+        ("empty.gpkg", "not a GeoPackage"),
+        ("o.gpkg.txt/new/o.csv", "is a file"),
+        (f"{'n' * 248}.gpkg/a", "shorter"),
+    ],
+    ids=["view", "index", "empty", "file", "long"],
+)
+def test_a_place_that_cannot_take_a_table_is_refused_first(tmp_path, output, words):
+    write_notes(tmp_path / "o.gpkg", "old")
+    with closing(sqlite3.connect(tmp_path / "o.gpkg")) as database:
+        database.executescript("CREATE VIEW recent AS SELECT 1; CREATE INDEX by_note ON o (Note)")
+    for name in ("empty.gpkg", "o.gpkg.txt"):
+        (tmp_path / name).touch()
+    with pytest.raises(OutputError, match=words):
+        destination(tmp_path / output).check()
+
+
+def test_a_shapefile_may_be_named_in_capitals_and_loses_its_old_indexes(tmp_path):
+    write_notes(tmp_path / "O.SHP", "old")
+    for name in ("O.qpj", "O.Note.atx", "O.ind", "O.2.Note.atx", "O.qml"):
+        (tmp_path / name).touch()
+    write_notes(tmp_path / "O.SHP", "new")
+    assert read_notes(tmp_path / "O.shp") == ["new"]
+    others = {each.name for each in tmp_path.iterdir() if not each.stat().st_size}
+    assert others == {"O.2.Note.atx", "O.qml"}
+
+
+@needs_fork
+def test_a_linked_output_is_written_where_it_is(tmp_path):
+    write_notes(tmp_path / "share/o.csv", "old")
+    (tmp_path / "latest.csv").symlink_to(tmp_path / "share/o.csv")
+    write_notes(tmp_path / "latest.csv", "new")
+    assert read_notes(tmp_path / "share/o.csv") == read_notes(tmp_path / "latest.csv") == ["new"]
+
+
+def test_a_replaced_layer_leaves_no_text_in_its_geopackage(tmp_path):
+    write_notes(tmp_path / "o.gpkg", *["A witness, Dana Roe"] * 500)
+    write_notes(tmp_path / "o.gpkg", "new")
+    assert b"Dana Roe" not in (tmp_path / "o.gpkg").read_bytes()
