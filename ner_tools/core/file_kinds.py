@@ -74,7 +74,7 @@ _SIGNATURES = {
         rb"<(!doctype html|html[\s>]|(head|table)(>|\s+\w+=))"
     ),
     FileKind.XML: rb"(\xef\xbb\xbf)?\s*<\?xml ",
-    FileKind.MAILBOX: rb"!BDN|From \S+ [^\r\n]*\d:\d\d[^\r\n]*\r?\n[\w-]+: ",
+    FileKind.MAILBOX: rb"!BDN|From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d[^\r\n]*\r?\n[\w-]+: ",
     FileKind.EMAIL: (
         rb"(?i)(?=[\w-]+:)([^\r\n]+\r?\n)*"
         rb"(mime-version: *1\.0|message-id: *<|content-transfer-encoding:)"

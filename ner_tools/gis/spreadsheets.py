@@ -5,7 +5,7 @@ import datetime
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cached_property, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -84,55 +84,14 @@ def open_spreadsheet(path: TablePath, expected: Iterable[str], encoding: str | N
             f"{path} is plain text, with no header that has the field. If it is one document, name "
             "no field. If it is a table, check the field's name, or save it as .csv."
         )
-    body = sample[header.n_rows :]
-    # A column without a title counts only if it holds something.
-    columns = [
-        column
-        for column, title in enumerate(header.titles)
-        if title or any(n_filled(record[column : column + 1]) for record in body)
-    ]
-    names = unique_names([header.titles[column] or f"Field{column + 1}" for column in columns])
+    body = _Body(path, records, sample, header, keys)
+    names = unique_names([header.titles[column] or f"Field{column + 1}" for column in body.columns])
     is_escaped = path.suffix == ".csv" and _has_protective_apostrophes(path.file, names)
-    width = _row_width(header, body, columns)
-    # A record within the first run of named columns has no value outside them.
-    n_leading = sum(position == column for position, column in enumerate(columns))
-
-    repeated = sample[header.n_rows - 1] if header.n_rows and len(columns) > 1 else None
-
-    def body_lines() -> Iterator[_Line]:
-        lines = (_Line(number, each) for number, each in enumerate(records(), 1) if n_filled(each))
-        # Exports that were joined repeat the header, and a query tool underlines it.
-        return (
-            line
-            for position, line in enumerate(islice(lines, header.n_rows, None))
-            if line.cells != repeated and (position or not _is_underline(line.cells))
-        )
-
-    @cache
-    def uneven_rows() -> UnevenRows:
-        titles = [title or f"column {number}" for number, title in enumerate(header.titles, 1)]
-        compared = (line.cells for line in islice(body_lines(), _ROWS_COMPARED))
-        return UnevenRows(titles, width, compared, keys)
 
     def rows() -> Iterator[Row]:
-        above = _NO_LINE
-        for number, (line, below) in enumerate(pairwise(chain(body_lines(), [_NO_LINE])), 1):
-            record = line.cells
-            cells = [record[column] if column < len(record) else "" for column in columns]
-            if len(record) > n_leading and n_filled(record) > n_filled(cells):
-                raise InputError(
-                    f"{path}, row {line.number}, has a value in a column without a name. Name "
-                    "every column, and put text that holds the separator in double quotes."
-                )
-            if len(record) not in (width, len(header.titles)) and columns != [0]:
-                is_footnote = below is _NO_LINE and line.number > above.number + 1
-                if fault := uneven_rows().fault(
-                    record, () if is_footnote else above.cells, below.cells
-                ):
-                    raise InputError(f"{path}, row {line.number}, {fault}")
-            values = [(_unescaped(cell) if is_escaped else cell) or None for cell in cells]
+        for number, line in enumerate(body.checked_lines(), 1):
+            values = [(_unescaped(cell) if is_escaped else cell) or None for cell in line.cells]
             yield Row(number, values, line=line.number)
-            above = line
 
     return Table(
         str(path),
@@ -141,6 +100,81 @@ def open_spreadsheet(path: TablePath, expected: Iterable[str], encoding: str | N
         lambda: sum(1 for _ in rows()),
         header="absent" if not header.n_rows else "doubtful" if header.is_doubtful else "present",
     )
+
+
+class _Body:
+    """The rows below a header.
+
+    Attributes:
+        columns: The positions of the columns that have a title or hold something.
+    """
+
+    def __init__(
+        self, path: TablePath, records: Records, sample: Sample, header: Header, keys: set[str]
+    ) -> None:
+        self._path, self._records, self._header, self._keys = path, records, header, keys
+        first_rows = sample[header.n_rows :]
+        self.columns = [
+            column
+            for column, title in enumerate(header.titles)
+            if title or any(n_filled(record[column : column + 1]) for record in first_rows)
+        ]
+        self._width = _row_width(header, first_rows, self.columns)
+        can_repeat = header.n_rows and len(self.columns) > 1
+        self._repeated_header = sample[header.n_rows - 1] if can_repeat else None
+
+    def checked_lines(self) -> Iterator[_Line]:
+        """Yield each row with a cell for each column, and refuse one whose values have moved."""
+        columns, even_widths = self.columns, (self._width, len(self._header.titles))
+        # A record within the first run of named columns has no value outside them.
+        n_leading = sum(position == column for position, column in enumerate(columns))
+        above, last_after_gap = _NO_LINE, 0
+        for line, below in pairwise(chain(self._lines(), [_NO_LINE])):
+            record = line.cells
+            cells = [record[column] if column < len(record) else "" for column in columns]
+            if len(record) > n_leading and n_filled(record) > n_filled(cells):
+                raise InputError(
+                    f"{self._path}, row {line.number}, has a value in a column without a name. "
+                    "Name every column, and put text that holds the separator in double quotes."
+                )
+            if above.cells and line.number > above.number + 1:
+                last_after_gap = line.number
+            if len(record) not in even_widths and columns != [0]:
+                self._check_uneven(above, line, below, last_after_gap)
+            yield _Line(line.number, cells)
+            above = line
+
+    def _lines(self) -> Iterator[_Line]:
+        numbered = enumerate(self._records(), 1)
+        lines = (_Line(number, record) for number, record in numbered if n_filled(record))
+        # Exports that were joined repeat the header, and a query tool underlines it.
+        return (
+            line
+            for position, line in enumerate(islice(lines, self._header.n_rows, None))
+            if line.cells != self._repeated_header and (position or not _is_underline(line.cells))
+        )
+
+    def _check_uneven(self, above: _Line, line: _Line, below: _Line, last_after_gap: int) -> None:
+        fault = self._uneven_rows.fault(line.cells, above.cells, below.cells)
+        if fault and line.number >= self._last_full_line:
+            # No full row follows to end a cut text, and an empty row sets notes off from the table.
+            is_note = last_after_gap > self._last_full_line
+            fault = self._uneven_rows.fault(line.cells, () if is_note else above.cells, ())
+        if fault:
+            raise InputError(f"{self._path}, row {line.number}, {fault}")
+
+    @cached_property
+    def _uneven_rows(self) -> UnevenRows:
+        titles = [each or f"column {number}" for number, each in enumerate(self._header.titles, 1)]
+        compared = (line.cells for line in islice(self._lines(), _ROWS_COMPARED))
+        return UnevenRows(titles, self._width, compared, self._keys)
+
+    @cached_property
+    def _last_full_line(self) -> int:
+        """The number of the last of the widest rows, or 0 if every row has one cell."""
+        sizes = ((min(len(line.cells), self._width), line.number) for line in self._lines())
+        n_cells, number = max(sizes)
+        return number if n_cells > 1 else 0
 
 
 def _is_underline(record: Sequence[str]) -> bool:
@@ -158,12 +192,15 @@ def _csv_records(file: Path, separator: str, encoding: str) -> Iterator[list[str
     n_read = 0
     with file.open(encoding=encoding, newline="") as lines:
         try:
-            for record in csv.reader(lines, delimiter=separator, strict=True):
+            # Files that Windows' `copy` joined keep their byte order marks, and end in Ctrl+Z.
+            unmarked = (line.lstrip("\ufeff\x1a") for line in lines)
+            for record in csv.reader(unmarked, delimiter=separator, strict=True):
                 n_read += 1
                 yield record
         except csv.Error as error:
             raise InputError(
-                f"{file}, row {n_read + 1}: {error}. Check that its double quotes are paired."
+                f"{file}, row {n_read + 1}, has a stray double quote. Put that text in double "
+                "quotes, and write each quote within it twice."
             ) from error
         except UnicodeError as error:
             raise InputError(f"{file} {UNREADABLE}.") from error
@@ -187,9 +224,8 @@ def _sheet_records(path: TablePath, keys: set[str]) -> Records:
         return ([_cell_text(cell) for cell in row] for row in rows)
 
     samples = {name: sample for name in names if (sample := _sample(partial(records, name)))}
-    fitting = [name for name in samples if _fitness(samples[name], keys).has_expected_name] or list(
-        samples
-    )
+    with_field = [name for name in samples if _fitness(samples[name], keys).has_expected_name]
+    fitting = with_field or list(samples)
     if len(fitting) > 1:
         raise InputError(
             f"{path} has data on several sheets. Name one, as in {path.file / fitting[0]}."

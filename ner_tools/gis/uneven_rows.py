@@ -19,7 +19,8 @@ _LEAST_WORDS_OF_PROSE = 5
 _HEAD = 200
 _PLACEHOLDER = re.compile(r"\W*(n/?a|nan|none|null|unk|unknown)?\W*", re.IGNORECASE)
 _ROW_COUNT = re.compile(r"\(\d+ [^()]*\)")
-_SHORT_SENTENCE = re.compile(r"\D+ [a-z]+[.!?]")
+# A sentence, or more words than an address has.
+_NARRATIVE = re.compile(r".+ [a-z]+[.!?]\s*|(\S+\s+){9}.*", re.DOTALL)
 _QUOTE = "Put text that holds the separator or a line break in double quotes."
 
 
@@ -82,10 +83,11 @@ class UnevenRows:
         """
         self._width = width
         self._columns = [_Column(title) for title in titles]
-        self._quotes_line_breaks = False
+        self._quotes_line_breaks = self._starts_with_narratives = False
         counts: list[Counter[_Kind]] = [Counter() for _ in titles]
         for number, row in enumerate(rows):
-            self._quotes_line_breaks |= "\n" in row[0]
+            self._quotes_line_breaks |= any("\n" in cell for cell in row)
+            self._starts_with_narratives |= bool(_NARRATIVE.fullmatch(row[0][:_HEAD]))
             for column, count, cell in zip(self._columns, counts, row, strict=False):
                 if kind := _kind(cell):
                     count[kind] += 1
@@ -96,6 +98,8 @@ class UnevenRows:
             column.kinds.update(kind for kind, n in count.items() if 2 * n > count.total())
             if _Kind.NAME in column.kinds and name_key(column.title) in keys:
                 column.kinds.add(_Kind.PHRASE)
+        is_asked_for = [name_key(title) in keys for title in titles]
+        self._starts_with_narratives &= is_asked_for[0] or not any(is_asked_for)
 
     def fault(self, row: Sequence[str], above: Sequence[str], below: Sequence[str]) -> str | None:
         """Say why a row cannot be trusted, with the remedy, or return None if it can.
@@ -124,27 +128,25 @@ class UnevenRows:
     def _broken_text(
         self, row: Sequence[str], above: Sequence[str], below: Sequence[str]
     ) -> str | None:
-        def may_go_on(first: Sequence[str], second: Sequence[str]) -> bool:
-            if not (first and second) or len(first) + len(second) - 1 > len(self._columns):
-                return False
-            is_text = _kind(first[-1]) in (_Kind.PHRASE, _Kind.PROSE)
-            return is_text or self._columns[len(first) - 1].is_free_text
-
-        if may_go_on(above, row) and self._is_rest(row, len(above) - 1, is_last=not below):
+        if self._may_go_on(above, row) and self._is_rest(row, len(above) - 1, is_last=not below):
             return f"seems to be the rest of a text in the row above. {_QUOTE}"
-        if may_go_on(row, below) and row[0][:1].isupper() and below[0][:1].islower():
-            stops_short = row[-1].rstrip()[-1:] not in ".!?"
-            if stops_short and self._columns[0].is_free_text:
-                return f"its text seems to go on in the next row. {_QUOTE}"
         # A narrative alone on its line is a row without other values, or one paragraph of several.
-        is_narrative = _Kind.PROSE in (_kind(row[0]), *self._columns[0].kinds)
-        is_narrative |= bool(_SHORT_SENTENCE.fullmatch(row[0][:_HEAD]))
-        if len(row) == 1 and below and is_narrative and not self._quotes_line_breaks:
+        if len(row) > 1 or not below or self._quotes_line_breaks:
+            return None
+        stops_short = row[0][:1].isupper() and below[0][:1].islower()
+        if self._starts_with_narratives or (stops_short and self._columns[0].is_free_text):
             return (
                 f"its text may go on in the next row. {_QUOTE} If it is a whole row, end it with "
                 "the separator."
             )
         return None
+
+    def _may_go_on(self, first: Sequence[str], second: Sequence[str]) -> bool:
+        """Tell whether a row ends in a text, and leaves room for the cells of the next."""
+        if not first or len(first) + len(second) - 1 > len(self._columns):
+            return False
+        is_text = _kind(first[-1]) in (_Kind.PHRASE, _Kind.PROSE)
+        return is_text or self._columns[len(first) - 1].is_free_text
 
     def _is_rest(self, row: Sequence[str], n_before: int, *, is_last: bool) -> bool:
         """Tell whether a row's cells fit better `n_before` columns further on."""

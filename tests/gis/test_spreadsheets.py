@@ -127,6 +127,46 @@ def test_a_header_that_is_underlined_or_repeated_gives_no_row(tmp_path):
     assert read(tmp_path / "a.csv") == [["1", "a"], ["2", "b"]]
 
 
+def test_files_that_were_joined_by_copy_give_their_rows(tmp_path):
+    part = '\ufeff"id",report text\r\n1,a\r\n'
+    (tmp_path / "a.csv").write_bytes(f"{part}{part}\x1a".encode())
+    assert read(tmp_path / "a.csv") == [["1", "a"], ["1", "a"]]
+
+
+def test_several_notes_may_follow_an_empty_row(tmp_path):
+    notes = ["Total records: 1", "Printed by the records unit"]
+    (tmp_path / "a.csv").write_text(
+        "\n".join(["id,report text", "1,Fire at 12 Elm St", "", *notes])
+    )
+    assert read(tmp_path / "a.csv") == [["1", "Fire at 12 Elm St"], *([n, None] for n in notes)]
+
+
+@pytest.mark.parametrize("n_full", [0, 1])
+def test_the_last_rows_may_be_narratives_alone(tmp_path, n_full):
+    texts = ["A shed burnt on Oak Rd.", "A van was taken at night.", "A dog bit a man in Ely."]
+    rows = [f"{text},7" for text in texts[:n_full]] + texts[n_full:]
+    (tmp_path / "a.csv").write_text("\n".join(["report text,id", *rows]))
+    assert [text for _, text in read(tmp_path / "a.csv")] == texts
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "place,id,report text\n9 Oak Rd Flat 2 Ely\nThe shed by the gate.,1,a\n",
+        "report text,id\n9 Oak Rd Flat 2 Ely\n12 Elm St Flat 4 Dover,1\n",
+        'report text,id,note\nFire\nsmoke was seen.,1,"a\nb"\n',
+    ],
+)
+def test_a_row_of_one_cell_is_whole_without_a_sign_of_a_cut_narrative(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    assert [number for number, _ in read(tmp_path / "a.csv")] == [None, "1"]
+
+
+def test_a_title_with_a_time_is_no_mailbox(tmp_path):
+    (tmp_path / "a.csv").write_text("From 3/1/24 00:00\nAgency: Harbour\nid,report text\n1,a\n")
+    assert read(tmp_path / "a.csv") == [["1", "a"]]
+
+
 def test_two_cells_of_a_title_are_no_header(tmp_path):
     (tmp_path / "a.csv").write_text("Agency,Harbour police\nid,report text\n1,a\n")
     assert read(tmp_path / "a.csv") == [["1", "a"]]
