@@ -21,7 +21,7 @@ from ..core.limits import (
 from ..core.progress import counted
 from .emails import Email, parse_eml, parse_msg
 from .files import InputFile, decoded, distinct_names
-from .markup import page_code_page, page_text, rich_text
+from .markup import field_text, page_code_page, page_text, rich_text
 from .ocr import INSTALL_OCR, Ocr, image_pages
 from .office import imported_files, pictures, slides_text, unread_parts, word_text
 from .pdf import Page, pdf_pages, unwrapped
@@ -141,7 +141,7 @@ class DocumentReader:
             case FileKind.TEXT | FileKind.BINARY if name.lower().endswith(_BINARY_SUFFIXES):
                 raise InputError(f"{name} is damaged, or is not what its name says. Save it again.")
             case FileKind.TEXT:
-                return FileText(name, decoded(name, content, encoding))
+                return FileText(name, field_text(decoded(name, content, encoding)))
             case FileKind.HTML:
                 source = decoded(name, content, encoding, page_code_page(content))
                 return FileText(name, page_text(source))
@@ -209,7 +209,7 @@ class DocumentReader:
             if lacks_ocr:
                 raise InputError(f"{name} is a scan or a picture, which needs OCR. {INSTALL_OCR}.")
             raise InputError(f"{name} holds no text, even by OCR. Check that it is legible.")
-        notes = [_not_read(unread), OCR_NOTE * is_recognised]
+        notes = [_not_read(unread), OCR_NOTE if is_recognised else ""]
         if lacks_ocr:
             notes.append(f"{_not_read(Counter({'scanned page': n_scans}))} {INSTALL_OCR}.")
         return FileText(name, unwrapped(lines), note=" ".join(filter(None, notes)))

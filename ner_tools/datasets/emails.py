@@ -111,8 +111,9 @@ def _from_mime(message: Message, encoding: str | None) -> Email:
         is_text = content_type.startswith(("text/plain", "text/html", "multipart/"))
         if is_text and not (name or part.is_attachment()):
             shown_ids.update(map(bytes.decode, _CONTENT_LINK.findall(content)))
+            if is_damaged:
+                failures.append(_DAMAGED)
             try:
-                failures.extend([_DAMAGED] * is_damaged)
                 return _body_text(part, content, encoding)
             except (UnicodeError, LookupError):
                 failures.append(_UNDECODABLE)
@@ -124,7 +125,7 @@ def _from_mime(message: Message, encoding: str | None) -> Email:
         if not (is_decoration or content_type.endswith(_SIGNATURE_TYPES)):
             name = name or f"attachment{mimetypes.guess_extension(content_type) or ''}"
             codec = charset and codec_of(charset)
-            attachments.append(Attachment(name, content, codec, _DAMAGED * is_damaged))
+            attachments.append(Attachment(name, content, codec, _DAMAGED if is_damaged else ""))
         return ""
 
     text = body(message)

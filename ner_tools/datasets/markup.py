@@ -1,8 +1,8 @@
 """HTML and RTF as the text that they show.
 
-A page is all markup, and a parser reads it. A table's field is often plain text that only looks
-like markup ("speed < 20", "<REDACTED>", "AT&T"), and labels may point into it, so there only what
-is certainly HTML is replaced, and offsets are carried along.
+A page is all markup, and a parser reads it. A table's field or a text file is often plain text that
+only looks like markup ("speed < 20", "<REDACTED>", "AT&T"), and labels may point into it, so there
+only what is certainly HTML is replaced, and offsets are carried along.
 """
 
 import html
@@ -24,31 +24,36 @@ CELL_END = "\x1f"
 
 _CELLS = ("td", "th")
 _BLOCKS = frozenset(
-    "address article aside blockquote body br caption center dd div dl dt fieldset figcaption "
-    "figure footer form h1 h2 h3 h4 h5 h6 header hr html li main nav ol option p pre section table "
-    "tbody tfoot thead title tr ul".split()
+    "address article aside blockquote body br caption center dd details div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr html legend li main nav ol option p "
+    "pre section summary table tbody tfoot thead title tr ul".split()
 )
 _INLINE = frozenset(
-    "a abbr acronym b big button cite code col colgroup del em font head i iframe img input ins "
-    "kbd label link mark meta nobr q s script small source span strike strong style sub sup time "
-    "tt u var video wbr".split()
+    "a abbr acronym b bdi big cite code col colgroup del dfn em font head i ins kbd label link "
+    "mark meta nobr q s samp script small source span strike strong style sub sup time tt u var "
+    "wbr".split()
 )
+# These stand within a line, but part the words on either side.
+_BOXES = frozenset("audio button embed iframe img input noscript object picture video".split())
 # Other bare tags count only beside their end tag: reports also write <S> or <ADDRESS>.
 _NEED_NO_END_TAG = frozenset("br div hr html li p td tr ul wbr".split())
 
-_ATTRIBUTE = r"""\s++(?:[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++)|nowrap|noshade)"""
+_ATTRIBUTE = r"""\s++[\w:.-]++\s*+=\s*+(?:(?:"[^"<]*+"|'[^'<]*+')(?=[\s/>])|[^\s<>]++)"""
+# A bare word is an attribute only after one with a value, as "a<b and c>d" has none.
+_ATTRIBUTES = rf"(?:{_ATTRIBUTE}|\s++no(?:wrap|shade))(?:{_ATTRIBUTE}|\s++[\w:.-]++)*+"
+_TAG_NAME = r"[a-z][a-z\d]*+(?:[:-][a-z][a-z\d]*+)*+"
 _REFERENCE = r"&(?:amp;)*(?P<reference>#\d{1,7};|#x[\da-f]{1,6};|[a-z][a-z\d]{1,31};|nbsp\b)"
 _MARKUP = re.compile(
     r"(?P<hidden><(?P<element>script|style|del)\b[^<>]*+>(?:(?!</?(?P=element)\b).)*+</(?P=element)\s*>"
     r"|<!--(?:(?!<!--|-->).)*+-->|<(?:!(?!\[CDATA)\[?[a-z]|\?xml)[^<>]*+>"
     # A field's width can cut the last tag off.
     r"""|<(?:a|div|font|img|p|span)(?:\s++[\w-]++="[^"<]*+(?:"|\Z))++\s*+\Z)"""
-    rf"|<(?P<slash>/?)(?P<tag>[a-z][a-z\d]*+(?::[a-z]++)?)(?P<rest>(?:{_ATTRIBUTE})*+\s*+/?)>"
+    rf"|<(?P<slash>/?)(?P<tag>{_TAG_NAME})(?P<rest>(?:{_ATTRIBUTES})?+\s*+/?)>"
     rf"|{_REFERENCE}",
     re.IGNORECASE | re.DOTALL,
 )
 _CDATA_MARK = re.compile(r"\A<!\[CDATA\[|\]\]>\Z")
-_END_TAG = re.compile(r"</([a-z][a-z\d:]*+)\s*+>", re.IGNORECASE)
+_END_TAG = re.compile(rf"</({_TAG_NAME})\s*+>", re.IGNORECASE)
 _BREAK_TAG = re.compile(r"<(?:br|p|div)(?:\s[^<>]*+|/)?>", re.IGNORECASE)
 _LOOSE_SPACE = re.compile(r"\s{2,}|[^\S ]|\A | \Z")
 
@@ -81,16 +86,15 @@ def field_text_with_ranges(text: str, ranges: Sequence[Range]) -> tuple[str, Seq
     def shown(match: re.Match[str]) -> str:
         nonlocal has_tags
         if match["reference"]:
-            return _character(match["reference"]) or match[0]
+            character = _character(match["reference"]) or match[0]
+            return character.replace("\xa0", " ").replace("\xad", "")
         name = (match["tag"] or "").lower()
-        is_known = name in _BLOCKS or name in _INLINE or name in _CELLS or ":" in name
+        gap = "" if match["hidden"] else _gap_for(name, is_end_tag=bool(match["slash"]))
         is_certain = name in closed or name in _NEED_NO_END_TAG or (match["rest"] or "").strip()
-        if not (match["hidden"] or (is_known and is_certain)):
+        if gap is None or not (match["hidden"] or is_certain):
             return match[0]
         has_tags = True
-        if name in _CELLS:
-            return CELL_END if match["slash"] else " "
-        return "\n" if name in _BLOCKS else ""
+        return gap
 
     if has_breaks:
         # Where tags end the lines, the source's own line ends are only spaces.
@@ -118,6 +122,9 @@ def page_text(markup: str) -> str:
     for block in page.find_all(list(_BLOCKS)):
         block.insert(0, "\n")
         block.append("\n")
+    for box in page.find_all(list(_BOXES)):
+        box.insert(0, " ")
+        box.append(" ")
     for cell in page.find_all(_CELLS):
         cell.append(CELL_END)
     return collapse_space(page.get_text().replace("\xad", ""))
@@ -141,13 +148,25 @@ def collapse_space(text: str) -> str:
     return _LOOSE_SPACE.sub(_collapsed, text)
 
 
+def _gap_for(name: str, *, is_end_tag: bool) -> str | None:
+    """Return the white space that stands for a tag, or None if HTML has no such element."""
+    if name in _BLOCKS:
+        return "\n"
+    if name in _CELLS:
+        return CELL_END if is_end_tag else " "
+    # A site's own elements have a hyphen in their names, and Word's have a colon.
+    if name in _BOXES or "-" in name:
+        return " "
+    return "" if name in _INLINE or ":" in name else None
+
+
 def _character(reference: str) -> str | None:
     if not reference.startswith("#") and reference not in html5:
         # Records systems often store their text in capitals.
         reference = reference.lower()
         if reference not in html5:
             return None
-    return html.unescape(f"&{reference}").replace("\xa0", " ")
+    return html.unescape(f"&{reference}")
 
 
 def _collapsed(space: re.Match[str]) -> str:

@@ -85,6 +85,16 @@ def _parts_text(parts: Iterable[Any]) -> str:
     return "\n".join(filter(str.strip, texts))
 
 
+def _chosen_entry(drop_down: Any) -> str:
+    """Return what a form's drop-down list shows. Word saves its number, and not its text."""
+
+    def values(name: str) -> list[str]:
+        return [value for each in drop_down.iter(f"{{*}}{name}") for value in each.values()]
+
+    number = int((values("result") or values("default") or ["0"])[0])
+    return "".join(values("listEntry")[number : number + 1])
+
+
 def _text(element: Any, text_boxes: list[str]) -> str:
     """Return an element's text. Text boxes are gathered, to follow the paragraph that has them."""
     name = str(element.tag).rpartition("}")[2]
@@ -92,6 +102,8 @@ def _text(element: Any, text_boxes: list[str]) -> str:
         return element.text or ""
     if name in _NOT_SHOWN or (name == "fld" and element.get("type") == "slidenum"):
         return ""
+    if name == "ddList":
+        return _chosen_entry(element)
     if name in _CHARACTERS:
         return _CHARACTERS[name]
     own_boxes: list[str] = [] if name == "p" else text_boxes

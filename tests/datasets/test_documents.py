@@ -12,6 +12,8 @@ from docx.enum.text import WD_BREAK
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from PIL import Image, ImageDraw, ImageFont
 from pypdf.annotations import FreeText, Text
 
@@ -313,3 +315,20 @@ def test_a_linked_folder_is_read_once(tmp_path):
     for name, target in {"may": other, "same": other, "up": tmp_path}.items():
         (folder / name).symlink_to(target)
     assert texts(folder) == {"a.txt": "Fire", "may/b.txt": "Flood"}
+
+
+@pytest.mark.parametrize(("choice", "shown"), [("", "Arson"), ('<w:result w:val="1"/>', "Theft")])
+def test_a_word_forms_drop_down_list_gives_its_choice(tmp_path, choice, shown):
+    entries = '<w:listEntry w:val="Arson"/><w:listEntry w:val="Theft"/>'
+    field = f"<w:ffData><w:ddList>{choice}{entries}</w:ddList></w:ffData>"
+    document = docx.Document()
+    paragraph = document.add_paragraph("Offence: ")
+    paragraph.add_run().element.append(parse_xml(f"<w:fldChar {nsdecls('w')}>{field}</w:fldChar>"))
+    document.save(tmp_path / "a.docx")
+    assert texts(tmp_path) == {"a.docx": f"Offence: {shown}"}
+
+
+def test_a_report_that_starts_like_a_mailbox_is_text(tmp_path):
+    report = "From about 21:15 a van was seen\nLocation: 12 Elm St"
+    (tmp_path / "a.txt").write_bytes(report.encode())
+    assert texts(tmp_path) == {"a.txt": report}

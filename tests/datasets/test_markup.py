@@ -20,6 +20,9 @@ from .test_texts import read
         ("Elm &amp;amp; Oak,  Zo&#235;&#x2019;s\n&lt;3", "Elm & Oak,  Zoë’s\n<3"),
         ('Ely<!EndFragment> <img alt="" src="data:image/png;base64,iVBO', "Ely"),
         ("&lt;p&gt;Ely&amp;nbsp;Rd&lt;/p&gt;", "Ely Rd"),
+        ('Elm<img src="a.png">Oak <iframe src="b" allowfullscreen></iframe>', "Elm Oak"),
+        ('<site-photo data-id="7"></site-photo>Do&shy;ver', "Dover"),
+        ('<font face=""Arial"">Ely</font>', "Ely"),
         ("<![CDATA[12 Elm St]]>", "12 Elm St"),
         ("At <del>9</del>12 Elm St", "At 12 Elm St"),
         (r"{\rtf1\ansi At 12 {\b Elm} St\par}", "At 12 Elm St"),
@@ -39,6 +42,7 @@ def test_html_in_a_field_is_read_as_its_text(marked_up, shown):
         "Lee <lee@example.org>, <https://example.org>, <mailto:lee>",
         "AT&T; B&E; x?a=1&copy=2&region=3",
         "go <-- there <3",
+        "<first-name> took the <object> at speed<a limit of 25>",
     ],
 )
 def test_plain_text_is_left_alone(text):
@@ -68,7 +72,8 @@ def test_texts_and_labels_agree_on_the_text(tmp_path):
     source, shown = "<p>Crash at<br>Elm &amp; Oak&nbsp;</p>", "Crash at\nElm & Oak"
     table = write_csv(tmp_path / "a.csv", ["Text", "Address"], [source, "Elm &amp; Oak"])
     spans = write_jsonl(tmp_path / "a.jsonl", [{"text": source, "label": [[15, 33, "Address"]]}])
-    assert read(table)[0][1].text == shown
+    (tmp_path / "a.txt").write_text(source)
+    assert read(table)[0][1].text == read(tmp_path / "a.txt")[0]["a.txt"].text == shown
     for file in (table, spans):
         (document,) = ner_tools.read_labelled(file)
         assert (document.text, values_of(document.entities)) == (shown, [("Address", "Elm & Oak")])
