@@ -75,10 +75,11 @@ def reading_record(origin: str) -> Iterator[None]:
 
 
 def are_labelled(items: Iterable[Mapping[str, Any]]) -> bool:
-    """Tell whether any record has a list of labels."""
+    """Tell whether any record has a list of labels, or is a task of Label Studio."""
     for item in items:
         with suppress(LookupError, TypeError, ValueError, AttributeError):
-            if any(set(own) - {BARE_NAME} for own in label_lists(item).values()):
+            is_task = isinstance(item.get("data"), dict) and "annotations" in item
+            if is_task or any(set(own) - {BARE_NAME} for own in label_lists(item).values()):
                 return True
     return False
 
@@ -108,11 +109,12 @@ class JsonLabels:
         entries = [each for each in parsed if isinstance(each, Entry)]
         texts = self._chooser.texts(entries)
         are_files = all(_TEXT_FILE.fullmatch(text) for text in texts if text)
-        records = (
-            as_record(entry, self._uploaded(text, entry.record.origin) if is_file else text)
-            for entry, text in zip(entries, texts, strict=True)
-            for is_file in [text and (are_files or _UPLOAD.fullmatch(text))]
-        )
+
+        def with_text(entry: Entry, text: str) -> Record:
+            is_path = text and (are_files or _UPLOAD.fullmatch(text))
+            return as_record(entry, self._uploaded(text, entry.record.origin) if is_path else text)
+
+        records = map(with_text, entries, texts)
         return [next(records) if isinstance(each, Entry) else each for each in parsed]
 
     def _understood(self, parsed: Sequence[Entry | Record]) -> list[Entry | Record]:
@@ -125,8 +127,10 @@ class JsonLabels:
             if isinstance(each, Entry) and not each.labels:
                 with reading_record(each.record.origin):
                     unread = unread_lists(each.fields, each.read_keys)
-                # Beside an empty list of labels, only offsets are a sign of more.
-                odd_keys = set() if each.read_keys else unread.keys() - other_keys
+                # Beside an empty list of labels, only offsets are a sign of more. So it is in Label
+                # Studio's flat exports, which leave an empty list out.
+                is_accounted_for = each.read_keys or "lead_time" in each.fields
+                odd_keys = set() if is_accounted_for else unread.keys() - other_keys
                 if keys := [key for key in unread if unread[key] or key in odd_keys]:
                     self._audit.rejected[_UNKNOWN_SHAPE].append(f"{each.record.origin}, {keys[0]}")
                     continue

@@ -14,6 +14,8 @@ from .records import LeftOut, Span, Value
 Label = Span | Value | LeftOut
 
 LABEL_LIST_KEYS = ("labels", "label", "entities", "spans", "ents", "annotations", "completions")
+#: In a table or a list of spans, these name whose labels a row has.
+ANNOTATOR_KEYS = "annotator annotatorid labeler labeller"
 BARE_NAME = LeftOut("plain names in a list of labels, such as the class of a whole text")
 WITHDRAWN = LeftOut("labels that their labeller or a reviewer rejected")
 PREDICTIONS = re.compile(r".*(predict|suggest).*|pred.*")
@@ -245,9 +247,8 @@ def _as_keyed(item: Any) -> dict[str, Any]:
         case [int(), int(start), int(end), str(label)] | [start, end, label, *_]:
             return {"start": start, "end": end, "label": label}
         case {"value": dict(value)}:
-            return {key: each for key, each in keyed(item).items() if key in _MARK_KEYS} | keyed(
-                value
-            )
+            marks = {key: each for key, each in keyed(item).items() if key in _MARK_KEYS}
+            return marks | keyed(value)
         case dict():
             return _with_position(keyed(item))
     raise TypeError

@@ -55,17 +55,20 @@ class TextChooser:
         kinds: dict[tuple[str, frozenset[str]], list[int]] = defaultdict(list)
         for number, entry in enumerate(entries):
             kinds[entry.view, frozenset(strings[number])].append(number)
+
+        def lacks_labels(numbers: Sequence[int]) -> bool:
+            return not any(entries[number].labels for number in numbers)
+
         texts = [""] * len(entries)
         chosen: list[str] = []
         # Records without labels follow those with them.
-        for numbers in sorted(
-            kinds.values(), key=lambda ns: not any(entries[n].labels for n in ns)
-        ):
+        for numbers in sorted(kinds.values(), key=lacks_labels):
             sample = [(entries[n], strings[n]) for n in numbers if entries[n].labels]
             key = self._text_key_of(strings[numbers[0]], sample[:_RECORDS_TO_CHOOSE_BY], chosen)
             if key is None:
                 raise unknown_format(entries[numbers[0]].record.origin)
-            chosen += [key] * (key not in chosen)
+            if key not in chosen:
+                chosen.append(key)
             for number in numbers:
                 texts[number] = strings[number][key]
         return texts

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..core.documents import Document
 from ..core.errors import InputError, ParameterError
+from ..core.exchange import EXCHANGE_SUFFIX, read_header
 from ..core.fields import TEXT
 from ..core.file_kinds import FileKind, kind_of, kind_of_file
 from ..core.limits import MOST_LABEL_FILE_BYTES
@@ -63,7 +64,7 @@ def load_labelled(
     if not audit.n_used:
         rejected = [f"{reason}: {first_few(places)}." for reason, places in audit.rejected.items()]
         raise InputError(
-            " ".join([f"{source} holds no usable labels.", *audit.all_notes, *rejected])
+            " ".join([f"{reader.name} holds no usable labels.", *audit.all_notes, *rejected])
             + " Give JSON or JSON Lines with a text and labels, tokens.csv with tags.csv, CoNLL "
             "columns, a table with a text field and a field for each label, or a folder with "
             "both the texts and their .ann or stand-off files."
@@ -85,6 +86,8 @@ class _Reader:
         stack: ExitStack,
     ) -> None:
         self._source, self._encoding, self._audit, self._stack = source, encoding, audit, stack
+        #: What messages call the input. The path of a DataFrame's or a layer's copy says nothing.
+        self.name = read_header(source).name if source.suffix == EXCHANGE_SUFFIX else str(source)
         self._text_field, self._label_fields = text_field, label_fields
         # Labels gather in a folder over time, and a review file always calls its text Text.
         self._text_names = [*filter(None, [text_field]), TEXT.name]
@@ -148,12 +151,12 @@ class _Reader:
             self._chooser.has_used_text_field or self._standoff.has_used_text_field
         ):
             raise ParameterError(
-                "text_field", f"{self._source} has no field {self._text_field}. Leave it empty."
+                "text_field", f"{self.name} has no field {self._text_field}. Leave it empty."
             )
         if self._label_fields:
             raise ParameterError(
                 "label_fields",
-                f"{self._source} has no table with a field for each label. Leave it empty.",
+                f"{self.name} has no table with a field for each label. Leave it empty.",
             )
 
     def _listed(self, folder: Path) -> list[InputFile]:

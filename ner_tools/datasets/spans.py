@@ -53,7 +53,8 @@ def _with_unknown_labels(records: Sequence[Record], audit: LabelAudit) -> list[R
         is_alone = n_texts[record.file] == 1 and record.fields is None
         return str(path.parent / f"*{path.suffix}") if is_alone else record.file
 
-    batches = {record.file: batch_of(record) for record in {r.file: r for r in records}.values()}
+    last_of_file = {record.file: record for record in records}
+    batches = {file: batch_of(record) for file, record in last_of_file.items()}
     used: dict[str, set[str]] = defaultdict(set)
     for record in records:
         used[batches[record.file]].update(
@@ -67,11 +68,12 @@ def _with_unknown_labels(records: Sequence[Record], audit: LabelAudit) -> list[R
             "A label that a file never uses is unknown in its texts, not absent: "
             f"{first_few(lacking)}."
         )
-    return [
-        replace(record, unknown=unused[batches[record.file]] | respelt(own))
-        for record in records
-        for own in [(*record.unknown, *(value.label for value in record.missing))]
-    ]
+
+    def unknown_in(record: Record) -> frozenset[str]:
+        own = (*record.unknown, *(value.label for value in record.missing))
+        return unused[batches[record.file]] | respelt(own)
+
+    return [replace(record, unknown=unknown_in(record)) for record in records]
 
 
 def _without_markup(record: Record) -> Record:

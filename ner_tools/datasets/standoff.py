@@ -1,7 +1,8 @@
 """Labels that are kept apart from their texts: brat's .ann files, and lists of spans."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import islice, pairwise
 from pathlib import PurePosixPath
@@ -10,6 +11,7 @@ from typing import Any
 from ..core.errors import InputError
 from .json_labels import reading_record
 from .json_spans import (
+    ANNOTATOR_KEYS,
     WITHDRAWN,
     first_key,
     has_label,
@@ -20,7 +22,7 @@ from .json_spans import (
     read_label,
 )
 from .json_texts import TEXT_KEYS
-from .records import LabelAudit, Record, Span
+from .records import LabelAudit, Record, Span, Unit
 
 BRAT_SUFFIXES = (".ann", ".a1")
 
@@ -35,6 +37,9 @@ _ROWS_SAMPLED = 200
 # Offsets may be inclusive, or count an emoji twice.
 _SLACK = 2
 _RELATION_KEYS = "sourcebegin targetbegin fromid toid arg1 head"
+
+#: For each text or its id, a record for each file and annotator that labelled it.
+_Copies = dict[str, dict[tuple[str, str], Record]]
 
 
 def read_brat(content: str, text: str, name: str, audit: LabelAudit) -> Record:
@@ -98,7 +103,7 @@ class Standoff:
 
     def __init__(self, text_field: str | None, audit: LabelAudit) -> None:
         self._text_key, self._audit = key_of(text_field or ""), audit
-        self._waiting: dict[str, Record] = {}
+        self._waiting: _Copies = defaultdict(dict)
         self._found: dict[str, Record] = {}
         self.has_used_text_field = False
 
@@ -130,7 +135,7 @@ class Standoff:
             if spans
         ]
         holds_texts = 2 * sum(excess > _SLACK for excess in excesses) > len(excesses)
-        records: dict[str, Record] = {} if holds_texts else self._waiting
+        records: _Copies = defaultdict(dict) if holds_texts else self._waiting
         for origin, (row, spans) in rows.items():
             text = (self._text_of(row) or "") if holds_texts else ""
             part = None if holds_texts else first_key(row, _PART_KEYS)
@@ -142,10 +147,13 @@ class Standoff:
             reference = row.get(first_key(row, _REFERENCE_KEYS) or "")
             namesake = PurePosixPath(file).with_suffix("")
             key = text if holds_texts else _id(namesake if has_namesake else reference)
-            own = records.setdefault(key, Record(text, [], origin, file=file)).spans
+            annotator = row.get(first_key(row, ANNOTATOR_KEYS) or "")
+            unit = Unit.TEXT if annotator is None else Unit.ANNOTATION
+            unlabelled = Record(text, [], origin, unit=unit, file=file)
+            own = records[key].setdefault((file, str(annotator)), unlabelled).spans
             assert isinstance(own, list)
             own += [each._replace(surface=None) if each.surface == text else each for each in spans]
-        return list(records.values()) if holds_texts else []
+        return _all_copies(records.values()) if holds_texts else []
 
     def add_texts(self, items: Mapping[str, Any]) -> bool:
         """Take a file of texts, if the spans refer to it. Its other texts have no entities."""
@@ -158,10 +166,10 @@ class Standoff:
         key = max(hits, key=hits.__getitem__)
         if not hits[key]:
             return False
-        spans_file = next(iter(self._waiting.values())).file
+        spans_file = _all_copies(self._waiting.values())[0].file
         for origin, row in rows.items():
             text_id = _id(row.get(key, origin))
-            self._add(text_id, self._text_of(row) or "", Record("", [], origin, file=spans_file))
+            self._add(text_id, Record(self._text_of(row) or "", [], origin, file=spans_file))
         return True
 
     def add_text_file(self, name: str, read: Callable[[], str]) -> bool:
@@ -169,24 +177,26 @@ class Standoff:
         path = PurePosixPath(name)
         for text_id in map(_id, (path, path.with_suffix(""), path.name, path.stem)):
             if text_id in self._waiting:
-                self._add(text_id, read(), Record("", [], name))
+                self._add(text_id, Record(read(), [], name))
                 return True
         return False
 
     def records(self) -> list[Record]:
         """Return the texts with their spans. Spans whose text never came are rejected."""
-        for text_id, record in self._waiting.items():
-            if text_id not in self._found:
-                self._audit.rejected["their text is in no file that was given"] += [
-                    f"{record.origin}, {span.label}" for span in record.spans
-                ]
-        return list(self._found.values())
+        lost = (copies for text_id, copies in self._waiting.items() if text_id not in self._found)
+        for record in _all_copies(lost):
+            self._audit.rejected["their text is in no file that was given"] += [
+                f"{record.origin}, {span.label}" for span in record.spans
+            ]
+        return [
+            replace(copy, text=found.text, origin=found.origin)
+            for text_id, found in self._found.items()
+            for copy in self._waiting.get(text_id, {}).values() or [found]
+        ]
 
-    def _add(self, text_id: str, text: str, unlabelled: Record) -> None:
-        labelled = self._waiting.get(text_id, unlabelled)
-        record = replace(labelled, text=text, origin=unlabelled.origin)
+    def _add(self, text_id: str, record: Record) -> None:
         earlier = self._found.setdefault(text_id, record)
-        if earlier.text != text:
+        if earlier.text != record.text:
             raise InputError(
                 f"{earlier.origin} and {record.origin} have the same id but different texts, so "
                 "their labels cannot be told apart. Give each text an id of its own."
@@ -195,6 +205,10 @@ class Standoff:
     def _text_of(self, row: Mapping[str, Any]) -> str | None:
         self.has_used_text_field |= self._text_key in row
         return _text_of(row, self._text_key)
+
+
+def _all_copies(texts: Iterable[Mapping[Any, Record]]) -> list[Record]:
+    return [record for copies in texts for record in copies.values()]
 
 
 def _spans_of(row: Mapping[str, Any]) -> list[Span]:

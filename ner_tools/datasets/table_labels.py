@@ -17,14 +17,14 @@ from ..gis.tables import Table
 from ..results.schema import StoredTable, recognise
 from ..results.schema.stored import split_values
 from .json_labels import TAG_KEYS, TOKEN_KEYS, are_labelled
-from .json_spans import key_of, parsed_cell
+from .json_spans import ANNOTATOR_KEYS, key_of, parsed_cell
 from .markup import field_text
-from .records import LabelAudit, Record, Value, located
+from .records import LabelAudit, Record, Unit, Value, located
 from .standoff import are_spans
 
 _NOT_LABELS = re.compile(
     r"(?i:(.*[_ ])?(id|fid|oid|objectid|globalid|guid)(_\d)?|shape(_.*)?|geom(etry)?|wkt"
-    r"|filename|match_addr)|.*[a-z]I[Dd]"
+    r"|filename|match_addr|annotator|labell?er)|.*[a-z]I[Dd]"
 )
 _TAG = re.compile(r"O|[BIESLUM]-.+|\d+")
 _VALUE_FIELDS = ("entity", "entity text", "mention", "span", "value")
@@ -33,11 +33,12 @@ _ROWS_SAMPLED = 500
 
 
 class _Report(NamedTuple):
-    """A text with its values, and the number of its first row."""
+    """A text with its values, the number of its first row, and who labelled it if that is said."""
 
     number: int
     text: str
     values: Sequence[Value]
+    annotator: str = ""
 
 
 def rows_as_records(table: Table, most_rows: int | None = None) -> dict[str, dict[str, Any]]:
@@ -85,7 +86,7 @@ def _items(cell: Any) -> list[Any]:
     """Read a list of plain values, as a table joins it or as pandas saves it in a CSV file."""
     if not isinstance(cell, str):
         return cell if isinstance(cell, list) else []
-    if re.fullmatch(r"\[(['\"].*['\"]|[\d, ]+)\]", cell, re.DOTALL):
+    if re.fullmatch(r"\[(['\"].*['\"]|[\d, ]*)\]", cell, re.DOTALL):
         with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
             return list(ast.literal_eval(cell))
     return cell.split(VALUE_SEPARATOR)
@@ -127,12 +128,11 @@ def read_table_labels(
 
     candidates, title = frozenset(labels.values()), Path(table.name).name
     records = []
-    for number, text, values in _joined(reports, audit):
+    for number, text, values, annotator in _joined(reports, audit):
         spans, missing = located(text, values)
         origin = f"{title} row {number}"
-        records.append(
-            Record(text, spans, origin, missing, candidates, is_plain=True, is_exact=True)
-        )
+        record = Record(text, spans, origin, missing, candidates, is_plain=True, is_exact=True)
+        records.append(replace(record, unit=Unit.ANNOTATION) if annotator else record)
     chosen = candidates if label_fields else _mostly_found(records)
     note = f"Label fields: {', '.join(e for e in labels.values() if e in chosen) or 'none'}."
     if passed_over := [label for label in labels.values() if label not in chosen]:
@@ -164,24 +164,28 @@ def _with_a_field_for_each_label(table: Table, text_column: int) -> tuple[Table,
     )
     if 2 * n_wordy <= sum(map(bool, found)):
         return table, text_column
-    spread = [
-        row._replace(values=[row.values[text_column], *(value * (own == each) for each in labels)])
-        for row, own, value in zip(rows, own_labels, found, strict=True)
-    ]
-    fields = [table.fields[text_column], *map(Field, labels)]
+    kept = [each for each in (text_column, table.find(ANNOTATOR_KEYS.split())) if each is not None]
+    spread = []
+    for row, own, value in zip(rows, own_labels, found, strict=True):
+        cells = (value if label == own else None for label in labels)
+        spread.append(row._replace(values=[*(row.values[at] for at in kept), *cells]))
+    fields = [*(table.fields[at] for at in kept), *map(Field, labels)]
     return replace(table, fields=fields, rows=lambda: iter(spread)), 0
 
 
 def _row_reports(table: Table, text_column: int, labels: Mapping[str, str]) -> Iterator[_Report]:
     columns = {table.field_names.index(name): label for name, label in labels.items()}
+    annotator_column = table.find(ANNOTATOR_KEYS.split())
     for row in table.rows():
         cells = ((label, row.values[column]) for column, label in columns.items())
         values = [
             Value(label, text)
             for label, cell in cells
-            for text in split_values(field_text(cell) if isinstance(cell, str) else cell)
+            for item in _items(field_text(cell_text(cell)))
+            for text in split_values(item)
         ]
-        yield _Report(row.number, field_text(str(row.values[text_column] or "")), values)
+        annotator = "" if annotator_column is None else cell_text(row.values[annotator_column])
+        yield _Report(row.number, field_text(str(row.values[text_column] or "")), values, annotator)
 
 
 def _stored_reports(
@@ -204,22 +208,23 @@ def _stored_reports(
 
 
 def _joined(reports: Sequence[_Report], audit: LabelAudit) -> Iterator[_Report]:
-    """Join the rows that give one text different values, as with a row for each address."""
-    by_text: dict[str, list[_Report]] = defaultdict(list)
+    """Join one person's rows that give a text different values, as with a row for each address."""
+    groups: dict[tuple[str, str], list[_Report]] = defaultdict(list)
     for report in reports:
-        by_text[report.text].append(report)
+        groups[report.text, report.annotator].append(report)
     joined = {
-        text: [value for each in group for value in each.values]
-        for text, group in by_text.items()
-        if text and any(each.values != group[0].values for each in group)
+        key: [value for each in group for value in each.values]
+        for key, group in groups.items()
+        if group[0].text and any(each.values != group[0].values for each in group)
     }
     if joined:
         audit.notes.append(
             f"Joined the values of the rows that share {counted(len(joined), 'text')}."
         )
     for report in reports:
-        if report.text not in joined or report is by_text[report.text][0]:
-            values = joined.get(report.text, report.values)
+        key = report.text, report.annotator
+        if key not in joined or report is groups[key][0]:
+            values = joined.get(key, report.values)
             yield report._replace(values=list(dict.fromkeys(values)))
 
 

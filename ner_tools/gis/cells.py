@@ -67,6 +67,7 @@ def as_cell(value: Any, field_type: FieldType) -> Any:
     if hasattr(value, "isoformat"):
         return value.isoformat()
     value = _nested(value) if hasattr(value, "tolist") else value
+    value = sorted(value, key=str) if isinstance(value, set | frozenset) else value
     if isinstance(value, list | tuple) and all(isinstance(v, str | int | float) for v in value):
         return VALUE_SEPARATOR.join(map(str, value)) or None
     if isinstance(value, list | tuple | dict):

@@ -366,3 +366,55 @@ def test_a_file_may_hold_only_texts_without_entities(tmp_path):
     calm = {"text": "Calm", "labels": [], "Comments": ["Seen"]}
     write_jsonl(tmp_path / "b.jsonl", [calm, {"text": "Dry", "answer": "accept", "meta": {"n": 1}}])
     assert read(tmp_path) == [*EXPECTED, ("Calm", []), ("Dry", [])]
+
+
+VOTES = [("a", TOWN), ("a", CRIME), ("b", TOWN), ("c", TOWN)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        (["text", "start", "end", "label"], lambda span: [TEXT, *span]),
+        (["file", "start", "end", "label"], lambda span: ["a.txt", *span]),
+        (["Text", "Entity", "Label"], lambda span: [TEXT, TEXT[span[0] : span[1]], span[2]]),
+        (["Text", "Town", "Crime"], lambda span: [TEXT, "Port Dover", "Fire" * (span == CRIME)]),
+    ],
+)
+def test_the_annotators_of_a_tables_rows_vote(tmp_path, header, cells):
+    (tmp_path / "a.txt").write_text(TEXT)
+    rows = ([*cells(span), name] for name, span in VOTES)
+    documents, audit = load_labelled(write_csv(tmp_path / "b.csv", [*header, "Annotator"], *rows))
+    assert [(each.text, values_of(each.entities)) for each in documents] == EXPECTED
+    assert (audit.n_used, audit.n_rejected) == (3, 1)
+
+
+def test_stand_off_files_of_one_text_vote(tmp_path):
+    write_csv(tmp_path / "texts.csv", ["id", "text"], [1, TEXT], [2, "Hail"])
+    for name in "abc":
+        rows = [[1, *span] for own, span in VOTES if own == name] + [[2, 0, 4, "Crime"]]
+        write_csv(tmp_path / f"{name}.csv", ["doc_id", "start", "end", "label"], *rows)
+    documents = ner_tools.read_labelled(tmp_path)
+    assert [(each.text, values_of(each.entities)) for each in documents] == [
+        *EXPECTED,
+        ("Hail", [("Crime", "Hail")]),
+    ]
+
+
+def test_a_flat_task_with_only_choices_has_no_entities(tmp_path):
+    tasks = [{"text": TEXT, "label": FLAT_SPANS}, {"text": "Calm", "why": {"choices": ["a", "b"]}}]
+    file = write_jsonl(tmp_path / "a.jsonl", [{**each, "lead_time": 2.5} for each in tasks])
+    assert [len(each.entities) for each in ner_tools.read_labelled(file)] == [1, 0]
+
+
+def test_labels_as_pandas_holds_and_saves_them(tmp_path):
+    tasks = pd.DataFrame([{"data": {"text": TEXT}, "annotations": [{"result": [STUDIO]}]}])
+    sets = pd.DataFrame({"Text": [TEXT], "Town": [{"Port Dover"}]})
+    pd.DataFrame({"Text": [TEXT], "Town": [["Port Dover"]]}).to_csv(tmp_path / "a.csv")
+    for source in (tasks, sets, tmp_path / "a.csv"):
+        documents = ner_tools.read_labelled(source)
+        assert [(each.text, values_of(each.entities)) for each in documents] == EXPECTED
+
+
+def test_an_error_calls_a_dataframe_by_that_name():
+    with pytest.raises(InputError, match=r"^DataFrame holds no usable labels"):
+        ner_tools.read_labelled(pd.DataFrame({"Text": [TEXT], "Town": ["Ely"]}))
