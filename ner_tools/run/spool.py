@@ -24,6 +24,7 @@ class Spool(Generic[_Item]):
         self._folder = folder
         self._sizes: list[int] = []
         self._end = 0
+        self.n_items = 0
         with self._writing():
             self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
 
@@ -36,6 +37,7 @@ class Spool(Generic[_Item]):
             self._file.flush()
         self._sizes.append(len(data))
         self._end += len(data)
+        self.n_items += len(batch)
 
     def batches(self) -> Iterator[Sequence[_Item]]:
         """Yield the batches in order."""

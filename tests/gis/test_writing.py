@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ner_tools import Environment, geocode_entities
+from ner_tools import Environment, extract_entities_using_deep_learning, geocode_entities
 from ner_tools.core.errors import OutputError
 from ner_tools.core.fields import Field
 from ner_tools.gis.formats import FORMATS, fit_fields
 
-from ..helpers import OVERWRITE, line, read_rows, run_python, write_csv, write_layer
+from ..helpers import OVERWRITE, TWO_ADDRESSES, line, read_rows, run_python, write_csv, write_layer
 from .outputs import destination, needs_fork, read_notes, start_child, wait_for, write_notes
 
 PARCELS = [(line((0, 0), (1, 1)), {"owner": "Lee"})]
@@ -145,6 +145,17 @@ def test_fitted_names_are_legal_and_unique(names, suffix):
     fitted = [field.name for field in fit_fields([Field(name) for name in names * 2], form, ())]
     assert len({name.casefold() for name in fitted} - form.reserved) == 2 * len(names)
     assert all(len(name.encode()) <= form.longest_name for name in fitted)
+
+
+def test_the_summary_counts_the_rows_written(tmp_path, locator, log):
+    reports = write_csv(tmp_path / "in.csv", ["Text"], [TWO_ADDRESSES], ["All quiet."])
+    for primary_only, n_rows in ((False, 3), (True, 2)):
+        options = {"in_locator": locator, "primary_only": primary_only, "env": OVERWRITE}
+        output = extract_entities_using_deep_learning(
+            reports, tmp_path / "o.csv", "street-addresses", **options
+        )
+        assert len(read_rows(output)) == n_rows
+        assert f"Wrote {n_rows} rows." in log.text
 
 
 def test_a_formula_stays_text_in_a_csv(tmp_path, locator):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from ...core.progress import Reporter
+from ...core.progress import Reporter, counted
 from ...gis.amendments import Amendment
 from ...gis.creating import Contents
 from ...gis.destinations import Destination
@@ -32,6 +32,7 @@ class TableSink:
         """Write the table."""
         contents = Contents(self.spool.fields(), self.spool.rows, self.crs)
         self.destination.write(contents, self.reporter)
+        self.reporter.message(f"Wrote {counted(self.spool.n_items, 'row')}.")
 
 
 @dataclass(frozen=True)
