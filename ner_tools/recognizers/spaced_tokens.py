@@ -1,10 +1,10 @@
-"""Join the split entities of a model that learnt from tokens split at spaces.
+"""Adapt to a model that learnt from tokens split at spaces.
 
 Such a model never had to label the parts of "C." or "Winston-Salem", which are words to us.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -12,6 +12,21 @@ from ..core.documents import Entity
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _INITIALS = re.compile(r"\b\w\.\w$")
+_LINK = re.compile(
+    r"\b(?:https?://|www\.)[\w/.?=&%#~:+@-]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[a-z][\w-]+)+",
+    re.ASCII,
+)
+_KINDS_OF_NAMES = frozenset({"PER", "PERSON", "ORG", "LOC", "GPE", "MISC"})
+
+
+def without_links(texts: Sequence[str], labels: Iterable[str]) -> Sequence[str]:
+    """Turn web and email addresses into blank lines, if the model knows only kinds of names.
+
+    It would find places among their parts, which also cost many tokens. Offsets stay the same.
+    """
+    if not _KINDS_OF_NAMES.issuperset(label.upper() for label in labels if label):
+        return texts
+    return [_LINK.sub(lambda link: "\n" * len(link[0]), text) for text in texts]
 
 
 def join_split_entities(text: str, entities: Iterable[Entity]) -> list[Entity]:

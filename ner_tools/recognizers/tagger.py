@@ -10,7 +10,7 @@ from ..core.documents import Entity
 from ..core.words import Words, split_texts
 from .decoding import decode
 from .lattice import Lattice, Logits
-from .spaced_tokens import join_split_entities
+from .spaced_tokens import join_split_entities, without_links
 from .windows import Encoder, Window
 
 
@@ -32,6 +32,8 @@ class Tagger:
 
     def predict(self, texts: Sequence[str]) -> list[list[Entity]]:
         """Return each text's entities, in order."""
+        if self.learnt_spaced_tokens:
+            texts = without_links(texts, self.lattice.labels)
         words = split_texts(texts)
         found = decode(self.lattice, words, score_words(self.encoder, self.runner, words))
         return list(map(join_split_entities, texts, found)) if self.learnt_spaced_tokens else found

@@ -12,6 +12,7 @@ from ner_tools.packages.references import find_model
 from ner_tools.recognizers.cpu import conversion, rounding
 from ner_tools.recognizers.devices import choose_device
 from ner_tools.recognizers.lattice import Lattice
+from ner_tools.recognizers.spaced_tokens import without_links
 from ner_tools.recognizers.tagger import Tagger
 from ner_tools.recognizers.transformer.loading import half_precision_runner
 from ner_tools.recognizers.transformer.subwords import SubwordEncoder, read_tokenizer
@@ -64,6 +65,19 @@ def test_the_ready_made_model_reads_long_texts_in_whole_words(places):
 def test_the_ready_made_model_keeps_initials_and_hyphens_inside_a_name(places):
     (found,) = places.predict(["Aid from the U.S. reached Nagorno-Karabakh, said C. Lewis."])
     assert [entity.text for entity in found] == ["U.S.", "Nagorno-Karabakh", "C. Lewis"]
+
+
+def test_the_ready_made_model_finds_no_place_inside_a_link(places):
+    text = "Shelter in Dover (https://example.org/Dallas/Texas.html,Paris). Ask help@Austin.example"
+    (found,) = places.predict([text])
+    assert [(e.text, text[e.start : e.end]) for e in found] == [("Dover",) * 2, ("Paris",) * 2]
+
+
+def test_a_model_with_a_label_for_links_still_reads_them():
+    texts = ["Write to ann@example.org, see www.example.org or meet me@5.30pm"]
+    assert without_links(texts, ["", "PER", "EMAIL"]) == texts
+    (text,) = without_links(texts, ["", "per", "LOC"])
+    assert " ".join(text.split()) == "Write to , see or meet me@5.30pm"
 
 
 def test_an_entity_on_a_window_edge_is_one_span(places):
