@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ...core.chunks import batched
+from ...core.documents import Entity
 from ...core.errors import ModelError
 from ...core.progress import Reporter
 from ...core.scores import Counts, score
@@ -38,7 +40,7 @@ def convert_for_cpu(
     own_texts: Iterable[str],
     n_threads: int,
     reporter: Reporter,
-) -> Int8Check:
+) -> Int8Check | None:
     """Add the graphs to a folder that holds the network's weights.
 
     int8 is compared with float32 on `own_texts`, and then on built-in ones, until there are enough
@@ -58,50 +60,53 @@ def convert_for_cpu(
             "such as distilroberta-base."
         )
 
+    reference = _reference(float32, dict.fromkeys(own_texts), reporter)
+    if sum(map(len, reference.values())) < MIN_ENTITIES:
+        reporter.message(
+            f"The model finds too few entities to check int8 on {MIN_ENTITIES}, so CPUs will run "
+            "float32."
+        )
+        return None
     quantise_graph(folder, windows)
     int8 = Tagger(encoder, OnnxRunner(folder / INT8_GRAPH_FILE, n_threads), lattice)
-    counts = _agreement(float32, int8, dict.fromkeys(own_texts), reporter)
+    advance, counts = reporter.steps("Comparing int8 with float32", len(reference)), Counts()
+    for texts in batched(reference, _TEXTS_AT_ONCE):
+        counts += score(map(reference.__getitem__, texts), int8.predict(texts)).overall
+        advance(len(texts))
     summary = f"int8 agrees with float32 on {counts.f1:.1%} of {counts.support:,} entities"
-    if counts.support >= MIN_ENTITIES and counts.f1 >= MIN_AGREEMENT:
+    if counts.f1 >= MIN_AGREEMENT:
         reporter.message(f"{summary}, so CPUs will run int8.")
         probe = probe_scores(encoder, int8.runner).astype(float).round(2).tolist()
         return Int8Check(round(counts.f1, 4), counts.support, probe)
-    reporter.message(
-        f"{summary}. It needs {MIN_AGREEMENT:.0%} of {MIN_ENTITIES}, so CPUs will run float32."
-    )
+    reporter.message(f"{summary}. It needs {MIN_AGREEMENT:.0%}, so CPUs will run float32.")
     del int8  # Windows cannot delete a file that is mapped.
     for name in (INT8_GRAPH_FILE, INT8_WEIGHTS_FILE):
         (folder / name).unlink()
     return Int8Check(round(counts.f1, 4), counts.support)
 
 
-def _agreement(
-    float32: Tagger, int8: Tagger, own_texts: Iterable[str], reporter: Reporter
-) -> Counts:
-    """Compare until there are enough entities, or until int8 can no longer pass."""
-    advance = reporter.steps("Comparing int8 with float32", MIN_ENTITIES)
-    counts, words_left = Counts(), _MAX_WORDS
-    # The first samples guided the rounding, so they would flatter it.
+def _reference(
+    float32: Tagger, own_texts: Iterable[str], reporter: Reporter
+) -> dict[str, list[Entity]]:
+    """Predict texts until there are enough entities to compare, or no hope of enough."""
+    advance = reporter.steps("Finding entities to check int8 on", MIN_ENTITIES)
+    found: dict[str, list[Entity]] = {}
+    missing, words_left = MIN_ENTITIES, _MAX_WORDS
+    # The first samples guide the rounding, so they would flatter it.
     built_in = islice(sample_texts(), _SAMPLES, None)
-    for texts, are_alike in ((iter(own_texts), False), (built_in, True)):
+    for source, are_alike in ((own_texts, False), (built_in, True)):
         n_entities = n_words = 0
-        while _may_pass(counts) and counts.support < MIN_ENTITIES and n_words < words_left:
-            if not (batch := list(islice(texts, _TEXTS_AT_ONCE))):
+        for texts in batched((text for text in source if text not in found), _TEXTS_AT_ONCE):
+            if missing <= 0 or n_words >= words_left:
                 break
-            batch_counts = score(float32.predict(batch), int8.predict(batch)).overall
-            counts += batch_counts
-            n_entities += batch_counts.support
-            n_words += sum(len(split_words(text)) for text in batch)
-            advance(batch_counts.support)
+            batch = dict(zip(texts, float32.predict(texts), strict=True))
+            found |= batch
+            n_new = sum(map(len, batch.values()))
+            advance(n_new)
+            missing, n_entities = missing - n_new, n_entities + n_new
+            n_words += sum(len(split_words(text)) for text in texts)
             # The built-in texts are all alike, so their first few tell what the rest would give.
-            at_best = (2 * n_entities + 10) * words_left / max(n_words, 1)
-            if are_alike and counts.support + at_best < MIN_ENTITIES:
+            if are_alike and (2 * n_entities + 3) * words_left / n_words < missing:
                 break
         words_left -= n_words
-    return counts
-
-
-def _may_pass(counts: Counts) -> bool:
-    """Tell whether agreement would do if the entities still to come, and a few more, all agreed."""
-    to_come = max(MIN_ENTITIES - counts.support, 0) + MIN_ENTITIES // 10
-    return (counts + Counts(hits=to_come)).f1 >= MIN_AGREEMENT
+    return found
