@@ -17,8 +17,8 @@ _MAX_TEXTS = 256
 _MAX_TRANSITIONS = 4_000_000
 # The decoder takes a step for each word of its longest text, so long texts are cut.
 _PART_WORDS = 500
-# In logits: odds of about 400 to 1.
-_SURE_MARGIN = 6.0
+# In logits: odds of about 150 to 1. The surest of so many words is usually far above it.
+_SURE_MARGIN = 5.0
 
 
 def decode(
@@ -67,7 +67,8 @@ def _cut(lattice: Lattice, words: Words, scores: Logits) -> Iterator[tuple[Words
             stretch.max(axis=1, where=tags, initial=-np.inf)
             for tags in (~lattice.inside, lattice.inside)
         )
-        margins = outside - inside
+        # Transitions can outweigh one word's own scores, so its neighbours count too.
+        margins = np.convolve(outside - inside, [0.25, 0.5, 0.25], "same")
         if margins.max() >= _SURE_MARGIN:
             if not first:
                 scores = scores.copy()
@@ -149,4 +150,5 @@ def mostly_opens_inside(tags: Sequence[str], logits: Sequence[Logits]) -> bool:
         )
         if label and label != previous
     ]
-    return 2 * openings.count("I") >= len(openings)
+    # IOB1 all but never opens with a B tag, whereas a model that is unsure of a text does both.
+    return openings.count("I") >= 0.9 * len(openings)

@@ -61,7 +61,7 @@ def test_a_long_text_decodes_in_parts_as_it_does_whole(monkeypatch, sure_every):
     rng, words = np.random.default_rng(0), [split_words("w " * 600), split_words("w w")]
     lattice = Lattice(IOB2).with_transitions(rng.normal(0, 1, (5, 5)))
     logits = [rng.normal(0, 1, (len(each), 5)).astype(np.float32) for each in words]
-    logits[0][::sure_every, 0] += 15
+    logits[0][np.arange(600) % sure_every < 3, 0] += 15
     whole = decode(lattice, words, logits)
     monkeypatch.setattr(decoding, "_PART_WORDS", 20)
     for found, expected in zip(decode(lattice, words, logits), whole, strict=True):
@@ -112,6 +112,7 @@ def test_a_model_that_learnt_iob1_keeps_its_entities():
     lattice = Lattice(IOB2, opens_inside=mostly_opens_inside(IOB2, logits))
     (entities,) = decode(lattice, [split_words("in Dover at Elm St")], logits)
     assert [entity.text for entity in entities] == ["Dover", "Elm St"]
+    assert not mostly_opens_inside(IOB2, [np.eye(5, dtype=np.float32)[[0, 2, 0, 4, 0, 3, 4]]])
 
 
 @given(st.lists(st.integers(1, 12), max_size=200), st.integers(14, 80))

@@ -8,14 +8,16 @@ import zipfile
 
 import pytest
 import torch
-from safetensors.torch import load_file
 
 import ner_tools
 from ner_tools.core.errors import ModelError
-from ner_tools.core.tags import parse_tag
+from ner_tools.core.tags import parse_tag, tags_for
 from ner_tools.packages import archive
 from ner_tools.packages.references import find_model
 from ner_tools.recognizers.cpu import conversion
+from ner_tools.recognizers.training.examples import Corpus
+from ner_tools.recognizers.transformer.network import load_network
+from ner_tools.recognizers.transformer.subwords import SubwordEncoder
 
 from ..helpers import ONE_ADDRESS, ONE_CORE, TOWN, values_of
 
@@ -29,14 +31,19 @@ def quick_conversion(monkeypatch):
 
 @pytest.fixture(scope="module")
 def weights(model):
-    """Give our trained network bare labels, in an order of their own."""
-    package = find_model(str(model.out_model_file))
-    state = load_file(package.folder() / "model.safetensors")
-    labels = [parse_tag(tag)[1] or "O" for tag in package.definition.tags]
-    for name in ("classifier.weight", "classifier.bias"):
-        rows = ([row for row, each in enumerate(labels) if each == label] for label in LABELS)
-        state[name] = torch.stack([state[name][each].sum(dim=0) for each in rows])
-    return {f"_transformer.{name}": w for name, w in state.items() if "inner_head" not in name}
+    """Fit our trained network a head for bare labels, in an order of their own."""
+    network = load_network(find_model(str(model.out_model_file)).folder(), trained=True).eval()
+    network.model.classifier, network.inner_head = torch.nn.Identity(), None
+    tags = tags_for(sorted(set(LABELS) - {"O"}))
+    encoder = SubwordEncoder(network.tokenizer, 128)
+    examples = Corpus(ner_tools.read_labelled(TOWN / "labelled"), encoder, tags).examples
+    states = network.word_logits([each.window for each in examples]).detach()
+    labels = [parse_tag(tags[i])[1] or "O" for each in examples for i in each.allowed.argmax(1)]
+    wanted = 10.0 * torch.eye(len(LABELS))[list(map(LABELS.index, labels))]
+    head = torch.linalg.solve(states.T @ states + torch.eye(states.shape[1]), states.T @ wanted)
+    state = network.model.state_dict()
+    state |= {"classifier.weight": head.T.contiguous(), "classifier.bias": torch.zeros(len(LABELS))}
+    return {f"_transformer.{name}": w for name, w in state.items()}
 
 
 @pytest.fixture

@@ -36,7 +36,8 @@ def convert_foreign(
     with torch_threads(n_threads):
         samples = [split_words(text) for text in islice(sample_texts(), 8)]
         logits = score_words(encoder, TorchRunner(network, 1), samples)
-        opens_inside = mostly_opens_inside(network.tags, logits)
+        # Only Train makes an inner head. Its loss ignores illegal tags, so they may score high.
+        opens_inside = not network.inner_head and mostly_opens_inside(network.tags, logits)
         lattice = Lattice(network.tags, opens_inside=opens_inside)
         int8 = convert_for_cpu(network, encoder, lattice, folder, (), n_threads, reporter)
     definition = Definition(
