@@ -1,10 +1,12 @@
 """Compact networks and students beside spaCy's network, on one thread each."""
 
 import random
+from itertools import chain
 
 import ner_tools
 from ner_tools.core.documents import fingerprint
 from ner_tools.core.scores import Counts
+from ner_tools.datasets.splitting import shuffled_groups
 
 from .common import (
     NER_TOOLS,
@@ -90,41 +92,71 @@ def unlabelled_reports(data, test, file):
     return write_table((t for t in madison_reports(data) if fingerprint(t) not in held_out), file)
 
 
+def teacher_and_student(data, work, name, train_file, test, **options):
+    teacher = train(train_file, work / f"default{name}", None, **options)
+    unlabelled = unlabelled_reports(data, test, work / f"unlabelled{name}.csv")
+    student = distill(teacher, unlabelled, work / f"student{name}", in_labels=train_file, **options)
+    return {"teacher": teacher, "student": student}
+
+
 def madison_models(data, work, n_folds=N_FOLDS):
     """Yield each fold's test file and models. The teachers are those of benchmarks.training."""
-    work = work / "madison"
-    for fold, train_file, test_file, test in list(madison_folds(data, work))[:n_folds]:
-        teacher = train(train_file, work / f"default{fold}", None)
-        unlabelled = unlabelled_reports(data, test, work / f"unlabelled{fold}.csv")
-        yield (
-            test_file,
-            {
-                "teacher": teacher,
-                "spacy": train(train_file, work / f"spacy{fold}", "spacy"),
-                "cnn": train(train_file, work / f"cnn{fold}", "cnn"),
-                "student": distill(
-                    teacher, unlabelled, work / f"student{fold}", in_labels=train_file
-                ),
-            },
-        )
+    for fold, train_file, test_file, test in list(madison_folds(data, work / "madison"))[:n_folds]:
+        yield test_file, teacher_and_student(data, work / "madison", fold, train_file, test)
 
 
-def madison(data, work):
+def show_pooled(folds):
     totals = {}
-    for test_file, models in madison_models(data, work):
+    for test_file, models in folds:
         for name, model in models.items():
             totals[name] = totals.get(name, Counts()) + evaluate(test_file, model).exact.overall
-        print({name: round(100 * counts.f1, 1) for name, counts in totals.items()})
-    print(f"Package: {next(models['student'].glob('*.dlpk')).stat().st_size / 1e6:.1f} MB")
+        print({name: round(100 * counts.f1, 1) for name, counts in totals.items()}, flush=True)
+
+
+def students(data, work):
+    show_pooled(madison_models(data, work))
+    print(f"Package: {next(work.glob('madison/student0/*.dlpk')).stat().st_size / 1e6:.1f} MB")
+
+
+def other_draws(data, work):
+    """Hold out a third of the reports, with other seeds for the split and for both models."""
+    work = work / "draws"
+    work.mkdir(exist_ok=True)
+    for seed in (1, 2):
+        groups = shuffled_groups(ner_tools.read_labelled(data / "madison/labelled"), seed)
+        n_held = len(groups) // 3
+        train_file, test_file = work / f"train{seed}.jsonl", work / f"test{seed}.jsonl"
+        write_labels(test := list(chain(*groups[:n_held])), test_file)
+        write_labels(chain(*groups[n_held:]), train_file)
+        models = teacher_and_student(data, work, seed, train_file, test, seed=seed)
+        show_pooled([(test_file, models)])
+
+
+def labels_alone(data, work):
+    work = work / "madison"
+    show_pooled(
+        (
+            test_file,
+            {name: train(labels, work / f"{name}{fold}", name) for name in ("cnn", "spacy")},
+        )
+        for fold, labels, test_file, _ in madison_folds(data, work)
+    )
+
+
+def student_and_spacy(data, work):
+    """Return the first fold's student, and spaCy's pipeline of the same labels."""
+    _, models = next(madison_models(data, work, 1))
+    spacy = train(work / "madison/train0.jsonl", work / "madison/spacy0", "spacy")
+    return models["student"], spacy_alone(spacy)
 
 
 def speed(data, work):
-    _, models = next(madison_models(data, work, 1))
+    package, nlp = student_and_spacy(data, work)
     texts = madison_reports(data)
-    n_words, nlp = sum(len(text.split()) for text in texts), spacy_alone(models["spacy"])
+    n_words = sum(len(text.split()) for text in texts)
     size = best_batch_size(nlp, texts[:256])
     theirs = n_words / cpu_seconds(run_spacy, nlp, texts, size)
-    student = ner_tools.load_model(models["student"], env=ONE_CORE)
+    student = ner_tools.load_model(package, env=ONE_CORE)
     ours = n_words / cpu_seconds(student.predict, texts)
     print(
         f"Words a CPU second: student {ours:,.0f}, spaCy {theirs:,.0f} at batch size {size}; "
@@ -133,7 +165,7 @@ def speed(data, work):
 
 
 def whole_tool(data, work):
-    _, models = next(madison_models(data, work, 1))
+    student, nlp = student_and_spacy(data, work)
     table = write_table(varied_reports(data, 50_000), work / "rows50000.csv")
     options = [
         "--in-locator",
@@ -142,8 +174,8 @@ def whole_tool(data, work):
         "--parallel-processing-factor",
         1,
     ]
-    ours = measure(*NER_TOOLS, "extract", table, work / "out.gpkg", models["student"], *options)
-    texts, nlp = list(varied_reports(data, 50_000)), spacy_alone(models["spacy"])
+    ours = measure(*NER_TOOLS, "extract", table, work / "out.gpkg", student, *options)
+    texts = list(varied_reports(data, 50_000))
     theirs = cpu_seconds(run_spacy, nlp, texts, best_batch_size(nlp, texts[:256]))
     print(
         f"50,000 rows, CPU seconds: Extract {ours.cpu_seconds:.0f}, nlp.pipe {theirs:.0f}; "
@@ -226,7 +258,9 @@ def chinese(data, work):
 if __name__ == "__main__":
     run_parts(
         __doc__,
-        madison,
+        students,
+        other_draws,
+        labels_alone,
         speed,
         whole_tool,
         conll,

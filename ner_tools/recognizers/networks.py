@@ -24,6 +24,8 @@ class Network(nn.Module):
     #: The fewest and the most epochs that it gets when the user names no number.
     epoch_limits = (4, 20)
     tokens_per_batch = 320
+    #: Whether training ends with the mean of its later weights.
+    averages_weights = True
     #: Whether it learns whole sequences of tags (a CRF), or each word's tag by itself.
     has_crf_loss = True
 

@@ -9,9 +9,12 @@ from safetensors.numpy import load
 
 import ner_tools
 from ner_tools.core.errors import InputError, OutputError, ParameterError
+from ner_tools.core.history import Epoch
+from ner_tools.core.scores import Counts, Scores
 from ner_tools.packages.references import find_model
 from ner_tools.recognizers.cpu import conversion
 from ner_tools.recognizers.training import optimiser
+from ner_tools.recognizers.training.epochs import is_best
 from ner_tools.recognizers.transformer.network import TransformerNetwork
 
 from ..helpers import (
@@ -71,6 +74,30 @@ def test_the_lowest_third_of_the_layers_stays_as_it_was(train, tmp_path):
         if (after.get(f"bert.{name}", weight) != weight).any()
     }
     assert changed == {"encoder.layer.1", "encoder.layer.2"}
+
+
+def test_an_encoder_ends_with_the_mean_of_its_later_weights(train, monkeypatch):
+    biases, step = [], optimiser.Optimiser.step
+
+    def recorded_step(self, batch):
+        loss = step(self, batch)
+        biases.append(self._network.model.classifier.bias.detach().numpy().copy())
+        return loss
+
+    monkeypatch.setattr(optimiser.Optimiser, "step", recorded_step)
+    result = train(batch_size=3, validation_percentage=0)
+    assert len(biases) == 20
+    later = [biases[number - 1] for number in (9, 11, 13, 14, 16, 17, 19)]
+    assert weights(result)["classifier.bias"] == pytest.approx(sum(later) / 7, abs=1e-5)
+
+
+def test_an_earlier_epoch_wins_only_by_more_than_chance():
+    def epochs(*counts):
+        return [Epoch(1, 0.0, 0.0, Scores({"A": Counts(*each)})) for each in counts]
+
+    few, many = epochs((60, 15, 15), (55, 20, 20)), epochs((600, 150, 150), (550, 200, 200))
+    assert is_best(few[-1], few)
+    assert not is_best(many[-1], many)
 
 
 def test_the_package_holds_no_training_text_and_no_local_path(train, tmp_path):

@@ -53,8 +53,13 @@ class Shape:
 
 
 def _dropout(values: Tensor, share: float, is_training: bool) -> Tensor:
-    """On a CPU, torch's own dropout draws its mask several times more slowly."""
-    return values * ((torch.rand_like(values) > share) / (1 - share)) if is_training else values
+    """Draw a byte for each value. On a CPU, torch's own dropout is several times slower."""
+    if not is_training:
+        return values
+    size, n_dropped = values.numel(), round(256 * share)
+    draws = torch.empty(size // 8 + 1, dtype=torch.int64, device=values.device)
+    is_kept = draws.random_(-(2**63), None).view(torch.uint8)[:size] >= n_dropped
+    return values * is_kept.view(values.shape).to(values.dtype).mul_(256 / (256 - n_dropped))
 
 
 class Embedding(nn.Module):
@@ -229,6 +234,8 @@ class CompactNetwork(Network):
     default_steps = 3000
     epoch_limits = (8, 30)
     tokens_per_batch = 700
+    # It is still learning at its last steps, so earlier weights would only hold it back.
+    averages_weights = False
 
     def __init__(self, shape: Shape, n_tags: int) -> None:
         super().__init__()

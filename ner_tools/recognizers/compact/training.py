@@ -28,6 +28,8 @@ _DEFAULT_LENGTH = 400
 _DEFAULT_SIZES = {"cnn": (80, 4), "bilstm": (96, 1)}
 # A teacher's probabilities take longer to learn than labels, and are harder to learn by heart.
 _STUDENT_STEPS = 4500
+# With pretrained vectors too, it learns them in fewer steps, and gains little from more.
+_STUDENT_STEPS_IF_PRETRAINED = 3000
 _PRETRAINED_WIDTH = 256
 
 
@@ -59,7 +61,9 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
         transitions, n_old = torch.zeros(len(tags), len(tags)), len(old_tags)
         transitions[:n_old, :n_old] = network.transitions.detach()[:n_old, :n_old]
         network.transitions = torch.nn.Parameter(transitions)
-        if job.teacher_labels:
+        if job.teacher_logits and shape.pretrained_width:
+            network.default_steps = _STUDENT_STEPS_IF_PRETRAINED
+        elif job.teacher_labels:
             network.default_steps = max(network.default_steps, _STUDENT_STEPS)
         held_out = Corpus(job.validation, encoder, tags)
         history = Trainer(network, Lattice(tags), corpus, held_out, job).fit()

@@ -40,6 +40,8 @@ class _Example:
 class _TwoEncoders(Network):
     """Scores each word against the concepts of its batch. Only the upper layers train."""
 
+    averages_weights = False
+
     def __init__(self, text: TransformerNetwork) -> None:
         super().__init__()
         text.model.classifier, text.inner_head = nn.Identity(), None

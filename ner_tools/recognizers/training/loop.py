@@ -92,6 +92,8 @@ class Trainer:
                 if not math.isfinite(losses[-1]):
                     raise ModelError("Training diverged. Lower learning_rate, or leave it empty.")
                 advance(1)
+            if number == n_epochs:
+                optimiser.take_average()
             yield self._validated(optimiser, number, fmean(losses), history.batch_size)
 
     def _validated(

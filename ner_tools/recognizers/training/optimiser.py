@@ -16,6 +16,7 @@ from ..networks import Network, halved
 _Example = TypeVar("_Example")
 
 _WARM_UP = 0.1
+_AVERAGED_AT = (0.45, 0.53, 0.61, 0.69, 0.77, 0.85, 0.93)
 # In narrower layers, converting to bfloat16 costs a CPU more than the products save.
 _MIN_BFLOAT16_WIDTH = 384
 
@@ -57,6 +58,8 @@ class Optimiser(Generic[_Example]):
             )
         )
         self._scheduler: LRScheduler | None = None
+        self._steps_to_average: set[int] = set()
+        self._average: list[Tensor] = []
 
     def schedule(self, peak_rate: float, n_steps: int) -> None:
         """Let the learning rate warm up linearly to its peak, and then decay linearly to zero."""
@@ -68,6 +71,8 @@ class Optimiser(Generic[_Example]):
             LinearLR(adam, 1.0, 0.0, max(n_steps - n_warm, 1)),
         ]
         self._scheduler = SequentialLR(adam, phases, [n_warm])
+        if self._network.averages_weights:
+            self._steps_to_average = {math.ceil(share * n_steps) for share in _AVERAGED_AT}
 
     def step(self, batch: Sequence[_Example]) -> float:
         """Learn from one batch, and return its loss before the update.
@@ -90,6 +95,8 @@ class Optimiser(Generic[_Example]):
         self._adam.step()
         if self._scheduler:
             self._scheduler.step()
+            if (step := self._scheduler.last_epoch) in self._steps_to_average:
+                self._add_to_average(sum(each <= step for each in self._steps_to_average))
         return loss
 
     def _add_gradient(self, part: Sequence[_Example], batch_size: int) -> float:
@@ -97,6 +104,16 @@ class Optimiser(Generic[_Example]):
             loss = self._loss(part) * (len(part) / batch_size)
         self._accelerator.backward(loss)
         return loss.item()
+
+    def _add_to_average(self, n_snapshots: int) -> None:
+        self._average = self._average or self.snapshot()
+        for mean, weight in zip(self._average, self._weights, strict=True):
+            mean.lerp_(weight.detach().to(CPU), 1 / n_snapshots)
+
+    def take_average(self) -> None:
+        """End a schedule with the mean of its later weights, which depends less on chance."""
+        if self._average:
+            self.restore(self._average)
 
     def snapshot(self) -> list[Tensor]:
         """Copy the weights that train."""
