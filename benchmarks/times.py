@@ -5,6 +5,7 @@ import random
 import re
 from collections import defaultdict
 from datetime import datetime, timedelta
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import ner_tools
@@ -12,7 +13,7 @@ from ner_tools.core.progress import Reporter
 from ner_tools.datasets.markup import field_text
 from ner_tools.results.times import EventTimes
 
-from .common import NER_TOOLS, ONE_CORE, measure, run_parts
+from .common import NER_TOOLS, ONE_CORE, measure, parser
 
 ZONE = "America/Chicago"
 # Independent of the parser, so that what the parser misses still counts.
@@ -26,11 +27,12 @@ def read_csv(file):
         return list(csv.DictReader(lines))
 
 
-def time_spans(data, work):
-    """Return the default transformer's time mentions in each row of the export."""
-    mentions = work / "records-mentions.csv"
+def time_spans(data, work, model):
+    """Return the time mentions in each row of the export. With no model, train the default one."""
+    # Kept for the next run, as they take minutes to find.
+    mentions = work / f"records-mentions-{model.stem if model else 'default'}.csv"
     if not mentions.exists():
-        model = ner_tools.train_entity_recognition_model(
+        model = model or ner_tools.train_entity_recognition_model(
             data / "madison/labelled", work / "crime", env=ONE_CORE
         )
         ner_tools.extract_entities_using_deep_learning(
@@ -48,8 +50,8 @@ def time_spans(data, work):
     return spans
 
 
-def hours(data, work):
-    spans = time_spans(data, work)
+def hours(data, work, model):
+    spans = time_spans(data, work, model)
     documents = [
         (field_text(row["Details"]), spans[number], row["IncidentDate"])
         for number, row in enumerate(read_csv(data / "madison/records_export.csv"), 1)
@@ -86,7 +88,7 @@ def hours(data, work):
         csv.writer(out).writerows(doubtful)
 
 
-def speed(data, work):
+def speed(work):
     """Time Extract with the fastest kind of model, so that dates weigh the most."""
     rng, rows = random.Random(0), [["Text", "Filed"]]
     for number in range(50_000):
@@ -111,5 +113,18 @@ def speed(data, work):
     print(f"50,000 rows: {plain:.1f} CPU s, and {dated:.1f} with dates: {dated / plain:.2f}x")
 
 
+def main():
+    options = parser(__doc__)
+    options.add_argument("--only", choices=["hours", "speed"])
+    options.add_argument("--model", type=Path, help="for hours: one trained on madison/labelled")
+    arguments = options.parse_args()
+    work = arguments.work.absolute()
+    work.mkdir(parents=True, exist_ok=True)
+    if arguments.only != "speed":
+        hours(arguments.data, work, arguments.model)
+    if arguments.only != "hours":
+        speed(work)
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, hours, speed)
+    main()
