@@ -476,7 +476,7 @@ def test_house_numbers_and_minutes_in_fields_whose_names_say_nothing(layer, stre
     rows = [[x, y, hour * 100 + hour * 7 % 60, values[hour]] for hour in range(24)]
     table = write_csv(tmp_path / "in.csv", ["lon", "lat", "A", "B"], *rows)
     public = read_rows(publish(table, tmp_path / "x.csv", streets, "A;B"))
-    assert {row["A"] for row in public} == {None}
+    assert {int(row["A"]) for row in public} == set(range(0, 2400, 100))
     assert {row["B"] for row in public} == {"Apt #", "#_Elm_St.jpg", "at # orchard road", "none"}
 
 
@@ -616,6 +616,79 @@ def test_a_number_that_nothing_accounts_for_changes_nothing_that_is_published(st
 def test_words_that_are_not_known_as_categories_are_warned_of(streets, tmp_path, log, name, values):
     published_values(tmp_path, streets, name, values, log)
     assert "Names are not removed" in log.text("warning")
+
+
+def published_columns(folder, streets, log, **columns):
+    """Publish 48 reports from four blocks. Each field is a function of the report's number."""
+    columns["Occurred"] = lambda i: f"2024-03-12 {i // 2:02}:{i * 7 % 59 + 1:02}"
+    rows = (
+        [i, -100.0193 + i % 4 * 0.002, 41.50004, *(value(i) for value in columns.values())]
+        for i in range(48)
+    )
+    table = write_csv(folder / "in.csv", ["Row", "lon", "lat", *columns], *rows)
+    names = list(columns)[:-1]
+    result = publish(table, folder / "x.csv", streets, ["Row", *names], env=OVERWRITE, progress=log)
+    public = sorted(read_rows(result), key=lambda row: int(row["Row"]))
+    return {name: [row[name] for row in public] for name in names}
+
+
+def test_codes_and_case_numbers_are_known_by_their_values(streets, tmp_path, log):
+    columns = {
+        "PRA": lambda i: ["341", "445", "1212"][i % 3],
+        "Cluster": lambda i: f"C{i if i == 47 else 25 + i % 3}",
+        "ADDR_PCT_CD": lambda i: ["75", "44"][i % 2],
+        "Offense": lambda i: ["HARASSMENT,SUBD 3,4,5", "LARCENY 200 OR MORE", "DUI"][i % 3],
+        "Charge": lambda i: ["720 ILCS 5/12-3", "THEFT UNDER 500"][i == 0],
+        "Item": lambda i: f"A-{1000 + 37 * i:05}-24",
+        "Serial": lambda i: f"24{1000 + 37 * i:06}",
+        "GlobalID": lambda i: f"{i:08}-ABCD-4ABC-9DEF-{i:012}",
+    }
+    public = published_columns(tmp_path, streets, log, **columns)
+    assert public == {name: list(map(value, range(48))) for name, value in columns.items()}
+    assert log.text("warning") == ""
+
+
+def test_a_home_or_a_telephone_is_no_code_however_often_it_recurs(streets, tmp_path, log):
+    columns = {
+        "A": lambda i: ["4417 Zanzibar", "Calle Luna 44", "Seen near 44 larkspur dr"][i % 3],
+        "B": lambda i: f"608555441{i % 3}",
+        "Unit": lambda i: f"44{i % 3}",
+        "Suspect_no": lambda i: f"441{i % 3}",
+    }
+    assert "44" not in str(published_columns(tmp_path, streets, log, **columns))
+
+
+def test_a_clock_time_is_cut_whatever_its_field_is_called(streets, tmp_path, log):
+    public = published_columns(
+        tmp_path,
+        streets,
+        log,
+        Status=lambda i: f"{i // 2:02}{i * 7 % 59 + 1:02}" if i < 3 else "",
+        Call=lambda i: f"{(i // 2 + 3) % 24:02}{i * 11 % 60:02}13",
+    )
+    assert public["Status"][:3] == ["0000", "0000", "0100"]
+    assert {value[2:] for value in public["Call"]} == {"0000"}
+    with pytest.raises(ParameterError, match="Level gives times to the minute"):
+        published_columns(tmp_path, streets, log, Level=lambda i: i * 7 % 59 + 1)
+
+
+def test_a_label_keeps_its_codes_but_not_a_stray_number(streets, tmp_path):
+    marked = ["AR-15", "12 gauge shotgun; 2 knives", "4417", "4417 Zanzibar", "gun 2147"]
+    patterns = [["Weapon", r"(?<=<).+?(?=>)"], ["Case", r"\d\d-\d{6}"], ["Address", r"\d+ Elm St"]]
+    model = ner_tools.train_entity_recognition_model(
+        write_csv(tmp_path / "rules.csv", ["Label", "Regex"], *patterns),
+        tmp_path / "model",
+        model_backbone="rules",
+        address_entity="Address",
+    )
+    texts = ([f"24-001234: seen at 217 Elm St with <{each}>."] for each in marked)
+    table = write_csv(tmp_path / "in.csv", ["Text"], *texts)
+    exact = ner_tools.extract_entities_using_deep_learning(
+        table, tmp_path / "exact.csv", model, in_locator=streets, env=ONE_CORE
+    )
+    rows = read_rows(publish(exact, tmp_path / "x.csv", streets, "Source_ID;Weapon;Case"))
+    assert [row["Weapon"] for row in rows] == [*marked[:2], None, "# Zanzibar", "gun #"]
+    assert {row["Case"] for row in rows} == {"24-001234"}
 
 
 def test_a_number_that_the_data_lacks_stays_on_its_own_street(tmp_path):

@@ -112,8 +112,20 @@ class CellCleaner:
             return vague.address, ""
         if not self._has_number(text):
             return value, ""
-        if public.form and public.form.fits(text) and not self._locates(text, incident, vague):
+        parts = text.split(own.VALUE_SEPARATOR)
+        fits = public.form and all(map(public.form.fits, filter(self._has_number, parts)))
+        if fits and not self._locates(text, incident, vague):
             return value, ""
+        cell, change = self._without_details(role, value, text, incident, vague)
+        is_code = change != _CUT and text in public.codes
+        if is_code and not self._locates(text, incident, vague):
+            return value, ""
+        return cell, change
+
+    def _without_details(
+        self, role: Role, value: Any, text: str, incident: Incident, vague: Match
+    ) -> tuple[Any, str]:
+        """Cut a cell's times to the hour, or else hide its numbers."""
         if (number := number_in(text)) is not None:
             return _cut_number(role, value, number)
         accounted = self._account_for(text, is_date=role in _DATES, is_time=role in _TIMES)

@@ -12,6 +12,7 @@ from ...core.fields import Field
 from ..primary import AREAS
 from ..stamp import plain
 from .addresses import PlaceDetector
+from .codes import Recurrence, names_areas
 from .incidents import Incident, Incidents, number_in
 from .names import FieldName
 from .numbers import ends_in_time, is_short_date
@@ -20,10 +21,14 @@ from .roles import Form, PublicField, Role
 from .samples import (
     SENTENCE_WORDS,
     Sample,
+    are_case_numbers,
     count_words,
+    ends_in_own_time,
     follows_the_points,
     is_house_number,
+    is_own_minute,
     share,
+    spreads_as_clocks,
 )
 from .wording import has_wording, warning_for
 
@@ -42,6 +47,13 @@ _FORMS = {
     "code": Form.CODE,
     "identifier": Form.IDENTIFIER,
     "quantity": Form.QUANTITY,
+}
+#: A model may mark a house's number or a time by mistake, so a label's name accounts for less.
+_FORMS_OF_LABELS: dict[Form | None, Form] = {
+    Form.STATUTE: Form.TERM,
+    Form.CODE: Form.TERM,
+    Form.IDENTIFIER: Form.CASE_NUMBER,
+    Form.QUANTITY: Form.QUANTITY,
 }
 
 _IS_TEXT = "holds the reports' text, which may name anyone"
@@ -88,14 +100,18 @@ class Survey:
         self._fields = [source.fields[column] for column in columns]
         self._samples: list[list[Sample]] = [[] for _ in columns]
         self._texts: list[Counter[str]] = [Counter() for _ in columns]
+        self._recurrences = [Recurrence() for _ in columns]
         for field in self._fields:
             self._check_name(field)
 
     def note(self, incident: Incident) -> None:
         """Take in a report."""
-        for value, samples, texts in zip(incident.cells, self._samples, self._texts, strict=True):
+        for column, value in enumerate(incident.cells):
             if value is None or value == "":
                 continue
+            samples, texts = self._samples[column], self._texts[column]
+            if incident.point:
+                self._recurrences[column].note(plain(value), incident.point)
             if len(samples) < _VALUES_SAMPLED:
                 place = self._points.of_incident(incident)
                 samples.append(Sample(value, incident, (place and place.address) or ""))
@@ -149,11 +165,23 @@ class Survey:
         n_timed = sum(ends_in_time(plain(each.value)) for each in samples)
         if form is Form.IDENTIFIER and n_timed > _MOST_IDS_LIKE_TIMES * len(samples):
             _refuse(field, _IS_MINUTES)
+        if role is Role.OTHER and _are_clocks(form, samples):
+            role, form = Role.TIME, None
+        codes = self._codes(column, name, form) if role is Role.OTHER else frozenset[str]()
         if field.name in self._source.labels:
-            form = None
+            form = _FORMS_OF_LABELS.get(form)
         elif field.name in self._source.own and field.name not in _WITH_USERS_WORDS:
             form, warning = form or Form.CODE, ""
-        return PublicField(field, role, form, warning=warning)
+        return PublicField(field, role, form, codes, warning=warning)
+
+    def _codes(self, column: int, name: FieldName, form: Form | None) -> frozenset[str]:
+        """Return the values that recur, if the field's name or its values show a list of codes."""
+        recurrence, samples = self._recurrences[column], self._samples[column]
+        if form in (Form.CODE, Form.STATUTE):
+            return recurrence.codes()
+        is_private = name.mentions("locating", "personal", "minute") and not names_areas(samples)
+        is_list = form is not Form.POSTCODE and not is_private and recurrence.is_list(samples)
+        return recurrence.codes() if is_list else frozenset()
 
     def _check_values(self, column: int, field: Field, name: FieldName) -> None:
         samples = self._samples[column]
@@ -165,6 +193,8 @@ class Survey:
             _refuse(field, _IS_COORDINATE)
         is_minute = name.is_about("minute") and not name.mentions("hour", "duration", "quantity")
         if is_minute and share(samples, lambda each: number_in(each.value) in range(60)) == 1:
+            _refuse(field, _IS_MINUTES)
+        if is_own_minute(samples):
             _refuse(field, _IS_MINUTES)
 
     def _is_position(self, sample: Sample) -> bool:
@@ -195,7 +225,8 @@ def _reading(name: FieldName, samples: Sequence[Sample]) -> tuple[Role, Form | N
     for subject, form in _FORMS.items():
         is_safe = form is Form.QUANTITY or not name.mentions("locating")
         if name.is_about(subject) and is_safe and not name.mentions("time", "date"):
-            return Role.OTHER, form
+            is_statute = form is Form.CODE and name.mentions("statute")
+            return Role.OTHER, Form.STATUTE if is_statute else form
     values = [plain(each.value) for each in samples]
     if len(set(values)) > 2 and all(map(is_short_date, values)):
         return Role.DATE, None
@@ -206,8 +237,18 @@ def _reading(name: FieldName, samples: Sequence[Sample]) -> tuple[Role, Form | N
         return Role.TIME, Form.HOUR if are_hours else None
     numbers = [int(found[0]) for each in values if (found := re.search(r"\d{1,9}", each))]
     are_small = sum(each <= _LARGEST_SMALL for each in numbers) >= 0.8 * len(numbers)
-    is_telling = name.mentions("locating", "minute")
-    return Role.OTHER, Form.SMALL if are_small and not is_telling else None
+    if name.mentions("locating", "minute"):
+        return Role.OTHER, None
+    if are_case_numbers(samples):
+        return Role.OTHER, Form.IDENTIFIER
+    return Role.OTHER, Form.SMALL if are_small else None
+
+
+def _are_clocks(form: Form | None, samples: Sequence[Sample]) -> bool:
+    """Tell times of day by their values, under a name that says something else."""
+    # Seconds in a duration and sections of a statute can spread as minutes do.
+    is_free = form not in (Form.DURATION, Form.STATUTE)
+    return ends_in_own_time(samples) or (is_free and spreads_as_clocks(samples))
 
 
 def _are_durations(name: FieldName, samples: Sequence[Sample]) -> bool:

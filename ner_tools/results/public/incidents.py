@@ -1,7 +1,8 @@
 """Read one point for each report, from an output of ours or from any layer of points."""
 
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...core import fields as own
@@ -19,6 +20,8 @@ _LATITUDES = (own.LATITUDE.name, "Lat", "Y")
 _KNOWN_IN_ANY_LAYER = (own.MATCH_ADDRESS, own.ADDRESS_TYPE, own.IS_PRIMARY)
 # A copy of a text that a format has cut short still starts like it.
 _OPENING_CHARACTERS = 80
+_LONGEST_TIME = 60
+_DATE_OR_CLOCK = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d")
 
 
 class Incident(NamedTuple):
@@ -33,6 +36,7 @@ class Incident(NamedTuple):
         text_columns: The positions of the cells that repeat its text.
         precision: Its Event_precision.
         is_stale: Its address was corrected, and the point is still that of the old one.
+        times: Its short cells that hold a date or a clock time, listed or not.
     """
 
     cells: list[Any]
@@ -43,6 +47,7 @@ class Incident(NamedTuple):
     text_columns: Sequence[int] = ()
     precision: str | None = None
     is_stale: bool = False
+    times: str = ""
 
 
 class Incidents:
@@ -104,6 +109,7 @@ class Incidents:
                 plain(values.get(known.get(own.MATCH_ADDRESS.name)) or values.get(any_address)),
                 plain(values.get(known.get(own.ADDRESS_TYPE.name))),
                 _text_columns(cells, plain(values.get(text)), 0),
+                times=_times(row.values),
             )
 
 
@@ -125,7 +131,13 @@ def _incident(stored: StoredTable, rows: Sequence[StoredRow], names: Sequence[st
         _text_columns(cells, plain(text), row.stamp.text),
         row.values.get(own.EVENT_PRECISION.name),
         is_corrected and not row.is_pinned,
+        _times(row.values.values()),
     )
+
+
+def _times(cells: Iterable[Any]) -> str:
+    short = (cell for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_TIME)
+    return " | ".join(filter(_DATE_OR_CLOCK.search, short))
 
 
 def _text_columns(cells: Sequence[Any], text: str, hashed: int) -> list[int]:

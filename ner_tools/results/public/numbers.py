@@ -26,7 +26,7 @@ _COMPACT_DAY = _YEAR + _MONTH_AND_DAY
 _COMPACT = re.compile(rf"({_COMPACT_DAY}(?:[0-2]\d)?)(?:{_MINUTE}){{0,2}}")
 _AMOUNT = (
     r"[$\u00a3\u20ac] ?\d+(?:[.,]\d+)*"
-    r"|\b\d{1,3}(?:st|nd|rd|th|mm|gms?|kg|oz|lbs?|mph|[ -](?:calib[er]{2}|years?[ -]old))\b"
+    r"|\b\d{1,3}(?:st|nd|rd|th|mm|gms?|kg|oz|lbs?|mph|[ -](?:calib[er]{2}|gauge|years?[ -]old))\b"
 )
 #: An e-mail address, an account, a link or a what3words address.
 _LINK = r"(?<!\S)\S*(?:@\w*[^\W\d]|://|www\.|///)\S*"
@@ -81,7 +81,7 @@ def _date_forms(*, is_date: bool, is_time: bool) -> list[str]:
         rf"{_DAY}(?:st|nd|rd|th|er|o|\.)?[-/ ]?(?:of |de )?{month}"
         rf"(?:(?:[-/]|,? ?| de ){year}|[-/]?\d\d| \d\d$)?",
         rf"{month}(?: +{_DAY}(?:st|nd|rd|th)?(?![\d:]|\.\d)(?:,? {year})?|(?: de)? {year})",
-        rf"(?:q[1-4]|fy) ?{year}",
+        rf"(?:q[1-4]|fy) ?{year}|{_YEAR}[- ]?q[1-4]",
     ]
     if is_date or is_time:
         forms += [rf"{_DAY}/{_MONTH}|{_MONTH}/{_DAY}", rf"{_DAY}\.{_MONTH}\.(?=,? \D*\d)"]
@@ -213,6 +213,11 @@ def ends_in_time(text: str) -> bool:
     """Tell whether an id ends as P2403122147 does. A day's serial number seldom reaches 0600."""
     clock = rf"(?:0[6-9]|1\d|2[0-3])(?:{_MINUTE}){{1,2}}"
     return bool(re.search(rf"\d\d{_MONTH_AND_DAY}\D?{clock}$", text))
+
+
+def is_timestamp(text: str) -> bool:
+    """Tell whether a value holds a day such as 20240312, with or without its time."""
+    return bool(re.search(rf"(?<!\d){_COMPACT.pattern}(?!\d)", text))
 
 
 def is_short_date(text: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from ...core.fields import Field
+from .names import listed
 
 #: No name accounts for a time, a position, an account, a link or a telephone number.
 _NEVER = (
@@ -13,7 +14,15 @@ _NEVER = (
 )
 _NO_CLOCK = r"(?!.*(?:\d:\d|(?<![\d.])[0-2]?\d\.[0-5]\d\.[0-5]\d(?!\d)))"
 #: One code, and then words with amounts and small numbers only.
-_CODED_WORDS = r"\S{1,40}(?> (?:[$\u00a3\u20ac(]\S+|\d{0,2}[^\d\s]*)(?!\S)){0,20}"
+_CODED_WORDS = (
+    r"\S{1,40}(?> (?:[$\u00a3\u20ac(<>]\S+|(?:under|over|than|[<>]=?) [\d.,]+|\d{0,2}[^\d\s]*)"
+    r"(?!\S)){0,20}"
+)
+#: A number before a name, or beside a kind of street, may be a house's in another town.
+_NO_HOUSE = (
+    r"(?!.*(?:(?<![$.\d])\d+[a-z]?,? (?:[nsew]\.? )?(?-i:[A-Z])[a-z]{2}|(?<![$.\d])\d{3,} [a-z]{3}"
+    rf"|\b(?:{'|'.join(sorted(listed('street')))})\b|str(?:\.|asse|a\u00dfe)))"
+)
 
 
 class Role(Enum):
@@ -30,16 +39,20 @@ class Role(Enum):
 
 
 class Form(Enum):
-    """The values that a field's name accounts for. They are copied with their numbers."""
+    """The values that a field's kind accounts for. They are copied with their numbers."""
 
-    STATUTE = _NEVER + r"(?:[a-z.]{1,4} |section )?" + _CODED_WORDS
-    CODE = _NEVER + _NO_CLOCK + r"(?:(?:fy|pc|code|beat|tract) )?" + _CODED_WORDS
-    IDENTIFIER = _NEVER + _NO_CLOCK + r"(?:[a-z]{1,4} )?\S{1,40}"
+    STATUTE = _NEVER + r"(?:(?:\d{1,3} )?[a-z.]{1,4} |section )?" + _CODED_WORDS
+    CODE = _NEVER + _NO_CLOCK + r"(?:(?:fy|pc|code|beat|tract|precinct) )?" + _CODED_WORDS
+    RECURRING = _NEVER + _NO_CLOCK + _NO_HOUSE + r"(?!\d{10}$).*"
+    #: What a model marks as a kind of thing, as AR-15 or "2 knives", and not a stray 217.
+    TERM = _NEVER + _NO_CLOCK + _NO_HOUSE + r"(?!\W*\d+\W*$|.*(?:(?<![$.-])\d{3}|\d\.\d)).*"
+    IDENTIFIER = _NEVER + _NO_CLOCK + r"(?:[a-z]{1,4} |(?:20)?\d\d (?=\d{5}))?\S{1,64}"
+    CASE_NUMBER = r"(?=(?:\D*\d){6})" + IDENTIFIER
     QUANTITY = r"[-<>~]? ?\d[\d.,]*(?: ?- ?\d+)? ?[+%]?(?: ?[a-z/]{1,6})?(?<![ap]m)(?<!hrs)"
     DURATION = r"\d+(?:[.,]\d+|(?::\d\d){1,2})?(?: ?[a-z]{1,7})?(?<![ap]m)"
     POSTCODE = r"\d{4,5}"
     DAY = r"3[01]|[0-2]?\d"
-    HOUR = r"2[0-4]|[01]?\d"
+    HOUR = r"2[0-4]|[01]?\d|\d\d?:?00 ?- ?\d\d?:?59"
     #: A count, a rank or a short code, in a field whose numbers are mostly that small.
     SMALL = r"[a-z]{0,2}-?\d\d?(?:[.,]\d|[a-z])?"
 
@@ -53,6 +66,7 @@ class PublicField:
     """A field that may be published.
 
     Attributes:
+        codes: The values that are copied because they recur.
         attribute: With the role MATCH, the attribute of the match that fills it.
         warning: Why the user should read it first.
     """
@@ -60,5 +74,6 @@ class PublicField:
     field: Field
     role: Role
     form: Form | None = None
+    codes: frozenset[str] = frozenset()
     attribute: str = "address"
     warning: str = ""

@@ -10,13 +10,19 @@ from typing import Any, NamedTuple
 from ...geocoding.matches import METRES_PER_DEGREE
 from ..stamp import plain
 from .incidents import Incident, number_in
+from .numbers import is_timestamp
 
 #: A value of this many words is a sentence rather than a category.
 SENTENCE_WORDS = 6
+#: With fewer, the spread of a field's values shows nothing.
+FEWEST_REPORTS = 20
 _FEWEST_ONE_OFF_PHRASES, _MOST_ONE_OFF_PHRASES = 3, 100
 #: A projected coordinate grows by about 1 for each metre, or by 3.3 in feet.
 _UNITS_PER_METRE = 0.6, 4.5
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|[^\W\d_]+")
+_CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)")
+_CLOCK_DIGITS = re.compile(r"([01]?\d|2[0-3])([0-5]\d)(?:[0-5]\d)?")
+_YEAR = re.compile(r"\b20(\d\d)[-/.]\d\d?[-/.]\d|\b\d\d?[-/.]\d\d?[-/.](?:20)?(\d\d)\b")
 
 
 class Sample(NamedTuple):
@@ -70,6 +76,67 @@ def is_house_number(samples: Sequence[Sample]) -> bool:
     telling = [each for each in samples if not plain(each.value).endswith("00")]
     is_chance = len(telling) < 4 and all(len(plain(each.value)) < 2 for each in telling)
     return not is_chance and share(telling, is_own) >= 0.4
+
+
+def _clocks(sample: Sample) -> list[tuple[int, str]]:
+    """Return the hours, up to 11, and the minutes of the report's times that are not round."""
+    found = _CLOCK.findall(sample.incident.times)
+    return [(int(hour) % 12, minute) for hour, minute in found if minute != "00"]
+
+
+def ends_in_own_time(samples: Sequence[Sample]) -> bool:
+    """Tell whether numbers such as 2147, 21.47 or P214713 end as their reports' times do."""
+
+    def is_own(sample: Sample) -> bool:
+        numbers = re.findall(r"\d{3,}", plain(sample.value).replace(".", ""))
+        ends = [end.zfill(4) for each in numbers for end in (each[-4:], each[-6:-2])]
+        return any((int(end[:2]) % 12, end[2:]) in _clocks(sample) for end in ends)
+
+    return share([each for each in samples if _clocks(each)], is_own) >= 0.4
+
+
+def is_own_minute(samples: Sequence[Sample]) -> bool:
+    """Tell whether the values are the minutes of their own reports' times."""
+
+    def is_own(sample: Sample) -> bool:
+        return any(number_in(sample.value) == int(minute) for _, minute in _clocks(sample))
+
+    timed = [each for each in samples if _clocks(each)]
+    return len(timed) > 3 and share(timed, is_own) >= 0.7
+
+
+def may_be_minutes(samples: Sequence[Sample]) -> bool:
+    """Tell whether the values are numbers that spread from 0 to 59 and no further."""
+    numbers = {number_in(each.value) for each in samples}
+    n_late = sum(each in range(40, 60) for each in numbers)
+    is_in_range = all(each in range(60) for each in numbers)
+    return is_in_range and len(numbers) >= 8 and n_late >= 0.2 * len(numbers)
+
+
+def spreads_as_clocks(samples: Sequence[Sample]) -> bool:
+    """Tell whether the digits of many values spread over the hours and minutes of a day."""
+    numbers = {re.sub(r"\D", "", plain(each.value)) for each in samples} - {""}
+    width = 6 if any(len(each) > 4 for each in numbers) else 4
+    clocks = [found for each in numbers if (found := _CLOCK_DIGITS.fullmatch(each.zfill(width)))]
+    return (
+        len(clocks) >= max(FEWEST_REPORTS, 0.98 * len(numbers))
+        and len({each[1] for each in clocks}) >= 8
+        # Beats and offence codes seldom reach the end of the hour.
+        and sum(int(each[2]) >= 40 for each in clocks) >= 0.15 * len(clocks)
+    )
+
+
+def are_case_numbers(samples: Sequence[Sample]) -> bool:
+    """Tell whether the values are serial numbers that start or end with their report's year."""
+
+    def has_own_year(sample: Sample) -> bool:
+        text = plain(sample.value)
+        years = "|".join(map("".join, _YEAR.findall(sample.incident.times)))
+        pattern = rf"\D*(?:20)?(?:{years})\D{{0,3}}\d{{4,}}\D*|\D*\d{{4,}}[-/](?:20)?(?:{years})"
+        return bool(years and re.fullmatch(pattern, text)) and not is_timestamp(text)
+
+    n_distinct = len({plain(each.value) for each in samples})
+    return n_distinct >= max(4, len(samples) / 2) and share(samples, has_own_year) >= 0.8
 
 
 def is_free_text(counts: Counter[str]) -> bool:

@@ -12,6 +12,7 @@ from .samples import Sample, is_free_text
 
 #: A word that touches no digit, as the P of P2 does.
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]+(?![^\W_])")
+_GUID = re.compile(r"\w{8}(?:-[\dA-Fa-f]{4}){3}-\w{12}")
 _FLAGS = frozenset(
     "y n yes no true false unknown unk none null na a u s si sim nao oui non".split()
 )
@@ -30,7 +31,7 @@ def is_time_word(word: str) -> bool:
 
 def has_wording(value: str) -> bool:
     """Tell whether a value has words that could be a name."""
-    words = _WORD.findall(value)
+    words = _WORD.findall(_GUID.sub("", value))
     return not all(word.casefold() in _FLAGS or is_time_word(word) for word in words)
 
 
