@@ -35,6 +35,8 @@ class Language:
     denying_pairs: frozenset[str] = frozenset()
     finding: frozenset[str] = frozenset()
     any: frozenset[str] = frozenset()
+    examples: frozenset[str] = frozenset()
+    suffixes: frozenset[str] = frozenset()
 
 
 @cache
@@ -51,7 +53,8 @@ def _cues() -> set[str]:
     return {
         word.partition("-")[0]
         for each in _languages()
-        for word in each.negators | each.verb_negators | each.answers | each.denying_pairs
+        for words in (each.negators, each.verb_negators, each.answers, each.denying_pairs)
+        for word in words | each.suffixes
     }
 
 
@@ -59,7 +62,7 @@ def is_negated(text: str, start: int, end: int, entities: Sequence[Entity]) -> b
     """Tell whether the words around a span deny it. `entities` are those of the text."""
     first = max(start - _CHARACTERS_AROUND, 0)
     before = list(_WORD.finditer(text, first, start))[::-1]
-    after = [_folded(each) for each in _WORD.findall(text, end, end + _CHARACTERS_AROUND)[:5]]
+    after = [_folded(each) for each in _WORD.findall(text, end, end + _CHARACTERS_AROUND)[:7]]
     nearby = {*after, *(_folded(each[0]) for each in before)}
     if nearby.isdisjoint(_cues()):
         return False
@@ -68,6 +71,8 @@ def is_negated(text: str, start: int, end: int, entities: Sequence[Entity]) -> b
     spans = [(each.start, each.end) for each in entities if first <= each.end and each.start < end]
     if not language.qualified.isdisjoint(after[:1]):
         return False
+    if text[end : end + 1] == "-" and not language.suffixes.isdisjoint(after[:1]):
+        return True
     is_listed = not language.joining.isdisjoint(after[: 3 if after[:1] == [","] else 1])
     if _is_denied_before(before, spans, language, is_listing=is_listed):
         return True
@@ -90,17 +95,17 @@ def _is_denied_before(
             # "Have not ruled out arson" leaves it open.
             return language.verb_negators.isdisjoint(_folded(w[0]) for w in words[i + 2 : i + 4])
         if word in language.negators or word in language.verb_negators:
-            # "No, a gun" denies nothing.
-            return previous != ","
+            # "No, a gun" denies nothing, and "a no-injury crash" only the injury.
+            return previous != "," and match.string[match.end() : match.end() + 1] != "-"
         is_listing |= word in language.joining
         is_in_entity = any(start <= match.start() < end for start, end in spans)
         is_item = word.isalpha() and (
             previous in language.joining or (is_listing and previous == ",")
         )
         # A comma ends the negation, except in a list such as "no gun, knife or bat".
-        is_list_comma = word == "," and is_listing
+        is_list_comma = word == "," and (is_listing or previous in language.examples)
         passes = word in language.passing or word in language.showing or word in language.joining
-        passes |= word in language.finding and previous in language.any
+        passes |= word in language.finding and previous in language.any | language.finding
         if not (passes or is_item or is_list_comma or (is_in_entity and word.isalnum())):
             return False
         previous = word
@@ -114,7 +119,10 @@ def _is_denied_after(words: Sequence[str], language: Language) -> bool:
     if answer[:1] in ([":"], ["?"]) and not language.answers.isdisjoint(answer[1:2]):
         # A form's "Gun: no", but not "Robbery: no arrests".
         return len(answer) < 3 or not answer[2].isalpha() or answer[3:4] == [":"]
-    return len(rest) > 1 and rest[0] in language.verb_negators and rest[1] in language.showing
+    if language.verb_negators.isdisjoint(rest[:1]):
+        return False
+    verb = next((word for word in rest[1:] if word not in language.passing), "")
+    return verb in language.showing
 
 
 def _folded(word: str) -> str:
