@@ -47,6 +47,10 @@ def cases(table):
     Sep-09-17 | 2017-09-09
     2017 Sep 9 | 2017-09-09
     20240301 | 03-01
+    02272024 at 2215 hrs | 02-27 22:15
+    at an unknown time on 3/12 | 03-12
+    Tuesday afternoon at 0300 hours |
+    March 12 at 3:15 |
     the twenty-first of February | 02-21
     the 12th day of March, 2021 | 2021-03-12
     the 13th | 03-13
@@ -348,9 +352,44 @@ def test_an_unreadable_reference_is_reported_even_if_it_is_not_needed(reference,
     It was shortly [before 5 pm] | 03-14 17:00
     On [March 12], 2000 people came |
     Robbed [several days ago] and arrested [Monday] |
+    It was [Tuesday] week |
+    On [Tuesday] at Sunset Park a man | 03-12
+    On [Tuesday] Dawn Smith called | 03-12
+    At [9 pm] on Christmas Lane a man | 03-14 21:00
+    On [Tuesday] at sunset Officer Roe came | 03-12 19:00
 """)
 def test_words_beside_the_mention(text, expected):
     assert short(read(text)) == expected
+
+
+@cases("""
+    The warning lasts until [6 pm] |
+    She had left by about [5 pm] |
+    It was not on [Monday] |
+    A drive-by [Monday night] hurt two | 03-11 22:00
+    She was away from Friday until [Monday] | 03-08/03-11
+    He will appear in court on [Monday] |
+    Landfall is expected [Tuesday at 9 am] |
+    The shelter will open [tomorrow at 9 am] | 03-16 09:00
+    Police will not name the man who was shot [Monday] | 03-11
+    Jo Roe (DOB [03/02/1991]) was robbed on [Monday] | 03-11
+    Jo Roe, born [March 2, 1991], was robbed |
+    At [2:45 am] police went to Elm St on [Monday] | 03-11 02:45
+    At [2:45 am] police found a car that was taken on [March 2] |
+    At [0245 hours] I took a report of a theft from [Sunday] |
+    At [9 pm] police went to Oak and Elm on [Thursday] | 03-14 21:00
+    Shot [Tuesday]. He died at [11:50 pm]. | 03-12
+    Shot [Tuesday]. A briefing is planned for [4 pm]. | 03-12
+    Shot [Tuesday]. A neighbour heard it at [4 pm]. | 03-12 16:00
+""")
+def test_a_time_that_is_not_the_events(text, expected):
+    assert short(read(text)) == expected
+
+
+@pytest.mark.parametrize("text", ["today at 11:30 pm", "this afternoon", "this morning at 9 am"])
+def test_today_is_not_ahead_of_a_report_from_the_small_hours(text):
+    assert read(text, "2024-03-15 01:10") == EventTime()
+    assert short(read(text, "2024-03-15 23:50")).startswith("03-15")
 
 
 @pytest.mark.parametrize(

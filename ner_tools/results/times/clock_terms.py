@@ -24,7 +24,8 @@ def clock_of(digits: str, style: str = "either") -> Clock | None:
         hour, style = hour % 12 + 12 * (style == "pm"), "12"
     elif hour > 12 or len(rest) > 1 or hour_digits[0] == "0":
         style = "24"
-    return Clock(hour * 60 + minute, style, "minute" if rest else "hour")
+    is_military = len(digits) == 4 and digits[0] == "0" and digits.isdecimal()
+    return Clock(hour * 60 + minute, style, "minute" if rest else "hour", is_military=is_military)
 
 
 def read_clock(cursor: Cursor) -> Found | None:

@@ -12,7 +12,7 @@ YEARS = range(1500, 2100)
 
 
 def read_numeric_date(cursor: Cursor) -> Found | None:
-    """Read 3/14/24, 2024-03-14, 14.03., 3/14, 3/2024 and 20240314."""
+    """Read 3/14/24, 2024-03-14, 14.03., 3/14, 3/2024, 20240314 and 03142024."""
     token = cursor.next()
     day_first = cursor.language.day_first or "." in token.value
     numbers = [int(digits) for digits in re.findall(r"\d{1,9}", token.value)]
@@ -29,6 +29,10 @@ def read_numeric_date(cursor: Cursor) -> Found | None:
         return Found({"date": date}, is_plain=cursor.language.day_first)
     if len(token.value) == 8 and numbers[0] // 10_000 in YEARS:
         date = CalendarDate(numbers[0] // 10_000, numbers[0] // 100 % 100, numbers[0] % 100)
+        return Found({"date": date}, is_plain=False)
+    if len(token.value) == 8 and token.value[4:6] == "20":
+        first, second = divmod(numbers[0] // 10_000, 100)
+        date = CalendarDate(numbers[0] % 10_000, first, second, True, day_first)
         return Found({"date": date}, is_plain=False)
     is_introduced = cursor.roles[cursor.i - 2] in ("filler", "of", "to", "dash", "weekday")
     is_introduced |= (

@@ -4,13 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from .cues import cue, first_words
 from .mentions import Reading, days_named, may_name_day, moves_on, read_mention
 from .periods import Period
-from .when import AMBIGUOUS, LEFT_OVER, OTHER_DAY, Phrase, UnreadableError, When
+from .when import AMBIGUOUS, LEFT_OVER, NOT_THE_EVENT, OTHER_DAY, Phrase, UnreadableError, When
 
 #: Only the first mentions can be about the event itself.
 _MOST_MENTIONS = 8
 _SENTENCE_CHARACTERS = 300
+_CLAUSE_CHARACTERS, _LONGEST_CUE = 80, 30
+#: What may stand between "by" and its time: a word or two, as in "by about" and "hasta las".
+_UP_TO_THE_TIME = r"\s*(?:(?:about|around|approx\w*\.?|on|the|el|las?|[àa]s|zum)\s+){0,2}$"
 #: In these hours, a clock time in the story of a night is when the damage was found.
 _NEXT_MORNING = range(5, 12)
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s+(?=[A-Z])|\n")
@@ -25,11 +29,20 @@ def readings_of(text: str, spans: Sequence[tuple[int, int]]) -> list[Reading]:
         if start >= end or (readings and end <= readings[-1].end):
             continue
         reading = read_mention(text, start, end)
+        if _is_birth_date(text, reading):
+            continue
         if readings and reading.start < readings[-1].end:
             reading = read_mention(text, readings.pop().start, end)
         if reading.phrase or reading.problem:
             readings.append(reading)
     return readings or [Reading(*min(spans), problem=UnreadableError(LEFT_OVER))]
+
+
+def _is_birth_date(text: str, reading: Reading) -> bool:
+    if not (reading.phrase and (date := reading.phrase.start.date)) or date.year is None:
+        return False
+    first = max(0, reading.start - _LONGEST_CUE)
+    return bool(cue("birth", r"[\s.:(]*$").search(text, first, reading.start))
 
 
 def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Period:
@@ -41,15 +54,18 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
     if not first.phrase:
         raise first.problem or UnreadableError(LEFT_OVER)
     phrase = first.phrase
+    _check_lead(text[max(0, first.start - _CLAUSE_CHARACTERS) : first.start], phrase.start)
     following = others[0].phrase if others else None
     if phrase.has_day:
         period = resolve(phrase)
         if following and not (period.end or period.start.has_clock):
             with suppress(UnreadableError):
-                between = text[first.end : others[0].start]
-                return _refined(period, phrase.start, following, between, resolve)
+                between = text[first.end - 1 : others[0].start + 1]
+                if not _tells_of_aftermath(between):
+                    return _refined(period, phrase.start, following, between[1:-1], resolve)
         return period
     is_near = following and not _SENTENCE_END.search(text, first.end - 1, others[0].start + 1)
+    is_near = is_near and not cue("clause").search(text, first.end, others[0].start)
     if following and is_near and following.has_day and not (following.end or following.start.clock):
         return resolve(_on_day(following.start, phrase))
     if following and not phrase.start.clock and not phrase.end and following.start.clock:
@@ -57,6 +73,24 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
     period = resolve(phrase)
     _check_other_days(text, first, phrase, period, resolve)
     return period
+
+
+def _check_lead(before: str, when: When) -> None:
+    """Refuse "until 6 pm", and the Friday of "will appear in court on Friday"."""
+    if first_words("limit", "future").isdisjoint(before.lower().replace("(", " ").split()):
+        return
+    if limit := cue("limit", _UP_TO_THE_TIME).search(before[-_LONGEST_CUE:]):
+        raise UnreadableError(NOT_THE_EVENT, limit[0].strip())
+    if not (when.date or when.which or when.days is not None):
+        clause = cue("clause").split(_SENTENCE_END.split(before + "A")[-1])[-1]
+        if future := cue("future").search(clause):
+            raise UnreadableError(NOT_THE_EVENT, future[0])
+
+
+def _tells_of_aftermath(between: str) -> bool:
+    """Whether the text up to a second mention is like "... shot. He died in hospital at"."""
+    *earlier, opening = _SENTENCE_END.split(between)
+    return bool(cue("future").search(opening) or (earlier and cue("aftermath").search(opening)))
 
 
 def _on_day(day: When, times: Phrase) -> Phrase:

@@ -93,7 +93,7 @@ def _unmarked_terms(text: str) -> list[Term]:
     return terms_of(text, (0, 0), _likeliest_languages("", text, "")[0])
 
 
-@lru_cache(10_000)
+@lru_cache(50_000)
 def _read(before: str, mention: str, after: str) -> Reading:
     text, start, end = before + mention + after, len(before), len(before) + len(mention)
     first, *tied = _likeliest_languages(before, mention, after)

@@ -85,7 +85,7 @@ def moment_of(when: When, reference: ReferenceTime | None) -> Moment:
         # "March 12 at 2 at night" is written of the 12th and of the 13th.
         raise UnreadableError(AMBIGUOUS)
     moment = midnight + timedelta(minutes=minutes)
-    if reference and reference.has_time and not (when.date or when.which or when.days is not None):
+    if reference and reference.has_time and _must_be_past(when, reference):
         # "Tuesday night", written on Tuesday morning, is either planned or a week old.
         earliest = moment if when.clock else moment.replace(hour=_PARTS[str(when.part)].earliest)
         if earliest > reference.time + _LATEST_AFTER_REFERENCE:
@@ -93,6 +93,13 @@ def moment_of(when: When, reference: ReferenceTime | None) -> Moment:
     if when.clock:
         return Moment(moment, when.clock.precision, has_clock=True)
     return Moment(moment, "part of day")
+
+
+def _must_be_past(when: When, reference: ReferenceTime) -> bool:
+    """Whether only the reference time says which day is meant."""
+    # To the night shift, "today at 11 pm" and "this evening" may be the day that has just ended.
+    is_shifts_day = when.days == 0 and reference.time.hour < _DAWN_HOUR
+    return not (when.date or when.which) and (when.days is None or is_shifts_day)
 
 
 def _with_night_day(when: When, reference: ReferenceTime | None) -> When:
@@ -124,7 +131,7 @@ def clock_minutes(when: When, clock: Clock) -> int:
         return minutes - DAY if is_start else minutes
     if when.part:
         part = _PARTS[when.part]
-        step = DAY if clock.style == "12" or minutes >= 13 * 60 else HALF_DAY
+        step = DAY if clock.style == "12" or clock.is_military or minutes >= 13 * 60 else HALF_DAY
         for candidate in (minutes, minutes + step, minutes - step, minutes + 2 * step):
             # At night and in the morning, 12:30 is just after midnight.
             is_noon = clock.style != "12" and candidate // 60 == 12 and part.earliest == 0
@@ -134,7 +141,7 @@ def clock_minutes(when: When, clock: Clock) -> int:
     if clock.style == "either":
         is_early = when.shade == "early" and minutes < 10 * 60
         # Those who leave out "p.m." mostly do so for the afternoon.
-        is_unlikely = minutes < 7 * 60 and not (when.date and when.date.month)
+        is_unlikely = minutes < 7 * 60 and not (when.date and when.date.year)
         if (clock.precision == "hour" or is_unlikely or when.shade == "late") and not is_early:
             raise UnreadableError(AMBIGUOUS)
     return minutes

@@ -67,6 +67,9 @@ def read_relative(cursor: Cursor) -> Found | None:
         return VAGUE
     fields: dict[str, Any] = {"which": which.value} if which else {}
     if noun.role == "weekday":
+        # "Tuesday week" is a week before or after one.
+        if cursor.tokens[cursor.i][:2] == ("unit", "week") and cursor.roles[cursor.i + 1] != "of":
+            return VAGUE
         written = cursor.text[noun.start : noun.end]
         # "sat" and "sun" are ordinary words too, and start names such as Sun Valley.
         is_plain = len(written) > 4 or (written[0].isupper() and not cursor.precedes_name())

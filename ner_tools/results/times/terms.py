@@ -13,7 +13,9 @@ from .date_terms import (
     read_numeric_date,
 )
 from .relative_terms import NAMED_NIGHTS, read_duration, read_relative, read_word
-from .words import Language, tokenise
+from .words import Language, Token, tokenise
+
+_IN_NAMES = frozenset({"part", "noon", "midnight", "holiday"})
 
 
 class Term(NamedTuple):
@@ -38,7 +40,7 @@ def terms_of(text: str, mention: tuple[int, int], language: Language) -> list[Te
     terms = []
     while (token := cursor.tokens[first := cursor.i]) is not END:
         for rule in _RULES.get(token.role, ()):
-            if found := rule(cursor):
+            if (found := rule(cursor)) and not _starts_name(cursor, token):
                 end = cursor.tokens[cursor.i - 1].end
                 terms.append(Term(found.role, found.fields, found.is_plain, token.start, end))
                 break
@@ -47,6 +49,12 @@ def terms_of(text: str, mention: tuple[int, int], language: Language) -> list[Te
             terms.append(Term(token.role, {}, token.role == "vague", token.start, token.end))
             cursor.i += 1
     return terms
+
+
+def _starts_name(cursor: Cursor, token: Token) -> bool:
+    """Whether the word just read, outside the mention, is that of Sunset Park or Dawn Smith."""
+    is_word = token.role in _IN_NAMES and cursor.text[token.start : token.end].istitle()
+    return is_word and not cursor.is_marked(token) and cursor.precedes_name()
 
 
 def _read_number(cursor: Cursor) -> Found | None:

@@ -22,6 +22,7 @@ IMPOSSIBLE = "with an impossible date or time, or parts that disagree"
 AMBIGUOUS = "with words that fit more than one time"
 NO_DAY = "with no day named"
 OTHER_DAY = "with only a time of day, in a text that names another day"
+NOT_THE_EVENT = "with a deadline, or a time that is still to come"
 NEEDS_YEAR = "with no year, and far from the reference date"
 NEEDS_REFERENCE = "with a relative date and no reference_date"
 NEEDS_REFERENCE_TIME = "with only a time of day, and a reference_date that has none"
@@ -53,12 +54,14 @@ class Clock(NamedTuple):
         minutes: Since midnight, as written. With `style` "either", 12 hours may be missing.
         style: "12" with a.m. or p.m., "24", "either", or "midnight" for that word.
         is_rough: Whether it follows a word such as "around".
+        is_military: Whether it is written as 0300 is, which is never in the afternoon.
     """
 
     minutes: int
     style: str
     precision: str
     is_rough: bool = False
+    is_military: bool = False
 
 
 class Offset(NamedTuple):

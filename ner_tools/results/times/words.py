@@ -92,13 +92,16 @@ def fold(word: str) -> str:
 
 
 @cache
-def languages() -> tuple[Language, ...]:
+def language_files() -> list[dict[str, Any]]:
     """Load the word lists."""
     folder = files(__package__) / "languages"
-    return tuple(
-        _language(tomllib.loads((folder / f"{code}.toml").read_text("utf-8")))
-        for code in _LANGUAGES
-    )
+    return [tomllib.loads((folder / f"{code}.toml").read_text("utf-8")) for code in _LANGUAGES]
+
+
+@cache
+def languages() -> tuple[Language, ...]:
+    """Return the languages, in the order that settles a tie."""
+    return tuple(map(_language, language_files()))
 
 
 @lru_cache(50_000)
