@@ -152,10 +152,10 @@ def test_the_summary_counts_the_rows_written(tmp_path, locator, log):
     for primary_only, n_rows in ((False, 3), (True, 2)):
         options = {"in_locator": locator, "primary_only": primary_only, "env": OVERWRITE}
         output = extract_entities_using_deep_learning(
-            reports, tmp_path / "o.csv", "street-addresses", **options
+            reports, tmp_path / "o.csv", "street-addresses", progress=log, **options
         )
         assert len(read_rows(output)) == n_rows
-        assert f"Wrote {n_rows} rows." in log.text
+        assert f"Wrote {n_rows} rows." in log.text()
 
 
 def test_a_formula_stays_text_in_a_csv(tmp_path, locator):
