@@ -93,7 +93,7 @@ class Job:
             self.summary.add(results)
             for sink in sinks:
                 sink.add(results)
-        with outputs.working_folder.publishing(list(outputs.paths().values())):
+        with outputs.publishing():
             for sink in sinks:
                 sink.publish()
 
@@ -117,7 +117,7 @@ class Job:
             for sink in (*mentions, *review):
                 sink.add([each for each in results if id_key(each.document.id) in update.read_keys])
         # The table goes after its mentions: until it changes, a rerun reads the same reports.
-        with outputs.working_folder.publishing(list(outputs.paths().values())):
+        with outputs.publishing():
             for each in mentions:
                 each.publish() if reads_all else each.amend(update.read_keys)
             update.publish()

@@ -1,13 +1,13 @@
 """Where a run writes. Every place is tested before the long work."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from ..core.errors import ParameterError
 from ..core.fields import ADDRESS, CORRECTED_ADDRESS, MENTION_FIELDS, Field
 from ..core.paths import TablePath
-from ..core.staging import check_file
+from ..core.staging import check_file, followed, observing, refuse_existing
 from ..gis.destinations import Destination
 from ..gis.projection import output_system
 from ..gis.reading import open_table
@@ -34,6 +34,7 @@ class Outputs:
         )
         table = Destination(out_table, overwrite=True, has_points=has_points)
         self.working_folder = WorkingFolder(table.path, source)
+        self._overwrites = env.overwrite_output
 
         def may_replace(path: TablePath) -> bool:
             return env.overwrite_output or self.working_folder.has_published(path)
@@ -54,8 +55,8 @@ class Outputs:
             self.mentions = destination(extract.out_mentions, MENTION_FIELDS)
         if options.out_unmatched:
             self.unmatched = destination(options.out_unmatched, (ADDRESS, CORRECTED_ADDRESS))
-        self.map = Path(options.out_map) if options.out_map else None
-        self.review = Path(extract.out_review) if extract and extract.out_review else None
+        self.map = followed(Path(options.out_map)) if options.out_map else None
+        self.review = followed(Path(extract.out_review)) if extract and extract.out_review else None
         inputs = [source, extract.categories] if extract and extract.categories else [source]
         # Only an update can rematch a layer in place.
         self.is_in_place = (
@@ -75,6 +76,19 @@ class Outputs:
         if self.review:
             # The user may be correcting this file, so an update gives no leave to replace it.
             check_file(self.review, overwrite=may_replace(TablePath(self.review)))
+        self._new_pages = [page for page in (self.map, self.review) if page and not page.exists()]
+
+    def publishing(self) -> AbstractContextManager[None]:
+        """Watch over the block that writes the outputs."""
+        return observing(self._before_publishing)
+
+    def _before_publishing(self, output: TablePath, staged: TablePath) -> None:
+        if self._overwrites:
+            return
+        # Another run may have made the page meanwhile. Tables test that themselves.
+        if output.file in self._new_pages:
+            refuse_existing(output, exists=output.file.exists(), overwrite=False)
+        self.working_folder.note_published(output, staged)
 
     def paths(self) -> dict[str, TablePath]:
         """Return each output, by its parameter's name."""

@@ -1,22 +1,22 @@
 """The private folder beside an output. An interrupted run leaves it, for the next to go on from."""
 
 import hashlib
-import json
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ..core.cache import cache_folder, state_of
+from ..core.cache import cache_folder
 from ..core.errors import OutputError
 from ..core.exchange import EXCHANGE_SUFFIX
 from ..core.paths import TablePath
 from ..core.staging import make_private_folder, nearest_folder, writing
+from ..gis.destinations import table_state
 from .checkpoint import Checkpoint
 
-_CHECKPOINT_FILE, _PUBLISHED_FILE = "checkpoint.db", "published.json"
+_CHECKPOINT_FILE, _PUBLISHED_FILE = "checkpoint.db", "published.txt"
 
 
 class WorkingFolder:
@@ -34,28 +34,19 @@ class WorkingFolder:
         earlier = (each / name for each in output.file.parents if os.path.isdir(each / name))
         parent = cache_folder("interrupted") if is_handed_over else nearest_folder(output.file)
         self.path = next(earlier, parent / name)
-        self._published: dict[str, str | None] = {}
+        self._published: list[str] = []
         with suppress(OSError, ValueError):
-            self._published = dict(json.loads((self.path / _PUBLISHED_FILE).read_bytes()))
+            self._published = (self.path / _PUBLISHED_FILE).read_text("ascii").splitlines()
 
     def has_published(self, output: TablePath) -> bool:
         """Tell whether an interrupted run wrote an output, and nobody has changed it since."""
-        return self._published.get(str(output), "") in (None, _state(output))
+        return bool(self._published) and _receipt(output, output) in self._published
 
-    @contextmanager
-    def publishing(self, outputs: Sequence[TablePath]) -> Iterator[None]:
-        """Note the outputs that the block writes, so that a rerun may replace them."""
-        self._note(dict.fromkeys(map(str, outputs)))
-        try:
-            yield
-        except BaseException:
-            self._note({str(each): _state(each) for each in outputs})
-            raise
-
-    def _note(self, states: dict[str, str | None]) -> None:
+    def note_published(self, output: TablePath, staged: TablePath) -> None:
+        """Note what is about to become an output, so that a rerun may replace it."""
         # Without the note, a rerun merely asks for leave to overwrite.
-        with suppress(OSError):
-            (self.path / _PUBLISHED_FILE).write_text(json.dumps(states), encoding="ascii")
+        with suppress(OSError), (self.path / _PUBLISHED_FILE).open("a", encoding="ascii") as notes:
+            print(_receipt(output, staged), file=notes)
 
     @contextmanager
     def locked(self, finder_identity: str) -> Iterator[Checkpoint]:
@@ -95,6 +86,5 @@ class WorkingFolder:
             ) from error
 
 
-def _state(output: TablePath) -> str:
-    # A shapefile's values are in its .dbf.
-    return state_of(output.file) + state_of(output.file.with_suffix(".dbf"))
+def _receipt(output: TablePath, contents: TablePath) -> str:
+    return hashlib.sha256(os.fsencode(f"{output} {table_state(contents)}")).hexdigest()

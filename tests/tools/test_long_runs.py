@@ -4,6 +4,7 @@ import stat
 import subprocess
 import sys
 import time
+from functools import partial
 from unittest.mock import Mock
 
 import psutil
@@ -18,6 +19,7 @@ from ner_tools.run import workers
 from ner_tools.run.finder import Finder
 from ner_tools.run.sinks.map import MapSink
 
+from ..gis.outputs import hidden_files, kill, needs_fork, start_child, wait_for, write_notes
 from ..helpers import ONE_CORE, TWO_ADDRESSES, read_rows, varied_reports, write_csv, write_texts
 
 TWO_CORES = pytest.mark.skipif(ner_tools.Environment().n_threads < 2, reason="one core")
@@ -212,6 +214,53 @@ def test_a_run_stopped_between_its_outputs_is_finished_by_the_next(
     run()
     assert len(recognised) == len(set(recognised))
     assert sorted(f.name for f in tmp_path.rglob("*")) == ["in.csv", "map.html", "new", "out.csv"]
+
+
+@needs_fork
+@pytest.mark.parametrize("output", ["out.gpkg/a", "out.gdb/a", "out.shp", "out.xlsx"])
+def test_a_rerun_after_a_kill_replaces_only_what_the_killed_run_wrote(tmp_path, locator, output):
+    addresses = write_csv(tmp_path / "in.csv", ["Address"], ["212 Elm St"])
+
+    def run(folder):
+        ner_tools.geocode_entities(addresses, folder / output, locator, out_map=folder / "m.html")
+
+    def killed(folder):
+        def hook(event, arguments):
+            if event == "os.rename" and arguments[1].endswith(".html"):
+                kill()
+
+        sys.addaudithook(hook)
+        run(folder)
+
+    for name in ("untouched", "edited"):
+        (tmp_path / name).mkdir()
+        write_notes((tmp_path / name / output).with_stem("other"), "other")
+        assert wait_for(start_child(partial(killed, tmp_path / name))) == -9
+    run(tmp_path / "untouched")
+    assert not hidden_files(tmp_path / "untouched")
+    write_notes(tmp_path / "edited" / output, "My own work")
+    with pytest.raises(OutputError, match="already exists"):
+        run(tmp_path / "edited")
+
+
+@pytest.mark.parametrize("name", ["out.csv", "map.html", "review.jsonl", "review.csv"])
+def test_a_file_that_someone_made_during_a_run_outlives_it_and_its_rerun(
+    tmp_path, rules, locator, name
+):
+    reports = write_csv(tmp_path / "in.csv", ["Text"], [TWO_ADDRESSES])
+    theirs = tmp_path / name
+
+    def make(event):
+        if event.kind == "progress":
+            theirs.write_text("Their work")
+
+    pages = {"map": {"out_map": theirs}, "review": {"out_review": theirs}}.get(theirs.stem, {})
+    for progress in (make, None):
+        with pytest.raises(OutputError, match=f"{name} already exists"):
+            ner_tools.extract_entities_using_deep_learning(
+                reports, tmp_path / "out.csv", rules, progress=progress, in_locator=locator, **pages
+            )
+    assert theirs.read_text() == "Their work"
 
 
 def test_an_input_that_changes_during_the_run_gives_no_output(extract, table, recognised, tmp_path):
