@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice
 
 from ..geocoding.matches import Match
+from ..gis.formats import storable
 from .locations import NOWHERE, address_key
-from .record import Location, Result, StoredRow, deleted_from
+from .record import NEW_ROW, Location, Result, SourceDocument, StoredRow, deleted_from
 from .schema import Layout
-from .schema.edits import GEOCODED, NEW_ROW, location_of
-from .schema.stored import primary_row, split_values
+from .schema.edits import GEOCODED, location_of
+from .schema.stored import primary_row
 from .stamp import Stamp, address_sum, text_hash
+from .unstamped import with_likely_edits
 
 # A report may name hundreds of addresses, whose subsets cannot all be tried.
 _MOST_CHOICES = 5000
@@ -31,12 +33,15 @@ class Merger:
 
     def merged(self, result: Result, rows: Sequence[StoredRow]) -> Result:
         """Put each edit on the new row for its address. An edited row never goes."""
-        text, stamp, deleted = result.document.text, rows[0].stamp, deleted_from(rows)
+        document, stamp, deleted = result.document, rows[0].stamp, deleted_from(rows)
         fresh = _without_deleted(result.locations, rows, deleted)
-        has_changed = bool(text and stamp.text) and text_hash(text) != stamp.text
-        has_changed |= result.document.source_hash != stamp.source and _is_refiled(fresh, rows)
-        if not stamp.source and not result.document.stored:
-            rows = [self._with_likely_edits(row, result) for row in rows]
+        has_changed = has_other_text(document, stamp) or (
+            document.source_hash != stamp.source and _is_refiled(fresh, rows)
+        )
+        if not stamp.source and not document.stored:
+            rows = [
+                with_likely_edits(r, result, self.layout, has_changed=has_changed) for r in rows
+            ]
         old_primary = primary_row(rows)
         pairs = _paired(fresh, rows, has_changed=has_changed)
         merged = [
@@ -45,33 +50,20 @@ class Merger:
             else (None, self._inheriting(each, old_primary))
             for index, each in enumerate(fresh)
         ]
-        nowhere = Location(None, old_primary.match, is_primary=False)
         merged += [
-            (row, self._kept(nowhere._replace(match=row.match), row, has_changed=has_changed))
+            (row, self._kept(Location(None, row.match, False), row, has_changed=has_changed))
             for row in rows
             if row.has_edits and not any(row is each for each in pairs.values())
         ]
-        locations = _with_one_primary(merged, old_primary)
-        return replace(result, locations=locations, deleted=deleted)
-
-    def _with_likely_edits(self, row: StoredRow, result: Result) -> StoredRow:
-        """Without a stamp, take a value that the text holds and the model misses for an edit."""
-        text = result.document.text
-        found = [(each.label, each.text) for each in result.entities]
-        found += [
-            (label, each.address or "")
-            for label in self.layout.address_labels
-            for each in result.locations
+        # A report that keeps an edited row needs none to say that it has no address.
+        locations = [
+            each
+            for each, (row, _) in zip(_with_one_primary(merged, old_primary), merged, strict=True)
+            if each.address or each.is_primary or row
         ]
-        edited = {
-            name
-            for label, name in self.layout.labels.items()
-            for value in split_values(row.values.get(name))
-            if value in text and not any(kind == label and value in each for kind, each in found)
-        }
-        if self.layout.is_located and not edited.isdisjoint(self.layout.address_fields):
-            row = row._replace(stamp=row.stamp._replace(address=0), is_corrected=True)
-        return row._replace(edited=row.edited | edited)
+        if deleted and has_changed and not any(row.has_edits for row in rows):
+            locations = [_flagged(each) if each.is_primary else each for each in locations]
+        return replace(result, locations=locations, deleted=deleted)
 
     def _kept(self, location: Location, row: StoredRow, *, has_changed: bool) -> Location:
         names = {*row.edited, *self.retained}
@@ -93,6 +85,20 @@ class Merger:
         names = primary.edited.difference(GEOCODED, self.layout.address_fields, self.retained)
         values = {name: primary.values[name] for name in names}
         return as_new_row(location, values)
+
+
+def has_other_text(document: SourceDocument, stamp: Stamp) -> bool:
+    """Tell whether a document's text is known to differ from the one that a stamp was made of."""
+    # One of our outputs may lack the text that it was made from.
+    is_known = bool(document.text or not document.stored)
+    was_known = bool(stamp.text or (stamp.source and not document.stored))
+    now = text_hash(storable(document.text)) if document.text else 0
+    return is_known and was_known and now != stamp.text
+
+
+def _flagged(location: Location) -> Location:
+    row = location.earlier or StoredRow(NEW_ROW, {}, Stamp(), None, location.match, False)
+    return location._replace(earlier=row._replace(is_flagged=True))
 
 
 def as_new_row(location: Location, edits: dict[str, object] | None = None) -> Location:

@@ -7,11 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 from ..core.documents import Entity
 from ..geocoding.matches import Match
-from .stamp import FROM_FIELD, Stamp, address_sum, source_hash
+from .stamp import ADDED_BY_HAND, FROM_FIELD, Stamp, address_sum, source_hash
 from .times import EventTime
 
 LocatedBy = Literal["text", "field", "hand"]
 NO_TIME = EventTime()
+#: The id of a row that is not stored yet. A desktop's unsaved rows have small negative ones.
+NEW_ROW = -(2**62)
 
 
 class StoredRow(NamedTuple):
@@ -28,6 +30,8 @@ class StoredRow(NamedTuple):
         is_edited_anew: Its address, point or primary flag has changed since a run wrote it.
         is_flagged: Its Message says that the report changed after it was edited.
         point: The longitude and latitude of its geometry.
+        restored: The fields whose `values` undo a spreadsheet's respelling of the id.
+        likely_typed: In a spreadsheet of version 0.1, coordinates that do not look like a run's.
     """
 
     id: int
@@ -43,6 +47,13 @@ class StoredRow(NamedTuple):
     is_edited_anew: bool = False
     is_flagged: bool = False
     point: tuple[float, float] | None = None
+    restored: Sequence[str] = ()
+    likely_typed: tuple[float, float] | None = None
+
+    @property
+    def is_added(self) -> bool:
+        """Whether the user added it, and no report has taken it in yet."""
+        return self.stamp.text == ADDED_BY_HAND and not self.stamp.source
 
     @property
     def is_from_field(self) -> bool:

@@ -1,7 +1,8 @@
 """A row's NER_stamp: checksums of what was written, so that later edits can be told from it.
 
 It is a cell rather than a side table, so it survives any copy of the layer. Its text is a
-version digit, Base64 of the header and the checksums, and then any JSON about the field names.
+version digit, Base64 of the header and the checksums, and then any copy of the id and any JSON
+about the field names.
 """
 
 import binascii
@@ -18,10 +19,11 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 _VERSION = "1"
-_HEADER = struct.Struct("<IQIIBI")
+_HEADER = struct.Struct("<QQIIBI")
 _CHECKSUM_BYTES = 4
-_DOCUMENT_CHARACTERS = len(_VERSION) + struct.calcsize("<IQ") * 4 // 3
+_DOCUMENT_CHARACTERS = len(_VERSION) + struct.calcsize("<QQ") * 4 // 3
 _TAG_BITS, _TAG_MASK = 8, 0xFF
+_SETTINGS_BITS = 32
 # Every format keeps this many of a name's first letters, however it launders the name.
 _NAME_LETTERS = 6
 _LONGEST_NUMBER_OR_TIME = 35
@@ -41,6 +43,10 @@ CATEGORISED = 64
 CUT = 16
 #: The `text_hash` of an empty cell.
 NO_TEXT = 1
+#: Stands for the text's hash in the stamp of a row that the user added.
+ADDED_BY_HAND = NO_TEXT
+#: Comes before a stamp's copy of its row's id.
+ID_MARK = "#"
 
 
 class Stamp(NamedTuple):
@@ -63,16 +69,16 @@ class Stamp(NamedTuple):
     checksums: Sequence[int] = ()
     addresses: int = 0
 
-    def encode(self, names: str, width: int) -> str:
-        """Return the cell, of at most `width` bytes. `names` is from `FieldNames.encode`."""
-        room = ((width - len(names) - len(_VERSION)) // 4 * 3 - _HEADER.size) // _CHECKSUM_BYTES
+    def encode(self, ending: str, width: int) -> str:
+        """Return the cell, of at most `width` bytes. `ending` has the id and the field names."""
+        room = ((width - len(ending) - len(_VERSION)) // 4 * 3 - _HEADER.size) // _CHECKSUM_BYTES
         if room < 0:
             return self.encode("", width)
         checksums = self.checksums[:room]
         flags = self.flags | CUT if len(checksums) < len(self.checksums) else self.flags
         data = _HEADER.pack(self.job, self.source, self.text, self.address, flags, self.addresses)
         data += struct.pack(f"<{len(checksums)}I", *checksums)
-        return _VERSION + binascii.b2a_base64(data, newline=False).decode() + names
+        return _VERSION + binascii.b2a_base64(data, newline=False).decode() + ending
 
     @classmethod
     def decode(cls, cell: Any) -> "Stamp | None":
@@ -80,7 +86,8 @@ class Stamp(NamedTuple):
         if not isinstance(cell, str) or not cell.startswith(_VERSION):
             return None
         try:
-            data = binascii.a2b_base64(cell[1:].partition(" ")[0], strict_mode=True)
+            encoded = cell[1:].partition(" ")[0].partition(ID_MARK)[0]
+            data = binascii.a2b_base64(encoded, strict_mode=True)
             n_checksums = (len(data) - _HEADER.size) // _CHECKSUM_BYTES
             job, source, text, address, flags, addresses = _HEADER.unpack_from(data)
             checksums = struct.unpack_from(f"<{n_checksums}I", data, _HEADER.size)
@@ -165,14 +172,25 @@ def _minute(*parts: str | None) -> str:
     return " ".join(str(int(part or 0)) for part in parts)
 
 
+@lru_cache(16, typed=True)
 def text_hash(value: Any) -> int:
-    """Hash a text or an address."""
+    """Hash a text or an address. Each row of a report repeats its text."""
     return crc32(plain(value).encode(errors="replace")) or NO_TEXT
 
 
 def address_sum(hashes: Iterable[int], start: int = 0) -> int:
     """Add up distinct addresses' hashes, so that the sum tells which have gone missing."""
     return sum(set(hashes) - {NO_TEXT}, start) % 2**32
+
+
+def job_hash(settings: str, model: str = "") -> int:
+    """Hash a run's settings, and apart from them its model. Never 0."""
+    return text_hash(model) << _SETTINGS_BITS | text_hash(settings)
+
+
+def is_by_other_model(job: int, other: int) -> bool:
+    """Tell whether two known jobs are sure to have had different models."""
+    return bool(job and other) and job >> _SETTINGS_BITS != other >> _SETTINGS_BITS
 
 
 def source_hash(text: str, carried: Iterable[Any]) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..core import fields as own
-from ..core.errors import OutputError, ParameterError
+from ..core.errors import InputError, OutputError, ParameterError
 from ..core.paths import SPREADSHEETS
 from ..gis.destinations import Destination
 from ..gis.formats import unique_names
@@ -13,11 +13,21 @@ from ..gis.reading import open_table
 from ..results import stamp as stamps
 from ..results.record import StoredRow
 from ..results.schema import Layout, StoredTable, recognise
-from ..results.schema.edits import ADDED_BY_HAND, RowReader
+from ..results.schema.edits import RowReader
 from ..results.schema.grouping import origin_rank
+from ..results.schema.identifiers import restored_id
 from ..results.schema.names import stored_names
 from ..results.schema.screening import Screen
-from ..results.stamp import Stamp, canonical, cell_checksum, id_key, plain, text_hash, untagged
+from ..results.stamp import (
+    ADDED_BY_HAND,
+    Stamp,
+    canonical,
+    cell_checksum,
+    id_key,
+    plain,
+    text_hash,
+    untagged,
+)
 
 
 @dataclass(slots=True)
@@ -54,6 +64,7 @@ class EarlierOutput:
         retained: The names of the added fields whose values stay.
         names: The output's own name for each field of the layout that it has.
         address_fields: The fields that hold the stored rows' addresses.
+        lacks_labels: Whether this run's model has labels that it has no fields for.
         reports: By Source_ID.
     """
 
@@ -160,6 +171,7 @@ class EarlierOutput:
         self.layout = replace(
             layout, fields=[*fields, *others], primary_only=False, added_labels=added + apart
         )
+        self.lacks_labels = bool(added)
         stale = {*old_labels, *(each.name for each in own.AREA_FIELDS if each.name in stored.own)}
         self.retained = frozenset(each.name for each in others if each.name not in stale)
         self.names |= {each.name: each.name for each in others}
@@ -176,8 +188,9 @@ class EarlierOutput:
         text_field = "" if stamp_field else names.get(own.TEXT.name, "")
         table = self.destination.read([identifier, stamp_field, text_field, *dict(pairs).values()])
         for row_id, values, point in table.rows:
+            restored = restored_id(values[identifier], values.get(stamp_field))
             # A row that the user added without an id is a report of its own.
-            key = id_key(values[identifier]) or f" {row_id}"
+            key = id_key(restored or values[identifier]) or f" {row_id}"
             text = values.get(text_field)
             stamp = Stamp.decode(values.get(stamp_field)) or Stamp(
                 text=text_hash(text) if text else ADDED_BY_HAND * bool(stamp_field)
@@ -190,11 +203,19 @@ class EarlierOutput:
             cells = {name: values[stored] for name, stored in pairs}
             report = self.reports.get(key) or self.reports.setdefault(key, Report(Stamp()))
             report.add(row_id, stamp, cells)
+            report.is_edited_anew |= bool(restored)
             if pairs and not report.is_edited_anew:
                 report.is_edited_anew = screen.may_be_edited(stamp, cells, point)
         for report in self.reports.values() if own.IS_PRIMARY.name in dict(pairs) else ():
             report.is_edited_anew |= report.n_primary != 1
         return table.state
+
+    def ambiguity(self, key: str) -> InputError:
+        """Return the error for an id that several of its reports have."""
+        return InputError(
+            f"{self.path} has several reports with the Source_ID {key}. Give each its own there, "
+            "or name a new output."
+        )
 
     def rows(self, keys: Collection[str]) -> Iterator[tuple[str, StoredRow]]:
         """Yield the whole rows of some reports, each with its Source_ID."""

@@ -22,12 +22,15 @@ from .finder import Finder
 from .loop import chunked, found_once, resolved, with_progress
 from .options import ExtractOptions, RunOptions
 from .outputs import Outputs, has_fields
+from .row_changes import RowChanges
 from .sinks import Sink
 from .sinks.table import MentionsSink, TableSink
 from .sources import Source
 from .spool import RowSpool, Spool
+from .stored_reports import StoredReports
 from .summary import Summary
-from .update import Update, distinct
+from .update import Update, distinct, fill
+from .update_counts import UpdateCounts
 
 _DOCUMENTS_AT_ONCE = 500
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
@@ -67,12 +70,14 @@ class Job:
                 outputs.working_folder.locked(self._finder.identity)
             )
             documents = map(self._source.addressed, self._source.documents)
-            if self._options.update_output and outputs.table.exists():
-                self._update_output(documents, checkpoint)
-            elif self._options.update_output:
-                self._write_output(distinct(documents, {}, self._reporter), checkpoint)
-            else:
+            if not self._options.update_output:
                 self._write_output(documents, checkpoint)
+            elif not outputs.table.exists():
+                self._write_output(distinct(documents, self._reporter), checkpoint)
+            elif outputs.is_in_place:
+                self._rematch_in_place(checkpoint)
+            else:
+                self._update_output(documents, checkpoint)
 
     def is_current(self, identifier: str, content_hash: int) -> bool:
         """Tell whether the output already has a file as this run would read it."""
@@ -98,21 +103,15 @@ class Job:
                 sink.publish()
 
     def _update_output(self, documents: Iterable[SourceDocument], checkpoint: Checkpoint) -> None:
-        outputs, source = self._outputs, self._source
-        id_field = None if source.id_column is None else self.layout.carried[source.id_column]
-        earlier = EarlierOutput(outputs.table, self.layout, id_field)
+        outputs, earlier = self._outputs, self._earlier_output()
         # A new table of mentions needs those of every report.
         reads_all = bool(outputs.mentions and not has_fields(outputs.mentions, MENTION_FIELDS))
-        update = Update(earlier, source, self._finder, self._reporter, reads_all=reads_all)
+        update = Update(earlier, self._source, self._finder, self._reporter, reads_all=reads_all)
         self.update = self._stack.enter_context(closing(update))
         pending, mentions, review = self._spool(), self._mentions(), self._review()
-        count = (
-            update.select_stored(pending)
-            if outputs.is_in_place
-            else update.select(documents, pending)
-        )
-        note_changes = update.rematched if outputs.is_in_place else update.merged
-        for results in map(note_changes, self._results(pending, count, checkpoint)):
+        count = update.select(documents, pending)
+        for found in self._results(pending, count, checkpoint):
+            results = list(map(update.merged, found))
             self.summary.add(results)
             for sink in (*mentions, *review):
                 sink.add([each for each in results if id_key(each.document.id) in update.read_keys])
@@ -120,10 +119,35 @@ class Job:
         with outputs.publishing():
             for each in mentions:
                 each.publish() if reads_all else each.amend(update.read_keys)
-            update.publish()
+            update.changes.apply(self._reporter)
             for sink in (*self._overviews_of_output(), *review):
                 sink.publish()
-        update.report()
+        update.counts.report(self._reporter)
+
+    def _rematch_in_place(self, checkpoint: Checkpoint) -> None:
+        outputs, earlier = self._outputs, self._earlier_output()
+        if self.layout.primary_only:
+            raise ParameterError(
+                "primary_only",
+                f"it would delete rows of {earlier.path}. Leave it out, or write a copy.",
+            )
+        stored = self._stack.enter_context(closing(StoredReports(earlier)))
+        pending, changes = self._spool(), RowChanges(earlier)
+        counts = UpdateCounts(stored=fill(pending, stored.to_rematch()))
+        for results in self._results(pending, self._source.count, checkpoint):
+            self.summary.add(results)
+            for each in results:
+                counts.changed += each.is_final and changes.replace(each, each.document.stored)
+        with outputs.working_folder.publishing(list(outputs.paths().values())):
+            changes.apply(self._reporter)
+            for sink in self._overviews_of_output():
+                sink.publish()
+        counts.report(self._reporter)
+
+    def _earlier_output(self) -> EarlierOutput:
+        column = self._source.id_column
+        id_field = None if column is None else self.layout.carried[column]
+        return EarlierOutput(self._outputs.table, self.layout, id_field)
 
     def _overviews_of_output(self) -> list[Sink]:
         """Show the whole output, with the reports that this run did not read."""

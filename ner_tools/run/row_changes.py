@@ -8,9 +8,8 @@ from ..core.progress import Reporter
 from ..geocoding.matches import metres_between
 from ..gis.amendments import Amendment
 from ..gis.projection import Point
-from ..results.record import Result, StoredRow
-from ..results.schema.edits import NEW_ROW
-from ..results.schema.layout import REPORT_CHANGED, Cells
+from ..results.record import NEW_ROW, Result, StoredRow
+from ..results.schema.layout import DECIMALS, REPORT_CHANGED, Cells
 from .earlier import EarlierOutput
 
 # Longitude and Latitude are rounded to about a centimetre.
@@ -36,7 +35,7 @@ class RowChanges:
             match = location.match
             point = None
             if match.longitude is not None and match.latitude is not None:
-                point = round(match.longitude, 7), round(match.latitude, 7)
+                point = round(match.longitude, DECIMALS), round(match.latitude, DECIMALS)
             row = left.pop(location.earlier.id if location.earlier else NEW_ROW, None)
             old = self._as_stored(row) if row else {}
             values = {
@@ -56,7 +55,7 @@ class RowChanges:
 
     def _as_stored(self, row: StoredRow) -> Cells:
         """Undo what reading a row did to its cells, or mark them as unknown."""
-        cells = dict(row.values)
+        cells = {**row.values, **dict.fromkeys(row.restored, ...)}
         if row.is_edited_anew:
             cells |= dict.fromkeys((*self._layout.address_fields, self._layout.filed_field), ...)
         if row.is_flagged:

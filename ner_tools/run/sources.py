@@ -119,7 +119,7 @@ def texts_source(
         is_categorised=bool(categories),
         is_located=bool(geocoder),
         primary_only=options.primary_only,
-        job=_short(job),
+        job=stamps.job_hash(job, finder.model.package.identity if finder.model else ""),
     )
     resolver = Resolver(
         min_confidence=options.min_confidence,
@@ -157,7 +157,7 @@ def addresses_source(options: GeocodeOptions, finder: Finder, reporter: Reporter
         address_fields=(carried[address].name,),
         carried=[each.name for each in carried],
         is_located=True,
-        job=_short(identity_of(finder.identity, name_key(table.field_names[address]))),
+        job=stamps.job_hash(identity_of(finder.identity, name_key(table.field_names[address]))),
     )
     documents = _rows_as_documents(table, identifier)
     return Source(
@@ -261,7 +261,3 @@ def _carried_column(parameter: str, name: str | None, carried: Table) -> int | N
     if name and not carried.fields:
         raise ParameterError(parameter, "the input has no fields besides its text. Leave it out.")
     return carried.column(parameter, name) if name else None
-
-
-def _short(identity: str) -> int:
-    return int(identity[:8], 16) or 1

@@ -1,29 +1,27 @@
 """Bring an existing output up to date: read only what is new, and keep the work done by hand."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..core import fields as own
 from ..core.chunks import batched
-from ..core.errors import InputError, ParameterError
-from ..core.progress import Reporter, counted, first_few
-from ..core.shelf import Shelf
+from ..core.errors import InputError
+from ..core.progress import Reporter, counted
 from ..geocoding.matches import Match
 from ..results.locations import NOWHERE, addresses_to_rematch, rematched
-from ..results.merging import Merger, as_new_row
+from ..results.merging import Merger, as_new_row, has_other_text
+from ..results.recategorising import recategorised
 from ..results.record import Result, SourceDocument, StoredRow
-from ..results.schema.edits import ADDED_BY_HAND, is_added, location_of
-from ..results.schema.grouping import as_one_document, split_documents
-from ..results.schema.splitting import with_one_address
-from ..results.schema.stored import document_of, entities_in, split_values
-from ..results.stamp import id_key, text_hash
+from ..results.schema.edits import location_of
+from ..results.schema.stored import document_of
+from ..results.stamp import Stamp, id_key, is_by_other_model, text_hash
 from .earlier import EarlierOutput, Report
 from .finder import Finder
 from .row_changes import RowChanges
 from .sources import Source
 from .spool import Spool
+from .stored_reports import StoredReports
+from .update_counts import UpdateCounts
 
 _DOCUMENTS_AT_ONCE = 500
 
@@ -48,15 +46,13 @@ class Update:
         self._earlier, self._reporter, self._reads_all = earlier, reporter, reads_all
         self._source, self._finder, self._layout = source, finder, earlier.layout
         self._merger = Merger(self._layout, earlier.retained, self._locate)
-        self._shelf = Shelf[StoredRow]()
-        self.n_documents = 0
-        self.read_keys: set[str] = set()
-        self._n_stored = len(earlier.reports)
+        self._stored = StoredReports(earlier)
         # Marks the reports that this job has rematched, and would read if it had their text.
         self._rematching_job = self._layout.job ^ 1
-        self._counts: Counter[str] = Counter()
-        self._flagged: list[str] = []
-        self._changes = RowChanges(earlier)
+        self.n_documents = 0
+        self.read_keys: set[str] = set()
+        self.counts = UpdateCounts(stored=len(earlier.reports))
+        self.changes = RowChanges(earlier)
 
     def is_current(self, identifier: Any, content_hash: int) -> bool:
         """Tell whether the output has a document as this run would make it."""
@@ -66,98 +62,80 @@ class Update:
         return report.stamp.source == content_hash and report.stamp.job == self._layout.job
 
     def select(self, documents: Iterable[SourceDocument], spool: Spool[SourceDocument]) -> int:
-        """Spool the documents that must be read, and return their number."""
+        """Spool the documents that must be read, and return their number.
+
+        The other reports that need work are rematched here.
+        """
         reports = self._earlier.reports
-        hashes: dict[str, int] = {}
-        pending = self._pending(documents, hashes)
-        n_pending = _fill(spool, pending)
+        n_pending = fill(spool, self._pending(documents))
         unread = [(key, report) for key, report in reports.items() if key not in self.read_keys]
         outdated = [key for key, report in unread if self._is_outdated(report)]
         edited = [key for key, report in unread if report.is_edited_anew]
-        self._shelf.add(
-            self._earlier.rows({*(self.read_keys & reports.keys()), *outdated, *edited})
-        )
-        n_pending += _fill(spool, filter(None, map(self._restored, outdated)))
+        self._stored.load({*(self.read_keys & reports.keys()), *outdated, *edited})
+        n_pending += fill(spool, filter(None, map(self._restored, outdated)))
         for key in dict.fromkeys([*outdated, *edited]):
             if key in self.read_keys:
                 continue
             report = reports[key]
             is_one = self._layout.is_located and report.stamp.source and not report.is_ambiguous
-            for rows in [self._report_under(key)] if is_one else self._documents_under(key):
+            for rows in [self._stored.one(key)] if is_one else self._stored.each(key):
                 self._rematch(rows, is_outdated=self._is_outdated(report))
         return n_pending
 
-    def select_stored(self, spool: Spool[SourceDocument]) -> int:
-        """Spool the output's own documents, to rematch them in place. Return their rows' number."""
-        if self._source.layout.primary_only:
-            raise ParameterError(
-                "primary_only",
-                f"it would delete rows of {self._earlier.path}. Leave it out, or write a copy.",
-            )
-        reports = self._earlier.reports
-        self._shelf.add(self._earlier.rows(reports))
-        documents = (
-            replace(document_of(rows, self._layout.carried), addresses=addresses_to_rematch(rows))
-            for key in reports
-            for rows in self._documents_under(key)
-        )
-        self.n_documents = self._n_stored = _fill(spool, documents)
-        return sum(len(report.row_ids) for report in reports.values())
+    def merged(self, result: Result) -> Result:
+        """Note the changes that a result makes, and return it with the user's edits."""
+        document, key = result.document, id_key(result.document.id)
+        primary_only = self._source.layout.primary_only
+        shown = [each for each in result.locations if each.is_primary or not primary_only]
+        result = replace(result, locations=list(map(as_new_row, shown)))
+        if not (rows := self._stored.one(key)):
+            self.counts.added += 1
+            self.changes.replace(result, ())
+            return result
+        # A file that is locked tonight, or an outage, must not take a report off the map.
+        if not result.is_final and any(row.match.status != "E" for row in rows):
+            self.read_keys.remove(key)
+            return result
+        result = self._recategorised(self._merger.merged(result, rows))
+        if primary_only:
+            kept = [
+                e for e in result.locations if e.is_primary or (e.earlier and e.earlier.has_edits)
+            ]
+            result = replace(result, locations=kept)
+        is_rewritten = self.changes.replace(result, rows)
+        if _is_changed(document, self._earlier.reports[key].stamp, is_rewritten=is_rewritten):
+            self.counts.changed += 1
+        else:
+            self.counts.read_again += 1
+        flagged = {e.earlier.id for e in result.locations if e.earlier and e.earlier.is_flagged}
+        if flagged - {row.id for row in rows if row.is_flagged}:
+            self.counts.flagged.append(key)
+        return result
 
-    def rematched(self, results: Sequence[Result]) -> Sequence[Result]:
-        """Note the changes that the results of `select_stored` make."""
-        for result in results:
-            self._counts["changed"] += result.is_final and self._changes.replace(
-                result, result.document.stored
-            )
-        return results
+    def close(self) -> None:
+        """Delete the temporary files."""
+        self._stored.close()
 
-    def _documents_under(self, key: str) -> list[list[StoredRow]]:
-        rows = self._shelf.get(key)
-        if not self._layout.is_located:
-            return [[row] for row in rows]
-        documents = split_documents(rows, self._earlier.address_fields)
-        return list(map(self._with_one_address, documents))
-
-    def _report_under(self, key: str) -> list[StoredRow]:
-        """Return the rows of the one report that an update knows by an id."""
-        rows = self._shelf.get(key)
-        if len({row.stamp.text for row in rows} - {0, ADDED_BY_HAND}) > 1:
-            raise self._ambiguity(key)
-        if not (rows and self._layout.is_located):
-            return sorted(rows, key=is_added)
-        return self._with_one_address(as_one_document(rows))
-
-    def _with_one_address(self, rows: Sequence[StoredRow]) -> list[StoredRow]:
-        has_lists = bool(self._layout.labels)
-        return with_one_address(rows, self._earlier.address_fields, has_lists=has_lists)
-
-    def _ambiguity(self, key: str) -> InputError:
-        return InputError(
-            f"{self._earlier.path} has several reports with the Source_ID {key}. Give each its own "
-            "there, or name a new output."
-        )
-
-    def _pending(
-        self, documents: Iterable[SourceDocument], hashes: dict[str, int]
-    ) -> Iterator[SourceDocument]:
-        for document in distinct(documents, hashes, self._reporter):
+    def _pending(self, documents: Iterable[SourceDocument]) -> Iterator[SourceDocument]:
+        for document in distinct(documents, self._reporter):
             self.n_documents += 1
             key = id_key(document.id)
             report = self._earlier.reports.get(key)
             if report and report.is_ambiguous:
-                raise self._ambiguity(key)
-            if document.stored or not (
-                report and self._is_unchanged(report, document, hashes[key])
-            ):
+                raise self._earlier.ambiguity(key)
+            if document.stored or not (report and self._is_kept(report, document)):
                 self.read_keys.add(key)
                 yield document
 
-    def _is_unchanged(self, report: Report, document: SourceDocument, content_hash: int) -> bool:
+    def _is_kept(self, report: Report, document: SourceDocument) -> bool:
         if report.stamp.source or not self._finder.labels:
-            return self.is_current(document.id, content_hash)
-        # Version 0.1 kept no stamps, so a correction there looks like the model's own value.
-        return not self._reads_all and report.stamp.text in (0, text_hash(document.text))
+            return self.is_current(document.id, document.source_hash)
+        return not (self._reads_unstamped(report) or has_other_text(document, report.stamp))
+
+    def _reads_unstamped(self, report: Report) -> bool:
+        """Reading a report of version 0.1 refills its cleared cells, so only a new model does."""
+        is_new = is_by_other_model(report.stamp.job, self._layout.job)
+        return self._reads_all or self._earlier.lacks_labels or is_new
 
     def _is_outdated(self, report: Report) -> bool:
         job, stamp = self._layout.job, report.stamp
@@ -167,12 +145,14 @@ class Update:
 
     def _restored(self, key: str) -> SourceDocument | None:
         """Make a report that the input lacks from its rows, to read it with the new settings."""
-        report = self._earlier.reports[key]
-        rows = sorted(self._shelf.get(key), key=is_added)
+        report, rows = self._earlier.reports[key], self._stored.rows(key)
         document = document_of(rows, self._layout.carried)
-        has_text = document.text and text_hash(document.text) == report.stamp.text
-        if report.is_ambiguous or not report.stamp.source or (self._finder.labels and not has_text):
-            self._counts["rematched"] += bool(self._finder.labels) and not is_added(rows[0])
+        is_readable = bool(report.stamp.source)
+        if self._finder.labels:
+            has_text = bool(document.text) and text_hash(document.text) == report.stamp.text
+            is_readable = has_text and (is_readable or self._reads_unstamped(report))
+        if report.is_ambiguous or not is_readable:
+            self.counts.not_read += bool(self._finder.labels) and not rows[0].is_added
             return None
         self.read_keys.add(key)
         document = replace(document, stored=(), content_hash=report.stamp.source)
@@ -185,7 +165,7 @@ class Update:
         document = document_of(rows, self._layout.carried)
         locations = [location_of(rows[0])._replace(earlier=rows[0])]
         if self._layout.is_located and self._finder.geocoder:
-            # Without a stamp, a point that the user typed looks like the locator's.
+            # Without a stamp, a point that the user typed may look like the locator's.
             is_renewed = is_outdated and bool(rows[0].stamp.source)
             stale = [
                 row
@@ -195,122 +175,40 @@ class Update:
             addresses = addresses_to_rematch(stale)
             (matches,) = self._finder.geocoder.locate([addresses])
             if any(match.status == "E" for match in matches):
-                self._counts["outage"] += 1
+                self.counts.outages += 1
                 return
             locations = rematched(rows, dict(zip(addresses, matches, strict=True)), document.text)
         result = self._recategorised(Result(document, (), locations), is_outdated=is_outdated)
-        self._changes.replace(result, rows)
+        self.changes.replace(result, rows)
 
     def _recategorised(self, result: Result, *, is_outdated: bool = False) -> Result:
-        """Let corrected entities decide the categories, unless these were corrected too."""
-        categories, labels = self._source.resolver.categories, self._layout.labels
-        if not categories:
+        if not (categories := self._source.resolver.categories):
             return result
-        rows = [each.earlier for each in result.locations if each.earlier]
-        edited = {name: row.values[name] for row in rows for name in row.edited & row.values.keys()}
-        corrected = {label for label, name in labels.items() if name in edited}
-        if not (corrected or is_outdated) or own.CATEGORY.name in edited:
-            return result
-        known = {**rows[0].values, **edited} if result.document.stored else edited
-        values = {
-            label: split_values(known[name]) for label, name in labels.items() if name in known
-        }
-        found = [each for each in result.entities if each.label not in corrected]
-        names = categories.of(
-            result.document.text, [*found, *entities_in(result.document.text, values)]
-        )
-        cell = {own.CATEGORY.name: own.VALUE_SEPARATOR.join(names) or None}
-        locations = [
-            each._replace(
-                earlier=each.earlier
-                and each.earlier._replace(values={**each.earlier.values, **cell})
-            )
-            for each in result.locations
-        ]
-        return replace(result, categories=names, locations=locations)
+        return recategorised(result, categories, self._layout.labels, are_new=is_outdated)
 
     def _locate(self, address: str) -> Match:
         geocoder = self._finder.geocoder
         return geocoder.locate([[address]])[0][0] if geocoder and address else NOWHERE.match
 
-    def merged(self, results: Sequence[Result]) -> list[Result]:
-        """Note the changes that some results make, and return them with the user's edits."""
-        return list(map(self._merged, results))
 
-    def _merged(self, result: Result) -> Result:
-        document, key = result.document, id_key(result.document.id)
-        shown = [
-            e for e in result.locations if e.is_primary or not self._source.layout.primary_only
-        ]
-        result = replace(result, locations=list(map(as_new_row, shown)))
-        if not (rows := self._report_under(key)):
-            self._counts["added"] += 1
-            self._changes.replace(result, ())
-            return result
-        stamp = self._earlier.reports[key].stamp
-        # A file that is locked tonight, or an outage, must not take a report off the map.
-        if not result.is_final and any(row.match.status != "E" for row in rows):
-            self.read_keys.remove(key)
-            return result
-        result = self._recategorised(self._merger.merged(result, rows))
-        if self._source.layout.primary_only:
-            kept = [
-                e for e in result.locations if e.is_primary or (e.earlier and e.earlier.has_edits)
-            ]
-            result = replace(result, locations=kept)
-        is_different = self._changes.replace(result, rows)
-        is_changed = is_different if document.stored else document.source_hash != stamp.source
-        self._counts["changed" if is_changed else "read again"] += 1
-        was_flagged = {row.id for row in rows if row.is_flagged}
-        if any(
-            e.earlier and e.earlier.is_flagged and e.earlier.id not in was_flagged
-            for e in result.locations
-        ):
-            self._flagged.append(key)
-        return result
-
-    def publish(self) -> None:
-        """Change the output, whole or not at all."""
-        self._changes.apply(self._reporter)
-
-    def report(self) -> None:
-        """Count the reports by what became of them."""
-        counts, reporter = self._counts, self._reporter
-        n_kept = self._n_stored - counts["changed"]
-        again = f" ({counts['read again']:,} of them read again)" * bool(counts["read again"])
-        reporter.message(
-            f"Reports: {counts['added']:,} added, {counts['changed']:,} changed, "
-            f"{n_kept:,} kept{again}, {len(self._flagged):,} flagged."
-        )
-        if self._flagged:
-            reporter.warning(
-                f"{counted(len(self._flagged), 'report')} changed after being edited by hand. The "
-                f"edits are kept, and Message flags their rows: {first_few(self._flagged)}"
-            )
-        if counts["rematched"]:
-            reporter.warning(
-                f"The entities of {counted(counts['rematched'], 'report')} stay as they were, as "
-                "they are from version 0.1, or neither the input nor the output has the whole text."
-            )
-        if counts["outage"]:
-            reporter.warning(
-                f"The service failed for {counted(counts['outage'], 'kept report')}. The next "
-                "update tries again."
-            )
-
-    def close(self) -> None:
-        """Delete the temporary files."""
-        self._shelf.close()
+def _is_changed(document: SourceDocument, stamp: Stamp, *, is_rewritten: bool) -> bool:
+    """Tell whether the input says something new of a report, whatever else renewed its rows."""
+    if document.stored:
+        given, has_edits = document.stored[0].stamp, any(row.has_edits for row in document.stored)
+        is_other = (given.source, given.text) != (stamp.source, stamp.text)
+        return is_other or (is_rewritten and has_edits)
+    if stamp.source or not stamp.text:
+        return document.source_hash != stamp.source
+    return has_other_text(document, stamp)
 
 
-def distinct(
-    documents: Iterable[SourceDocument], hashes: dict[str, int], reporter: Reporter
-) -> Iterator[SourceDocument]:
-    """Pass over exact copies, and note each document's hash under its id.
+def distinct(documents: Iterable[SourceDocument], reporter: Reporter) -> Iterator[SourceDocument]:
+    """Pass over exact copies.
 
     Raises:
         InputError: A document has no id, or that of a different one.
     """
+    hashes: dict[str, int] = {}
     number = 0
     for number, document in enumerate(documents, start=1):
         key, content_hash = id_key(document.id), document.source_hash
@@ -327,7 +225,8 @@ def distinct(
         reporter.message(f"Skipped {counted(n_copies, 'exact copy', 'exact copies')} of a report.")
 
 
-def _fill(spool: Spool[SourceDocument], documents: Iterable[SourceDocument]) -> int:
+def fill(spool: Spool[SourceDocument], documents: Iterable[SourceDocument]) -> int:
+    """Spool documents, and return their number."""
     count = 0
     for batch in batched(documents, _DOCUMENTS_AT_ONCE):
         spool.add(batch)

@@ -120,3 +120,18 @@ def test_the_flag_on_a_far_scene_follows_a_correction(run, locator, tmp_path):
         copy = edited_copy(first, tmp_path / f"{n_flags}.gpkg", partial(correct, address))
         rows = read_rows(ner_tools.geocode_entities(copy, copy, locator, update_output=True))
         assert (row_of(rows, "4")["Message"] or "").count("The text places") == n_flags
+
+
+def test_a_fields_address_that_the_text_has_is_a_label_for_train(run):
+    first = ner_tools.read_labelled(run())[0]
+    assert ("Address", "212 Elm St") in [(each.label, each.text) for each in first.entities]
+
+
+def test_the_unmatched_list_joins_the_spellings_of_an_address(rules, locator, tmp_path):
+    records = [["7 NOWHERE LANE", "A theft at 7 Nowhere Ln."], ["7 nowhere ln", "A theft."]]
+    records += [["8 Nowhere Ln", "A theft."]]
+    table = write_csv(tmp_path / "in.csv", ["Place", "Text"], *records)
+    options = {"address_field": "Place", "out_unmatched": tmp_path / "unmatched.csv"}
+    result = extract(table, tmp_path / "out.csv", rules, in_locator=locator, **options)
+    listed = [(row["Address"], row["Count"]) for row in read_rows(result.out_unmatched)]
+    assert listed == [("7 NOWHERE LANE", "2"), ("8 Nowhere Ln", "1")]

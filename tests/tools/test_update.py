@@ -22,15 +22,10 @@ from ..helpers import (
     write_texts,
 )
 from .editing import edited_copy, move, place_of, row_of
+from .updating import BY_HAND, MONDAY, addresses
+from .updating import update as update
 
 FORMATS = ["out.gpkg", "out.gdb/incidents", "out.shp", "out.geojson", "out.csv"]
-MONDAY = {
-    "A1": "A theft at 212 Elm St on Monday at 14:30.",
-    "A2": "A robbery at 305 Main St with a knife. He was stopped at 150 Canal Blvd.",
-    "A3": "A fraud at 7 Nowhere Ln.",
-    "A4": "A burglary at 468 Harbor Ave.",
-}
-BY_HAND = (-100.0123, 41.5044)
 
 
 @pytest.fixture
@@ -38,27 +33,6 @@ def read(monkeypatch):
     texts, find = [], Model.find
     monkeypatch.setattr(Model, "find", lambda self, some: texts.extend(some) or find(self, some))
     return texts
-
-
-@pytest.fixture
-def update(tmp_path, rules, locator, log):
-    def run(reports, output="out.gpkg", model=rules, **options):
-        rows = ([case, text, "2025-03-04", "007"] for case, text in reports.items())
-        table = write_csv(tmp_path / "export.csv", ["Case", "Text", "Filed", "Beat"], *rows)
-        options = {
-            "in_locator": locator,
-            "id_field": "Case",
-            "update_output": True,
-            "date_entity": "When",
-            "reference_date": "Filed",
-            "env": ner_tools.Environment(parallel_processing_factor=1),
-        } | options
-        log.clear()
-        return ner_tools.extract_entities_using_deep_learning(
-            table, tmp_path / output, model, progress=log, **options
-        )
-
-    return run
 
 
 def by_report(rows):
@@ -229,15 +203,18 @@ def test_geocode_entities_updates_a_table_of_addresses(locator, tmp_path, log):
     assert "1 added, 2 changed, 1 kept, 1 flagged" in log.text()
 
 
-def test_a_chain_of_two_updates_keeps_the_edits_in_its_points(update, locator, tmp_path):
+def test_a_chain_of_two_updates_keeps_the_edits_in_its_points(update, locator, tmp_path, log):
     def chain(reports, output):
         table = update(reports, "table.gpkg", in_locator=None)
-        return ner_tools.geocode_entities(table, tmp_path / output, locator, update_output=True)
+        return ner_tools.geocode_entities(
+            table, tmp_path / output, locator, update_output=True, progress=log
+        )
 
     edited_copy(chain(MONDAY, "a.gpkg"), tmp_path / "b.gpkg", edit_by_hand, added=["Detective"])
     rows = read_rows(chain({"B1": "A theft at 212 Elm St."}, "b.gpkg"))
     assert_edits_stand(rows)
     assert (len(rows), row_of(rows, "B1")["Status"]) == (6, "M")
+    assert "Reports: 1 added, 0 changed, 4 kept (4 of" in log.text()
 
 
 @pytest.mark.parametrize(
@@ -388,12 +365,6 @@ def test_a_copy_with_its_fields_in_another_order_is_updated(update, tmp_path):
     )
 
 
-def addresses(rows, case):
-    return sorted(
-        (row["Address"], int(row["Is_primary"])) for row in rows if row["Source_ID"] == case
-    )
-
-
 def delete_primary(rows):
     rows.remove(row_of(rows, "A2"))
 
@@ -523,22 +494,6 @@ def test_a_new_locator_reaches_reports_without_a_text(update, tmp_path, log):
         assert ("entities of 4 reports stay" in log.text()) == is_warned
 
 
-def test_edits_in_a_layer_without_stamps_survive(update, tmp_path):
-    def edit(rows):
-        move(row_of(rows, "A1"), *BY_HAND)
-        row_of(rows, "A1")["Weapon"] = "Monday"
-        row_of(rows, "A2", "150 Canal Blvd")["Is_primary"] = 1
-        move(row_of(rows, "A4"), None, None)
-        return without_stamps(rows)
-
-    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", edit)
-    rows = read_rows(update(MONDAY, copy))
-    assert (place_of(row_of(rows, "A1")), place_of(row_of(rows, "A4"))) == (BY_HAND, None)
-    assert row_of(rows, "A2")["Address"] == "150 Canal Blvd"
-    row = row_of(read_rows(update({"A1": f"{MONDAY['A1']} More."}, copy)), "A1")
-    assert (row["Weapon"], row["Message"][:5]) == ("Monday", "Check")
-
-
 def test_an_option_that_cannot_apply_to_rematching_is_refused(update, locator, tmp_path):
     layer = update(MONDAY, "out.csv")
     ner_tools.geocode_entities(layer, tmp_path / "a.csv", locator, id_field="Case")
@@ -620,3 +575,75 @@ def test_deleted_fields_of_ours_come_back(update, tmp_path):
     copy = edited_copy(first, tmp_path / "copy.csv", drop)
     update({"B1": "A theft."}, copy)
     assert by_report(read_rows(update({}, copy))[:-1]) == by_report(before)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("kind", ["blank", "copy", "corrected", "scene corrected"])
+def test_no_other_row_takes_the_place_of_the_scene(update, locator, tmp_path, kind, order):
+    def edit(rows):
+        scene, other = row_of(rows, "A2"), row_of(rows, "A2", "150 Canal Blvd")
+        if kind in ("blank", "copy"):
+            other = dict.fromkeys(scene) if kind == "blank" else scene | {"Is_primary": 0}
+            rows.append(other)
+        other.update(Source_ID="A2", Address="359 Quarry Rd")
+        scene["Address"] = "305 Main Street" if kind == "scene corrected" else scene["Address"]
+        return rows[::order]
+
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", edit)
+    rematched = ner_tools.geocode_entities(copy, tmp_path / "again.csv", locator)
+    for table in (rematched, update({}, copy)):
+        assert row_of(read_rows(table), "A2")["Match_addr"] == "305 Main St"
+
+
+def test_mending_where_a_suspect_was_stopped_does_not_make_it_the_scene(update, tmp_path):
+    def mend(rows):
+        row_of(rows, "A1", "7 Nowhere Ln")["Address"] = "359 Quarry Rd"
+
+    text = "A man was arrested at 7 Nowhere Ln after officers were sent to 305 Main St."
+    copy = edited_copy(update({"A1": text}, "out.csv"), tmp_path / "copy.csv", mend)
+    assert addresses(read_rows(update({}, copy)), "A1") == [
+        ("305 Main St", 1),
+        ("359 Quarry Rd", 0),
+    ]
+
+
+@pytest.mark.parametrize(("before", "after"), [(MONDAY["A4"], ""), ("", MONDAY["A4"])])
+def test_a_text_that_goes_or_comes_flags_its_edited_row(update, tmp_path, log, before, after):
+    first = update({"A1": before, "A2": "A theft."}, "out.csv")
+    copy = edited_copy(first, tmp_path / "copy.csv", lambda rows: move(rows[0], *BY_HAND))
+    row, _ = read_rows(update({"A1": after}, copy))
+    assert (place_of(row), row["Message"][:5]) == (BY_HAND, "Check")
+    assert "1 changed, 1 kept, 1 flagged" in log.text()
+
+
+def test_a_changed_report_with_a_deleted_row_is_flagged(update, tmp_path, log):
+    def delete(rows):
+        rows.remove(row_of(rows, "A2", "150 Canal Blvd"))
+
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", delete)
+    rows = read_rows(update({"A2": "A robbery at 150 Canal Blvd."}, copy))
+    assert row_of(rows, "A2")["Message"].startswith("Check")
+    assert "1 changed, 3 kept, 1 flagged" in log.text()
+
+
+def test_ids_that_a_spreadsheet_respelt_are_restored(update, locator, tmp_path, log):
+    saved = {
+        "202500012345": "2.025E+11",
+        "202500012346": "2.025E+11",
+        "2025-3": "Mar-25",
+        "1.10": "1.1",
+        "1.1": "1.1",
+    }
+
+    def save(rows):
+        for row in rows:
+            row["Source_ID"] = row["Case"] = saved[row["Case"]]
+
+    reports = dict.fromkeys(saved, MONDAY["A2"])
+    copy = edited_copy(update(reports, "out.csv"), tmp_path / "copy.csv", save)
+    rematched = ner_tools.geocode_entities(copy, tmp_path / "again.csv", locator)
+    updated = update({"202500012346": f"{MONDAY['A2']} More.", "2025-3": MONDAY["A2"]}, copy)
+    assert "0 added, 1 changed, 4 kept, 0 flagged" in log.text()
+    for table in (rematched, updated):
+        ids = [(row["Source_ID"], row["Case"]) for row in read_rows(table)]
+        assert ids == [(case, case) for case in saved for _ in range(2)]

@@ -7,8 +7,8 @@ from collections.abc import Hashable, Sequence
 from ...core import fields as own
 from .. import stamp as stamps
 from ..record import StoredRow
-from ..stamp import Stamp, plain
-from .edits import ADDED_BY_HAND, GEOCODED, is_added
+from ..stamp import ADDED_BY_HAND, Stamp, plain
+from .edits import GEOCODED
 
 _EXACT = ("address", "intersection", "block")
 
@@ -17,14 +17,16 @@ def split_documents(
     rows: Sequence[StoredRow], address_fields: Sequence[str]
 ) -> list[list[StoredRow]]:
     """Split the rows of one Source_ID into reports. A row added by hand joins the first."""
+    if _is_in_order(rows):
+        return [list(rows)]
     if len(rows) == 1:
         return [as_one_document(rows)]
     by_source: dict[int, list[StoredRow]] = defaultdict(list)
     for row in rows:
-        if not is_added(row):
+        if not row.is_added:
             by_source[row.stamp.source].append(row)
     documents = [each for same in by_source.values() for each in _by_head(same, address_fields)]
-    added = list(filter(is_added, rows))
+    added = [row for row in rows if row.is_added]
     if documents:
         documents[0] += added
     else:
@@ -62,6 +64,14 @@ def as_one_document(rows: Sequence[StoredRow]) -> list[StoredRow]:
         )
         for row in rows
     ]
+
+
+def _is_in_order(rows: Sequence[StoredRow]) -> bool:
+    """Tell whether rows are one report's, with the one primary row that a run gave it."""
+    origins = {(row.stamp.job, row.stamp.source, row.stamp.text) for row in rows}
+    primaries = [row for row in rows if row.is_primary or row.stamp.flags & stamps.PRIMARY]
+    is_stamped = len(origins) == 1 and bool(rows[0].stamp.source)
+    return is_stamped and len(primaries) == 1 and primaries[0].is_primary
 
 
 def origin_rank(stamp: Stamp) -> tuple[bool, bool]:

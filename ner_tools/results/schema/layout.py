@@ -24,6 +24,7 @@ from ..stamp import (
     plain,
     text_hash,
 )
+from .identifiers import noted_id
 from .names import DEFAULT_ADDRESS_FIELDS, carried_fields, label_cells, label_fields
 
 #: A row's cells by field name. A field that is missing is empty.
@@ -37,7 +38,7 @@ _FROM_THE_MATCH = {
 }
 REPORT_CHANGED = "Check: the report changed after this row was edited by hand."
 _CLEARED = "\0"
-_DECIMALS = 7
+DECIMALS = 7
 
 
 def watched(fields: Sequence[Field], *, is_located: bool) -> dict[str, int]:
@@ -189,8 +190,8 @@ class Layout:
             cells[own.LOCATED_BY.name] = location.located_by
         if match.longitude is not None and match.latitude is not None:
             cells |= {
-                own.LONGITUDE.name: round(match.longitude, _DECIMALS),
-                own.LATITUDE.name: round(match.latitude, _DECIMALS),
+                own.LONGITUDE.name: round(match.longitude, DECIMALS),
+                own.LATITUDE.name: round(match.latitude, DECIMALS),
                 own.ADDRESS_TYPE.name: match.level,
                 own.MATCH_RADIUS.name: float(round(match.radius)) if match.radius else None,
                 own.LOCATED_BY.name: location.located_by,
@@ -237,7 +238,8 @@ class Layout:
         stamp = Stamp(
             stamp.job, stamp.source, stamp.text, address, flags, checksums, stamp.addresses
         )
-        return stamp.encode(self._field_names, self.form.widest_text)
+        identifier = noted_id(cells[own.SOURCE_ID.name]) if self.form is FORMATS[".csv"] else ""
+        return stamp.encode(identifier + self._field_names, self.form.widest_text)
 
     @cached_property
     def keys(self) -> dict[str, int]:

@@ -7,8 +7,9 @@ from ...core import fields as own
 from ...gis.projection import Point
 from .. import stamp as stamps
 from ..stamp import Stamp, cell_checksum, tag_of
-from .edits import ABOUT_THE_POINT, cell_number
+from .edits import ABOUT_THE_POINT
 from .layout import Layout
+from .pins import cell_number
 
 
 class Screen:

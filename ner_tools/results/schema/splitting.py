@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from ...core import fields as own
-from ..record import StoredRow
+from ...geocoding.matches import Match
+from ..record import NEW_ROW, StoredRow
 from ..stamp import text_hash
-from .edits import GEOCODED, NEW_ROW, NOT_GEOCODED
+from .edits import GEOCODED
 
 
 def with_one_address(
@@ -31,7 +32,7 @@ def with_one_address(
             {name: value for name, value in row.values.items() if name not in GEOCODED},
             row.stamp._replace(address=0, flags=0),
             None,
-            NOT_GEOCODED,
+            Match("U"),
             False,
             row.edited - GEOCODED,
             is_corrected=True,

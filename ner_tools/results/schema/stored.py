@@ -23,7 +23,7 @@ from ..stamp import (
     plain,
 )
 from ..times import EventTime
-from .edits import RowReader, is_added, location_of, with_points
+from .edits import RowReader, location_of, with_points
 from .grouping import split_documents
 from .names import DEFAULT_ADDRESS_FIELDS, label_fields, stored_names
 
@@ -169,7 +169,7 @@ class StoredTable:
         def written() -> Iterator[tuple[str, _Row]]:
             for row in rows:
                 identifier, *origin = [part(row[1][column]) for column, part in columns]
-                if not any(origin) and is_added(by_hand := read(*row)):
+                if not any(origin) and (by_hand := read(*row)).is_added:
                     added[identifier].append(by_hand)
                 else:
                     yield "\0".join([identifier, *origin]), row
@@ -208,16 +208,16 @@ class StoredTable:
         return document_of(rows, self.carried)
 
     def label_values(self, rows: Sequence[StoredRow]) -> dict[str, list[str]]:
-        """Gather each label's distinct values. An address from the input's field is not one."""
+        """Gather each label's distinct values. The record's address is one if the text has it."""
+
+        def values_in(row: StoredRow, name: str) -> list[str]:
+            values = split_values(row.values.get(name))
+            if not (row.is_from_field and name in self.address_fields):
+                return values
+            return [found for value in values if (found := _as_spelt_in(_text_of(rows), value))]
+
         return {
-            label: list(
-                dict.fromkeys(
-                    value
-                    for row in rows
-                    if not (row.is_from_field and name in self.address_fields)
-                    for value in split_values(row.values.get(name))
-                )
-            )
+            label: list(dict.fromkeys(value for row in rows for value in values_in(row, name)))
             for label, name in self.labels.items()
         }
 
@@ -238,15 +238,27 @@ class StoredTable:
 def document_of(rows: Sequence[StoredRow], carried: Sequence[str]) -> SourceDocument:
     """Return the document that some rows hold, with the values of the `carried` fields."""
     values = primary_row(rows).values
-    text = next(filter(None, (row.values.get(own.TEXT.name) for row in rows)), "")
     return SourceDocument(
         values[own.SOURCE_ID.name],
         values.get(own.FILENAME.name) or "",
-        str(text),
+        _text_of(rows),
         [values.get(name) for name in carried],
         note=own.OCR_NOTE * any(own.OCR_NOTE in row.match.message for row in rows),
         stored=rows,
     )
+
+
+def _text_of(rows: Sequence[StoredRow]) -> str:
+    return str(next(filter(None, (row.values.get(own.TEXT.name) for row in rows)), ""))
+
+
+def _as_spelt_in(text: str, address: str) -> str:
+    """Find an address in a text, in any letter case. Empty if the text lacks it."""
+    start = text.lower().find(address.lower())
+    end = start + len(address)
+    is_whole = not (text[max(start - 1, 0) : start].isalnum() or text[end : end + 1].isalnum())
+    is_found = start >= 0 and is_whole and text[start:end].lower() == address.lower()
+    return text[start:end] if is_found else ""
 
 
 def split_values(cell: Any) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ...core.fields import (
@@ -20,14 +21,15 @@ from ...core.progress import Reporter, counted
 from ...geocoding.geocoder import Geocoder
 from ...geocoding.matches import Match
 from ...geocoding.streets.context import is_street_address, venue_at
+from ...geocoding.streets.venues import correction_key
+from ...geocoding.streets.words import every_language
 from ...gis.creating import Contents
 from ...gis.destinations import Destination
 from ...gis.formats import storable
 from ...gis.reading import open_table
-from ...results.locations import address_key
 from ...results.record import Location, Result
-from ...results.schema.edits import POINT_REMOVED
 from ...results.schema.names import stored_names
+from ...results.schema.pins import POINT_REMOVED
 from ...results.stamp import plain
 from ..spool import RowSpool
 
@@ -62,26 +64,29 @@ class UnmatchedSink:
     def add(self, results: Sequence[Result]) -> None:
         """Take the next results."""
         for result in results:
+            unmatched = set()
             for each in result.locations:
                 if not each.address or each.match.message == POINT_REMOVED.message:
                     continue
                 if each.match.status in ("U", "T"):
-                    self._counts[key := address_key(each.address)] += 1
+                    unmatched.add(key := _key(each.address))
                     self._first.setdefault(key, (plain(each.address), each.match))
                 elif each.match.address and each.match.level in _EXACT_LEVELS:
-                    for venue in set(map(address_key, _venues(each, result))):
+                    for venue in set(map(_key, _venues(each, result))):
                         self._addresses_of_venue[venue][each.match.address] += 1
                     for filed in result.locations if each.is_primary else ():
                         if filed.located_by == "field" and filed.match.status == "U":
-                            key = address_key(filed.address)
+                            key = _key(filed.address)
                             self._scenes_of_filed[key][each.match.address] += 1
+            self._counts.update(unmatched)
 
     def publish(self) -> None:
         """Write the table, commonest first."""
         added, earlier = self._earlier_list()
+        commonest = sorted(self._first, key=lambda key: -self._counts[key])
         rows = [
-            self._described(key, count, rank, earlier.pop(key, {}))
-            for rank, (key, count) in enumerate(self._counts.most_common())
+            self._described(key, self._counts[key], rank, earlier.pop(key, {}))
+            for rank, key in enumerate(commonest)
         ]
         # The next locator is built from this list too, so what it has mended must stay in it.
         users = [each.name for each in (*_CORRECTIONS, *added)]
@@ -133,8 +138,18 @@ class UnmatchedSink:
         by_address: dict[str, _Row] = defaultdict(dict)
         for row in rows:
             filled = {name: value for name, value in row.items() if value is not None}
-            by_address[address_key(row[ADDRESS.name])] |= filled
+            by_address[_key(row[ADDRESS.name])] |= filled
         return added, by_address
+
+
+@lru_cache(10_000)
+def _key(address: str | None) -> str:
+    """Give one key to the spellings that one correction would mend."""
+    text = plain(address)
+    # The signs of coordinates are no words.
+    if not any(map(str.isalpha, text)):
+        return text
+    return " ".join(correction_key(every_language().tokens(text).words)) or text
 
 
 def _venues(location: Location, result: Result) -> Iterator[str]:

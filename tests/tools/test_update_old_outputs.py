@@ -1,0 +1,62 @@
+"""Outputs of version 0.1, which have no stamps."""
+
+import pytest
+
+import ner_tools
+
+from ..helpers import make_rules, read_rows, without_stamps
+from .editing import edited_copy, move, place_of, row_of
+from .updating import BY_HAND, MONDAY, addresses
+from .updating import update as update
+
+
+def test_edits_in_a_layer_without_stamps_survive(update, tmp_path):
+    def edit(rows):
+        move(row_of(rows, "A1"), *BY_HAND)
+        row_of(rows, "A1")["Weapon"] = "Monday"
+        row_of(rows, "A2", "150 Canal Blvd")["Is_primary"] = 1
+        move(row_of(rows, "A4"), None, None)
+        return without_stamps(rows)
+
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", edit)
+    rows = read_rows(update(MONDAY, copy))
+    assert (place_of(row_of(rows, "A1")), place_of(row_of(rows, "A4"))) == (BY_HAND, None)
+    assert row_of(rows, "A2")["Address"] == "150 Canal Blvd"
+    row = row_of(read_rows(update({"A1": f"{MONDAY['A1']} More."}, copy)), "A1")
+    assert (row["Weapon"], row["Message"][:5]) == ("Monday", "Check")
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.gpkg"])
+def test_coordinates_typed_over_a_match_stay(update, locator, tmp_path, output):
+    def edit(rows):
+        row_of(rows, "A1").update(Longitude=BY_HAND[0], Latitude=BY_HAND[1])
+        for row in rows:
+            row["NER_stamp"] = None
+
+    copy = edited_copy(update(MONDAY, output), tmp_path / f"copy{output}", edit)
+    rematched = read_rows(ner_tools.geocode_entities(copy, tmp_path / "again.csv", locator))
+    for rows in (rematched, read_rows(update({"A1": f"{MONDAY['A1']} More."}, copy))):
+        assert place_of(row_of(rows, "A1")) == BY_HAND
+        assert [row["Source_ID"] for row in rows if row["Located_by"] == "hand"] == ["A1"]
+
+
+@pytest.mark.parametrize("has_new_label", [False, True])
+def test_a_new_model_reads_them_again(update, tmp_path, log, has_new_label):
+    def edit(rows):
+        move(row_of(rows, "A1"), *BY_HAND)
+        row_of(rows, "A1").update(Crime="Monday", Beat="12")
+        row_of(rows, "A3")["Address"] = "359 Quarry Rd"
+        row_of(rows, "A4")["Crime"] = None
+        return without_stamps(rows)
+
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", edit)
+    label = "Person" if has_new_label else "Weapon"
+    if not has_new_label:
+        assert row_of(read_rows(update(MONDAY, copy)), "A4")["Crime"] is None
+    newer = make_rules(tmp_path, **{label: "He|knife"})
+    rows = read_rows(update({"A1": MONDAY["A1"]}, copy, newer))
+    assert "0 changed, 4 kept (4 of them read again), 0 flagged" in log.text()
+    assert "He" in row_of(rows, "A2")[label]
+    edited = row_of(rows, "A1")
+    assert (edited["Crime"], edited["Beat"], place_of(edited)) == ("Monday", "12", BY_HAND)
+    assert addresses(rows, "A3") == [("359 Quarry Rd", 1)]
