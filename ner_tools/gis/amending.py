@@ -15,8 +15,8 @@ from ..core.fields import LATITUDE, LONGITUDE, OWN_FIELDS, SOURCE_ID, Field
 from ..core.paths import SPREADSHEETS, TablePath
 from ..core.progress import Reporter
 from . import geopackage
-from .amendments import Amendment, ExistingRow, ExistingTable, Values
-from .creating import UTC_OFFSET, write_csv
+from .amendments import Amendment, ExistingRow, ExistingTable, Values, wrong_type
+from .creating import UTC_OFFSET, stored_time, write_csv
 from .formats import FORMATS, cut_to_bytes, cut_warning, fit_fields, storable
 from .geojson import (
     Feature,
@@ -32,6 +32,8 @@ from .tables import Row, Table
 
 #: The names of fields, or a function that picks them from all of a table's names.
 Wanted = Collection[str] | Callable[[list[str]], Collection[str]]
+# GDAL cuts a number in a shapefile at 24 characters.
+_DBASE_LIMIT = 1e22
 
 
 def open_output(path: TablePath) -> Table:
@@ -112,8 +114,6 @@ def fit_amendment(
         }
     for given in amendment.fields:
         if targets[given.name].is_binary and not given.is_binary:
-            from .editing import wrong_type
-
             raise wrong_type(given.name)
     widths = {field.name: field.width for field in targets.values()}
     n_cut: Counter[str] = Counter()
@@ -129,12 +129,10 @@ def fit_amendment(
                 n_cut[field.name] += 1
                 value, width = cut_to_bytes(value, form.widest_text - 3) + "...", form.widest_text
             widths[field.name] = max(widths[field.name], width)
-        elif path.suffix == ".gdb" and UTC_OFFSET.search(
-            str(value).removesuffix("+00:00").rstrip("Z")
-        ):
-            from .editing import wrong_type
-
+        elif _is_misfit(value, path):
             raise wrong_type(field.name)
+        elif field.type == "datetime":
+            return stored_time(str(value), path.suffix)
         return value
 
     def fitted(values: Values) -> Values:
@@ -147,6 +145,13 @@ def fit_amendment(
     fields = [replace(field, width=widths[field.name]) for field in dict.fromkeys(targets.values())]
     removed = set(amendment.removed)
     return replace(amendment, fields=fields, removed=removed, changed=changed, appended=appended)
+
+
+def _is_misfit(value: Any, path: TablePath) -> bool:
+    """Tell whether GDAL would silently change a time or a number."""
+    if path.suffix == ".gdb":
+        return bool(UTC_OFFSET.search(str(value).removesuffix("+00:00").rstrip("Z")))
+    return path.suffix == ".shp" and isinstance(value, float) and abs(value) >= _DBASE_LIMIT
 
 
 def _with_points(amendment: Amendment, table: Table, path: TablePath) -> Amendment:

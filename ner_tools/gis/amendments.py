@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ..core.errors import OutputError
 from ..core.fields import Field
 from .projection import Point
 
@@ -60,3 +61,11 @@ class Amendment:
     def edited_ids(self) -> list[int]:
         """List the rows that stay, with new values or a new point."""
         return sorted({*self.changed, *self.moved}.difference(self.removed))
+
+
+def wrong_type(field_name: str) -> OutputError:
+    """Word the refusal of a value that its field would change."""
+    return OutputError(
+        f"A new value does not fit the type of the output's field {field_name}, so nothing was "
+        "changed. Make that a text field, or write a new output."
+    )

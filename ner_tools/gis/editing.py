@@ -16,10 +16,9 @@ from typing import Any
 import fiona
 import fiona.ogrext
 
-from ..core.errors import OutputError
 from ..core.fields import Field
 from ..core.paths import TablePath
-from .amendments import Amendment, Values
+from .amendments import Amendment, Values, wrong_type
 from .layers import refuse_cut_off, without_gdal_warnings
 from .projection import Point
 
@@ -222,11 +221,3 @@ class _Editor:
             yield feature
         finally:
             gdal.OGR_F_Destroy(feature)
-
-
-def wrong_type(field_name: str) -> OutputError:
-    """Word the refusal of a value that its field would change."""
-    return OutputError(
-        f"A new value does not fit the type of the output's field {field_name}, so nothing was "
-        "changed. Make that a text field, or write a new output."
-    )

@@ -115,7 +115,9 @@ def _stays_primary(row: StoredRow, match: Match, *, is_judged: bool) -> bool:
 
 
 def _choose_primary(locations: Sequence[Location], text: str) -> list[Location]:
-    own = [each for each in locations if each.earlier and each.earlier.is_from_field][:1]
+    added = _added(locations)
+    filed = (i for i, each in enumerate(locations) if each.earlier and each.earlier.is_from_field)
+    own = [locations[i] for i in filed if i not in added][:1]
     others = [each for each in locations if not own or each is not own[0]]
     scene = _scene_among(others, text) if others else None
     others = [each._replace(is_primary=each is scene) for each in others]

@@ -1,8 +1,9 @@
 """Join a document's new result with the work done by hand in its earlier rows."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice
+from typing import Any
 
 from ..geocoding.matches import Match
 from ..gis.formats import storable
@@ -81,10 +82,12 @@ class Merger:
         return location._replace(earlier=row._replace(values=values, is_flagged=is_flagged))
 
     def _inheriting(self, location: Location, primary: StoredRow) -> Location:
-        """Give a further row the corrections to the document's other values."""
-        names = primary.edited.difference(GEOCODED, self.layout.address_fields, self.retained)
-        values = {name: primary.values[name] for name in names}
-        return as_new_row(location, values)
+        """Give a further row the corrections to the document's values, and its former fields."""
+        corrected = primary.edited.difference(GEOCODED, self.layout.address_fields, self.retained)
+        # A field that the user added counts as edited, and is about its own row.
+        former = set(self.retained) - primary.edited
+        values = {name: primary.values[name] for name in corrected | former}
+        return as_new_row(location, values, edited=corrected)
 
 
 def has_other_text(document: SourceDocument, stamp: Stamp) -> bool:
@@ -101,14 +104,16 @@ def _flagged(location: Location) -> Location:
     return location._replace(earlier=row._replace(is_flagged=True))
 
 
-def as_new_row(location: Location, edits: dict[str, object] | None = None) -> Location:
+def as_new_row(
+    location: Location, cells: Mapping[str, Any] | None = None, edited: frozenset[str] = frozenset()
+) -> Location:
     """Mark a location as one for a new row. Edits in the input are not this output's own."""
-    if not (location.earlier or edits):
+    if not (location.earlier or cells):
         return location
-    given, edits = location.earlier, edits or {}
-    values = {**given.values, **edits} if given else edits
+    given = location.earlier
+    values = {**(given.values if given else {}), **(cells or {})}
     stamp = given.stamp if given else Stamp()
-    row = StoredRow(NEW_ROW, values, stamp, None, location.match, False, frozenset(edits))
+    row = StoredRow(NEW_ROW, values, stamp, None, location.match, False, edited)
     return location._replace(earlier=row)
 
 

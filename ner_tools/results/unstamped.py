@@ -1,5 +1,6 @@
 """Infer the edits in a row of version 0.1, which has no checksums, from a new reading of it."""
 
+from ..core.fields import EVENT_TIME, TIME_FIELDS
 from ..geocoding.matches import Match, metres_between
 from .record import Result, StoredRow
 from .schema import Layout
@@ -46,6 +47,10 @@ def with_likely_edits(
     }
     if layout.is_located and not edited.isdisjoint(layout.address_fields):
         row = row._replace(stamp=row.stamp._replace(address=0), is_corrected=True)
+    time = canonical(row.values.get(EVENT_TIME.name))
+    if not has_changed and time not in ("", canonical(result.time.start)):
+        times = {each.name: row.values.get(each.name) for each in TIME_FIELDS}
+        row = row._replace(values={**row.values, **times}, edited=row.edited.union(times))
     if not has_changed:
         given = zip(layout.carried, map(canonical, document.carried), strict=True)
         edited |= {

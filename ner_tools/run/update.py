@@ -13,6 +13,7 @@ from ..results.merging import Merger, as_new_row, has_other_text
 from ..results.recategorising import recategorised
 from ..results.record import Result, SourceDocument, StoredRow
 from ..results.schema.edits import location_of
+from ..results.schema.identifiers import is_rounded
 from ..results.schema.stored import document_of
 from ..results.stamp import Stamp, id_key, is_by_other_model, text_hash
 from .earlier import EarlierOutput, Report
@@ -24,6 +25,7 @@ from .stored_reports import StoredReports
 from .update_counts import UpdateCounts
 
 _DOCUMENTS_AT_ONCE = 500
+_LONGEST_QUOTED_ID = 20
 
 
 class Update:
@@ -206,14 +208,21 @@ def distinct(documents: Iterable[SourceDocument], reporter: Reporter) -> Iterato
     """Pass over exact copies.
 
     Raises:
-        InputError: A document has no id, or that of a different one.
+        InputError: A document has no id, a rounded one, or that of a different document.
     """
     hashes: dict[str, int] = {}
     number = 0
     for number, document in enumerate(documents, start=1):
         key, content_hash = id_key(document.id), document.source_hash
+        if is_rounded(key):
+            raise InputError(
+                f"Report {number:,} of the input has the id {key}, which a spreadsheet has "
+                "rounded. Export the reports again, and do not save the file in a spreadsheet."
+            )
         if not key or hashes.get(key, content_hash) != content_hash:
-            problem = f"repeats the id {key[:40]}" if key else "has no id"
+            # A longer id may be the narrative itself.
+            shown = f"the id {key}" if len(key) <= _LONGEST_QUOTED_ID else "an earlier one's id"
+            problem = f"repeats {shown}" if key else "has no id"
             raise InputError(
                 f"Report {number:,} of the input {problem}. An update knows a report by its id: "
                 "give each its own, or choose another id_field."

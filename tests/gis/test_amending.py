@@ -289,3 +289,17 @@ def test_a_workbooks_later_times_are_date_cells_too(tmp_path):
 def test_kml_is_refused_before_the_work(tmp_path):
     with pytest.raises(OutputError, match="cannot be updated"):
         destination(tmp_path / "o.kml").check_amendable()
+
+
+@pytest.mark.parametrize("output", ["o.gpkg", "o.gdb/hits"])
+def test_a_time_just_before_midnight_stays_in_its_day(tmp_path, output):
+    write_notes(tmp_path / output, "a")
+    row = {"Source_ID": "late", "When": "2024-03-12T23:59:59.9999"}
+    amend(tmp_path / output, fields=[SOURCE_ID, WHEN], appended=[(row, None)])
+    assert read_rows(tmp_path / output)[-1]["When"].startswith("2024-03-12T23:59:59")
+
+
+def test_a_number_that_a_shapefile_would_cut_is_refused(tmp_path):
+    write_notes(tmp_path / "o.shp", 1.5, field=Field("Note", "real"))
+    with pytest.raises(OutputError, match="type of the output's field Note"):
+        amend(tmp_path / "o.shp", appended=[({"Note": -3.4e38}, None)])

@@ -135,3 +135,12 @@ def test_the_unmatched_list_joins_the_spellings_of_an_address(rules, locator, tm
     result = extract(table, tmp_path / "out.csv", rules, in_locator=locator, **options)
     listed = [(row["Address"], row["Count"]) for row in read_rows(result.out_unmatched)]
     assert listed == [("7 NOWHERE LANE", "2"), ("8 Nowhere Ln", "1")]
+
+
+def test_a_copy_of_the_fields_row_does_not_become_primary(run, locator, tmp_path):
+    def copy_first(rows):
+        rows.insert(0, row_of(rows, "4") | {"Address": "305 Main St", "Is_primary": 0})
+
+    copy = edited_copy(run(), tmp_path / "copy.csv", copy_first)
+    rows = read_rows(ner_tools.geocode_entities(copy, tmp_path / "again.csv", locator))
+    assert row_of(rows, "4")["Address"] == "110 Harbor Ave"

@@ -226,6 +226,7 @@ def test_a_chain_of_two_updates_keeps_the_edits_in_its_points(update, locator, t
         ({"date_entity": None, "reference_date": None}, "date_entity: .* was made with it"),
         ({"include_text": False}, "include_text: .* was made with it"),
         ({"reports": {"B1": "A theft.", " B1": "A fraud."}}, "Report 2 .* repeats the id B1"),
+        ({"reports": {"2.025E+11": "A theft."}}, "Report 1 .* a spreadsheet has rounded"),
         ({"reports": {"B1": "A theft.", "": "A fraud."}}, "Report 2 .* has no id"),
     ],
 )
@@ -640,10 +641,26 @@ def test_ids_that_a_spreadsheet_respelt_are_restored(update, locator, tmp_path, 
             row["Source_ID"] = row["Case"] = saved[row["Case"]]
 
     reports = dict.fromkeys(saved, MONDAY["A2"])
-    copy = edited_copy(update(reports, "out.csv"), tmp_path / "copy.csv", save)
+    copy = edited_copy(update(reports), tmp_path / "copy.csv", save)
     rematched = ner_tools.geocode_entities(copy, tmp_path / "again.csv", locator)
     updated = update({"202500012346": f"{MONDAY['A2']} More.", "2025-3": MONDAY["A2"]}, copy)
     assert "0 added, 1 changed, 4 kept, 0 flagged" in log.text()
     for table in (rematched, updated):
         ids = [(row["Source_ID"], row["Case"]) for row in read_rows(table)]
         assert ids == [(case, case) for case in saved for _ in range(2)]
+
+
+def test_a_further_row_gets_the_fields_that_the_input_no_longer_has(
+    update, rules, locator, tmp_path
+):
+    note = partial(set_first, "Seen", "yes")
+    layer = edited_copy(update({"A1": MONDAY["A1"]}, "out.csv"), tmp_path / "copy.csv", note)
+    table = write_csv(tmp_path / "in.csv", ["Case", "Text"], ["A1", MONDAY["A2"]])
+    options = {"in_locator": locator, "id_field": "Case", "date_entity": "When"}
+    ner_tools.extract_entities_using_deep_learning(
+        table, layer, rules, update_output=True, **options
+    )
+    assert [(row["Beat"], row["Seen"]) for row in read_rows(layer)] == [
+        ("007", "yes"),
+        ("007", None),
+    ]

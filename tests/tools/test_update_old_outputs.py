@@ -44,7 +44,7 @@ def test_coordinates_typed_over_a_match_stay(update, locator, tmp_path, output):
 def test_a_new_model_reads_them_again(update, tmp_path, log, has_new_label):
     def edit(rows):
         move(row_of(rows, "A1"), *BY_HAND)
-        row_of(rows, "A1").update(Crime="Monday", Beat="12")
+        row_of(rows, "A1").update(Crime="Monday", Beat="12", Event_time="2025-03-01T09:15:00")
         row_of(rows, "A3")["Address"] = "359 Quarry Rd"
         row_of(rows, "A4")["Crime"] = None
         return without_stamps(rows)
@@ -59,4 +59,5 @@ def test_a_new_model_reads_them_again(update, tmp_path, log, has_new_label):
     assert "He" in row_of(rows, "A2")[label]
     edited = row_of(rows, "A1")
     assert (edited["Crime"], edited["Beat"], place_of(edited)) == ("Monday", "12", BY_HAND)
+    assert edited["Event_time"] == "2025-03-01T09:15:00"
     assert addresses(rows, "A3") == [("359 Quarry Rd", 1)]

@@ -10,7 +10,13 @@ from ..stamp import ID_MARK, canonical, plain
 
 _AT_RISK = re.compile(r"[0-9]{12,40}|[0-9]{1,20}[-./Ee][0-9]{1,20}")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_RESPELT = re.compile(rf"\d([.,]\d+)?e[-+]\d+|{_MONTH}-\d+|\d+-{_MONTH}", re.IGNORECASE)
+_AS_MONTH = re.compile(rf"{_MONTH}-\d+|\d+-{_MONTH}", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d([.,]\d+)?[Ee]\+\d+")
+
+
+def is_rounded(identifier: str) -> bool:
+    """Tell whether an id is a spreadsheet's short form of a long number."""
+    return bool(_ROUNDED.fullmatch(identifier))
 
 
 def noted_id(identifier: Any) -> str:
@@ -24,5 +30,7 @@ def restored_id(cell: Any, stamp_cell: Any) -> str | None:
     if not (isinstance(stamp_cell, str) and ID_MARK in stamp_cell):
         return None
     written, text = stamp_cell.partition(" ")[0].partition(ID_MARK)[2], plain(cell)
-    is_respelt = _RESPELT.fullmatch(text) or canonical(text) == canonical(written)
+    is_respelt = (
+        is_rounded(text) or _AS_MONTH.fullmatch(text) or canonical(text) == canonical(written)
+    )
     return written if written and text != written and is_respelt else None

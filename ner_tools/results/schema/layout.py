@@ -238,8 +238,8 @@ class Layout:
         stamp = Stamp(
             stamp.job, stamp.source, stamp.text, address, flags, checksums, stamp.addresses
         )
-        identifier = noted_id(cells[own.SOURCE_ID.name]) if self.form is FORMATS[".csv"] else ""
-        return stamp.encode(identifier + self._field_names, self.form.widest_text)
+        ending = noted_id(cells[own.SOURCE_ID.name]) + self._field_names
+        return stamp.encode(ending, self.form.widest_text)
 
     @cached_property
     def keys(self) -> dict[str, int]:
