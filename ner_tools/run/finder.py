@@ -1,7 +1,7 @@
 """Recognise and geocode documents. A result depends only on its query, so it can be cached."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import starmap
 from typing import Any, NamedTuple
@@ -80,6 +80,7 @@ class Finder:
         model: None if the locator's street names find the addresses, or no text is read.
         address_labels: The labels that are geocoded, or that would be with a locator.
         identity: Equal for any finder that gives the same answers.
+        check_locator: Raises if the locator is no longer the one that was opened.
     """
 
     geocoder: Geocoder | None
@@ -88,6 +89,7 @@ class Finder:
     labels: Sequence[str] = ()
     address_labels: Sequence[str] = ()
     min_confidence: float = 0.0
+    check_locator: Callable[[], None] = lambda: None
 
     def query(self, document: SourceDocument) -> Query:
         """Return all of a document that its findings depend on."""
@@ -102,9 +104,11 @@ class Finder:
         matches: Sequence[Sequence[Match]] = [()] * len(queries)
         if self.geocoder and any(query.addresses for query in queries):
             matches = locate_in_texts(self.geocoder, texts, [query.addresses for query in queries])
+        placements = self._place(texts, found)
+        self.check_locator()
         return [
             Findings(entities, placed, own, entities.reason if isinstance(entities, Failed) else "")
-            for entities, placed, own in zip(found, self._place(texts, found), matches, strict=True)
+            for entities, placed, own in zip(found, placements, matches, strict=True)
         ]
 
     def _recognise(self, texts: Sequence[str]) -> Sequence[Sequence[Entity]]:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
 from unittest.mock import Mock
 
 import psutil
@@ -261,6 +262,21 @@ def test_a_file_that_someone_made_during_a_run_outlives_it_and_its_rerun(
                 reports, tmp_path / "out.csv", rules, progress=progress, in_locator=locator, **pages
             )
     assert theirs.read_text() == "Their work"
+
+
+def test_a_locator_that_is_copied_over_stops_the_run(tmp_path, locator):
+    addresses = write_csv(tmp_path / "in.csv", ["Address"], ["212 Elm St"])
+    streets = shutil.copy2(locator, tmp_path)
+
+    def copy_over(event):
+        if event.kind == "progress":
+            shutil.copyfile(locator, streets)
+
+    with pytest.raises(LocatorError, match="replaced during the run"):
+        ner_tools.geocode_entities(addresses, tmp_path / "out.csv", streets, progress=copy_over)
+    assert sorted(each.name for each in tmp_path.iterdir()) == sorted(
+        ["in.csv", Path(streets).name]
+    )
 
 
 def test_an_input_that_changes_during_the_run_gives_no_output(extract, table, recognised, tmp_path):
