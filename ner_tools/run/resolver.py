@@ -9,9 +9,10 @@ from ..core.progress import Reporter
 from ..geocoding.matches import Match
 from ..geocoding.places.survey import Survey
 from ..results.categories import Categories
-from ..results.locations import field_first, in_text, rematched
+from ..results.locations import field_first, in_text
 from ..results.primary import with_primary
 from ..results.record import NO_TIME, Location, Result, SourceDocument
+from ..results.rematching import rematched
 from ..results.times import EventTimes
 from .finder import Findings
 

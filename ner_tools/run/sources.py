@@ -14,8 +14,8 @@ from ..gis.reading import open_table
 from ..gis.tables import Table, name_key
 from ..results import stamp as stamps
 from ..results.categories import Categories
-from ..results.locations import addresses_to_rematch
 from ..results.record import SourceDocument, StoredRow
+from ..results.rematching import addresses_to_rematch
 from ..results.schema import DEFAULT_ADDRESS_FIELDS, Layout, StoredTable, recognise
 from ..results.schema.edits import GEOCODED
 from ..results.schema.names import carried_fields

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ..core.shelf import Shelf
-from ..results.locations import addresses_to_rematch
 from ..results.record import SourceDocument, StoredRow
+from ..results.rematching import addresses_to_rematch
 from ..results.schema.grouping import as_one_document, split_documents
 from ..results.schema.splitting import with_one_address
 from ..results.schema.stored import document_of

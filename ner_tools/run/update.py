@@ -8,10 +8,11 @@ from ..core.chunks import batched
 from ..core.errors import InputError
 from ..core.progress import Reporter, counted
 from ..geocoding.matches import Match
-from ..results.locations import NOWHERE, addresses_to_rematch, rematched
+from ..results.locations import NOWHERE
 from ..results.merging import Merger, as_new_row, has_other_text
 from ..results.recategorising import recategorised
 from ..results.record import Result, SourceDocument, StoredRow
+from ..results.rematching import addresses_to_rematch, rematched
 from ..results.schema.edits import location_of
 from ..results.schema.identifiers import is_rounded
 from ..results.schema.stored import document_of

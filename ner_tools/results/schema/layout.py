@@ -129,17 +129,11 @@ class Layout:
         # Repeating a long text for each of its addresses would make the output quadratic.
         is_long = (len(shown) - 1) * len(document.text) > MOST_REPEATED_CHARACTERS
         bare = is_long and shared | dict.fromkeys([own.TEXT.name, *self.labels.values()])
-        if document.stored:
-            # Rematching reads no text, so the rows remain those of the extraction.
-            stamp = document.stored[0].stamp
-        else:
-            text = shared[own.TEXT.name] if own.TEXT.name not in self.carried else document.text
-            stamp = Stamp(
-                self.job * result.is_final, document.source_hash, text_hash(text) if text else 0
-            )
+        job, source, text = self._origin(result, shared)
         deleted = result.deleted or deleted_from(document.stored)
-        stamp = stamp._replace(addresses=address_sum(map(_found_address, shown), deleted))
-        for location in shown:
+        found = list(map(_found_address, shown))
+        addresses = address_sum(found, deleted)
+        for location, address in zip(shown, found, strict=True):
             cells = self._location_cells(location, result)
             cells |= bare if bare and not location.is_primary else shared
             if self.address_labels:
@@ -151,8 +145,21 @@ class Layout:
                 if location.earlier.is_flagged:
                     message = cells[own.MESSAGE.name] or ""
                     cells[own.MESSAGE.name] = f"{REPORT_CHANGED} {message}".strip()
-            cells[own.STAMP.name] = self._stamp(stamp, location, cells)
+            flags, checksums = self._flags(location), self._checksums(location, cells)
+            stamp = Stamp(job, source, text, address, flags, checksums, addresses)
+            ending = noted_id(cells[own.SOURCE_ID.name]) + self._field_names
+            cells[own.STAMP.name] = stamp.encode(ending, self.form.widest_text)
             yield location, cells
+
+    def _origin(self, result: Result, shared: Cells) -> tuple[int, int, int]:
+        """Return the job, the source and the text of a document's stamps."""
+        document = result.document
+        if document.stored:
+            # Rematching reads no text, so the rows remain those of the extraction.
+            stamp = document.stored[0].stamp
+            return stamp.job, stamp.source, stamp.text
+        text = shared[own.TEXT.name] if own.TEXT.name not in self.carried else document.text
+        return self.job * result.is_final, document.source_hash, text_hash(text) if text else 0
 
     def _document_cells(self, result: Result) -> Cells:
         document, time = result.document, result.time
@@ -210,36 +217,33 @@ class Layout:
             label = max(found, key=lambda e: len(e.text)).label if found else label
         return {self.labels[each]: storable(address) if each == label else None for each in labels}
 
-    def _stamp(self, stamp: Stamp, location: Location, cells: Cells) -> str:
-        earlier = location.earlier
-        edited = frozenset[str]()
+    def _flags(self, location: Location) -> int:
         flags = (
             stamps.PRIMARY * location.is_primary
             | stamps.FROM_FIELD * (location.located_by == "field")
             | stamps.HAS_POINT * (location.match.longitude is not None)
             | stamps.CATEGORISED * self.is_categorised
         )
-        if earlier:
-            # The address's checksum is of the one last geocoded, and the header has the first.
-            edited = earlier.edited.difference(self.address_fields * self.is_located)
+        if earlier := location.earlier:
             flags |= (
                 stamps.PINNED * earlier.is_pinned
                 | stamps.CHOSEN * (earlier.is_chosen and location.is_primary)
                 | stamps.FROM_FIELD * (earlier.is_from_field and location.located_by == "hand")
                 | earlier.stamp.flags & stamps.CUT
             )
+        return flags
+
+    def _checksums(self, location: Location, cells: Cells) -> list[int]:
         keys = self.keys
         found = list(map(cell_checksum, keys.values(), map(cells.get, keys)))
-        # An edited cell never fits its checksum, so it stays an edit in every later run.
-        for index, name in enumerate(keys if edited else ()):
-            if name in edited:
-                found[index] = 0 if found[index] else checksum(keys[name], _CLEARED)
-        checksums, address = list(filter(None, found)), _found_address(location)
-        stamp = Stamp(
-            stamp.job, stamp.source, stamp.text, address, flags, checksums, stamp.addresses
-        )
-        ending = noted_id(cells[own.SOURCE_ID.name]) + self._field_names
-        return stamp.encode(ending, self.form.widest_text)
+        if location.earlier and location.earlier.edited:
+            # The address's checksum is of the one last geocoded, and the header has the first.
+            edited = location.earlier.edited.difference(self.address_fields * self.is_located)
+            # An edited cell never fits its checksum, so it stays an edit in every later run.
+            for index, name in enumerate(keys):
+                if name in edited:
+                    found[index] = 0 if found[index] else checksum(keys[name], _CLEARED)
+        return list(filter(None, found))
 
     @cached_property
     def keys(self) -> dict[str, int]:

@@ -50,12 +50,10 @@ class PinReader:
                 f"{self.table}, row {row}, has a point that is not on the earth. "
                 "Check the layer's coordinate system."
             )
-        if point and point != typed:
-            if not typed:
-                if not _is_as_written(point, stamp):
-                    return point
-            elif metres_between(*point, *typed) > _MOVED_METRES:
-                return typed if _is_typed_over(point, typed, stamp) else point
+        if point and typed and point != typed and metres_between(*point, *typed) > _MOVED_METRES:
+            return typed if _is_typed_over(point, typed, stamp) else point
+        if point and not typed and not _is_as_written(point, stamp):
+            return point
         if stamp.checksums:
             is_typed = not edited.isdisjoint(COORDINATES)
         else:
@@ -63,9 +61,8 @@ class PinReader:
         if is_typed and typed:
             return typed
         # Clearing Located_by gives the row back to the locator, and typing "hand" pins it.
-        is_held = (stamp.flags & stamps.PINNED or own.LOCATED_BY.name in edited) and says_hand(
-            values
-        )
+        was_pinned = stamp.flags & stamps.PINNED
+        is_held = (was_pinned or own.LOCATED_BY.name in edited) and says_hand(values)
         return (typed or point) if is_held and (point or not self.has_shapes) else None
 
     def is_removed(
