@@ -138,7 +138,7 @@ class Job:
             self.summary.add(results)
             for each in results:
                 counts.changed += each.is_final and changes.replace(each, each.document.stored)
-        with outputs.working_folder.publishing(list(outputs.paths().values())):
+        with outputs.publishing():
             changes.apply(self._reporter)
             for sink in self._overviews_of_output():
                 sink.publish()

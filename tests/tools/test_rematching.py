@@ -164,4 +164,6 @@ def test_the_text_chooses_the_scene_of_a_corrected_output_without_points(rules, 
     text = "A man was arrested at 212 Elm St after a theft at 305 Main St."
     first = extract(write_texts(tmp_path / "in", a=text), tmp_path / "a.csv", rules)
     edited_copy(first, tmp_path / "b.csv", lambda rows: rows[0].update(Crime="larceny"))
-    assert primaries(geocode_entities(tmp_path / "b.csv", tmp_path / "c.csv", locator)) == ["305 Main St"]
+    assert primaries(geocode_entities(tmp_path / "b.csv", tmp_path / "c.csv", locator)) == [
+        "305 Main St"
+    ]
