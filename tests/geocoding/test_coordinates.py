@@ -45,6 +45,7 @@ def lines(table):
     {"lng": -75.525, "lat": 39.158}
     {"type": "Point", "coordinates": [-75.525, 39.158]}
     POINT (-75.525 39.158)
+    SRID=4326;POINT(-75.525 39.158)
     Lon/Lat: -75.525, 39.158
     -75.525, 39.158 (long, lat)
     39.158 latitude and -75.525 longitude
@@ -127,6 +128,8 @@ def test_hemispheres_axes_and_offsets(text, longitude, latitude):
 
 
 @lines("""
+    SRID=3857;POINT(22.6367 32.7670)
+    ST_GeomFromText('POINT(22.6367 32.7670)', 27700)
     The parcels weighed in at 22.1875, 41.0312
     Parcels of 22.1875, 41.0312 ounces
     Under sections 41.0203, 12.0304 of the code

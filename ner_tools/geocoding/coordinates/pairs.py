@@ -18,6 +18,10 @@ _LABELS = {
 }
 #: WKT and GeoJSON put longitude first.
 _LONGITUDE_FIRST = re.compile(r'(?:point ?z? ?\(|"coordinates" ?: ?\[+) ?$', re.IGNORECASE)
+_SRID = re.compile(r"(?:srid|epsg) ?[=:] ?(\d+) ?;? ?$", re.IGNORECASE)
+_SRID_AFTER = re.compile(r"\)', ?(\d+) ?\)")
+#: WGS 84, and the datums within a few metres of it: NAD83, ETRS89, GDA94, GDA2020, SIRGAS 2000.
+_LIKE_WGS_84 = frozenset("4326 4979 4269 4258 4283 7844 4674".split())
 
 
 class _Hemisphere(NamedTuple):
@@ -140,6 +144,9 @@ def read_pair(text: str, first: Angle, second: Angle, floor: int) -> Pair:
     end = max([second.end, *(word.end for word in used)])
     if notation := _LONGITUDE_FIRST.search(text[max(0, start - 24) : start]):
         start, axes = start - len(notation[0]), ["longitude", "latitude"]
+        system = _SRID.search(text, max(0, start - 24), start) or _SRID_AFTER.match(text, end)
+        if system and system[1] not in _LIKE_WGS_84:
+            raise RefusedError
     if text[start:end].count(")") > text[start:end].count("(") and text[start - 1 : start] == "(":
         start -= 1
     if text[start:end].count("(") > text[start:end].count(")") and text[end : end + 1] == ")":
