@@ -22,7 +22,9 @@ from ner_tools.geocoding.geocoder import open_geocoder
 from ner_tools.geocoding.matches import metres_between
 from ner_tools.geocoding.places.keys import place_key
 from ner_tools.results.placing import place_texts
-from ner_tools.results.primary import with_primary
+from ner_tools.results.record import SourceDocument
+from ner_tools.run.finder import Findings
+from ner_tools.run.resolver import Resolver
 
 from .common import ONE_CORE, run_parts
 
@@ -102,17 +104,14 @@ def tweet_entities(texts, work):
 
 def run_tweets(geocoder, tweets):
     """Return each tweet's rows, from one run with no zone."""
-    placed = place_texts(geocoder, [t["text"] for t in tweets], [t["spans"] for t in tweets])
-    placed = [[row for row in rows if row.address] for rows in placed]
-    revised = surveyed(
-        geocoder,
-        [[row.address for row in rows] for rows in placed],
-        [[row.match for row in rows] for rows in placed],
-    )
-    return [
-        with_primary([row._replace(match=match) for row, match in zip(rows, matches, strict=True)])
-        for rows, matches in zip(placed, revised, strict=True)
-    ]
+    texts = [tweet["text"] for tweet in tweets]
+    placed = place_texts(geocoder, texts, [tweet["spans"] for tweet in tweets])
+    documents = [SourceDocument(key, "", text) for key, text in enumerate(texts)]
+    found = [Findings((), rows, ()) for rows in placed]
+    resolver = Resolver(survey=geocoder.new_survey())
+    for document, findings in zip(documents, found, strict=True):
+        resolver.note(document, findings)
+    return [result.locations for result in map(resolver.result, documents, found)]
 
 
 def rows_of(truth, rows):

@@ -71,7 +71,7 @@ class Geocoder:
 
     def new_survey(self) -> Survey | None:
         """Start a survey of one run. None if the run's other texts cannot change a match."""
-        return Survey(self._gazetteer, self._finished) if self._gazetteer else None
+        return Survey(self._gazetteer, self._finished, self._mentions) if self._gazetteer else None
 
     def address_spans(self, text: str, entity_spans: Sequence[Span]) -> list[Span]:
         """Return the spans to geocode, in order, given those of the address entities."""

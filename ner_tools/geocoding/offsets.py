@@ -40,6 +40,12 @@ _HAS_UNIT = re.compile(rf"(?<![^\W\d]){_UNIT}\b")
 # After one of these, the number read so far is only the end of a longer one.
 _NUMBER_WORD = any_of({*_NUMBER_WORDS, *listed("multiples", "offsets")} - {"a"})
 _NUMBER_BEFORE = re.compile(rf"(?:\d|\b{_NUMBER_WORD})(?:-|\s(?:and\s)?)$")
+# "30 km north and 10 km east of" is a way of two legs, and the second alone would mislead.
+_LEG_BEFORE = re.compile(
+    rf"(?<![\w.,/$]){_NUMBER}[\s-]?{_UNIT}\s(?:{_TOWARDS})?{COMPASS}"
+    rf"(?:,|,?\s{any_of(listed('then', 'offsets') | listed('and'))})\s$"
+)
+_LONGEST_LEG = 60
 _LONG_UNIT = any_of(word for word, metres in _UNITS.items() if metres >= 1000)
 #: Finds such as "12 km up the river from" at the end of the folded text before a name.
 UNREAD_OFFSET_BEFORE = re.compile(
@@ -70,7 +76,7 @@ def find_offsets(text: str) -> list[Offset]:
     plain = folded_in_place(text)
     if not _HAS_UNIT.search(plain):
         return []
-    offsets = []
+    offsets: list[Offset] = []
     for found in _OFFSET.finditer(plain):
         unit = _UNITS.get(_spaced(found["unit"]), math.nan)
         # In "200 ft N Main St" the direction belongs to the street.
@@ -82,6 +88,9 @@ def find_offsets(text: str) -> list[Offset]:
         is_in_words = found["number"][0].isalpha()
         if is_in_words and (longer := _NUMBER_BEFORE.search(plain, max(start - 20, 0), start)):
             start, most = longer.start(), math.nan
+        floor = max(start - _LONGEST_LEG, offsets[-1].end if offsets else 0)
+        if leg := _LEG_BEFORE.search(plain, floor, start):
+            start, most = leg.start(), math.nan
         offsets.append(_offset(start, found.end(), least, most, found["compass"]))
     return offsets
 
@@ -131,9 +140,8 @@ def moved(match: Match, offset: Offset) -> Match:
         return match
     if refusal := _refusal(match, offset):
         return Match("U", refusal, is_by_name=match.is_by_name)
-    distance = (
-        f"{offset.metres / 1000:.3g} km" if offset.metres >= 1000 else f"{offset.metres:.0f} m"
-    )
+    kilometres = float(f"{offset.metres / 1000:.3g}")
+    distance = f"{kilometres:,g} km" if kilometres >= 1 else f"{offset.metres:.0f} m"
     match = match._replace(radius=match.radius + offset.error_metres)
     if offset.bearing is None:
         return match._replace(message=f"About {distance} from this point.")

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .extents import metres_apart, on_sphere
-from .namesakes import weight_of
 from .place import Place
+from .weights import weight_of
 
 Matrix = NDArray[np.float64]
 
@@ -25,6 +25,8 @@ _SAME_COUNTRY_GAIN = 8.0
 _REGION_PEOPLE = 5e6
 # The smaller a country, the more it says that a place lies in it.
 _COUNTRY_GAIN_PEOPLE, _COUNTRY_GAINS = 2e9, (4.0, 200.0)
+#: The part of that gain which another place of the country gives, where the country is not named.
+_COMPATRIOT_SHARE = 0.25
 #: A place of this weight is named anywhere in the world, and loses nothing by lying far away.
 _FAMOUS_WEIGHT = 3e6
 _LEAST_STRANGER_FACTOR, _LEAST_ADDED_FACTOR = 0.01, 0.2
@@ -62,6 +64,8 @@ class Places:
         weights = np.array([weight_of(place) for place in places])
         weights = np.minimum(weights, named_so) if named_so else weights
         self.is_renowned = self.is_country | (weights >= _RENOWNED_WEIGHT) & self.is_local
+        #: A great city is named from afar, so it says less for its suburbs than a town does.
+        self.localness = np.minimum(_FAMOUS_WEIGHT / weights, 1) ** self.is_local
         # What the user has added lies where the user's texts are set.
         self.is_added = np.array(
             [place.source != "world" and place.kind != "spot" for place in places], dtype=bool
@@ -93,18 +97,23 @@ def ties(ones: Places, others: Places) -> list[Tie]:
     same_region = (ones.regions[:, None] == others.regions) & (others.regions != 0)
     either_is_region = ones.is_region[:, None] | others.is_region
     below_country = both(ones.has_point & ~ones.is_country, others.has_point & ~others.is_country)
+    neighbours = both(ones.is_local, others.is_local) * others.localness
     return [
-        Tie(same_country * 1.0, _SAME_COUNTRY_GAIN, is_nationwide=True),
+        Tie(
+            same_country * 1.0,
+            np.maximum(ones.country_gains * _COMPATRIOT_SHARE, _SAME_COUNTRY_GAIN),
+            is_nationwide=True,
+        ),
         Tie(
             (same_country & (ones.is_country[:, None] | others.is_country)) * 1.0,
             ones.country_gains,
             is_nationwide=True,
         ),
         Tie(both(ones.is_renowned, others.is_renowned).astype(float), _RENOWNED_GAIN),
-        Tie(same_region * 1.0, _SAME_REGION_GAIN * ones.sparseness),
+        Tie(same_region * others.localness, _SAME_REGION_GAIN * ones.sparseness),
         Tie((same_region & either_is_region) * 1.0, _IN_REGION_GAIN * ones.sparseness),
         Tie(
-            np.exp(-gaps / _NEIGHBOUR_METRES) * both(ones.is_local, others.is_local),
+            np.exp(-gaps / _NEIGHBOUR_METRES) * neighbours,
             _NEIGHBOUR_GAIN * ones.sparseness,
         ),
         Tie(np.exp(-gaps / _NEARBY_METRES) * below_country, _NEARBY_GAIN),

@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .closeness import Matrix, Places, agree, ties
+from .closeness import Matrix, Places, ties
 from .namesakes import Namesakes
-from .place import AREA_KINDS, Place
 
 # Only each name's likeliest places vouch for others, which bounds the work on a long list.
 _WITNESSES_A_NAME, _MOST_WITNESSES = 20, 300
 # At 1 the witnesses are averaged, and at 0 they add up.
 _DILUTION = 0.25
 _ROUNDS = 3
-#: A place that agrees with this share of the run is where the run is set.
-_MAIN_SHARE = 0.25
+_SURE = 0.9
+_LEAST_OUTSIDER_CREDIT = 0.1
 _TINY = 1e-12
 
 
@@ -80,6 +79,13 @@ def probabilities(names: Sequence[Name], population_of: Callable[[str], int]) ->
             )
         )
 
+    # Beside "Nebraska", a Wayne and a Madison in New Jersey say little for each other.
+    is_named_region = witnesses.is_region & (normalised(priors[:, None])[is_witness, 0] > _SURE)
+    is_inside = np.isin(everyone.regions, witnesses.regions[is_named_region]) & everyone.is_local
+    is_outsider = (belongs.T @ is_inside)[owners] & ~is_inside
+    credits = np.maximum(everyone.stranger_factors, _LEAST_OUTSIDER_CREDIT) ** is_outsider
+    gains *= credits[is_witness]
+
     # Column j holds what each place's name believes without the word of name j.
     beliefs = normalised(np.repeat(priors[:, None], len(names), axis=1))
     for _ in range(_ROUNDS):
@@ -94,51 +100,3 @@ def probabilities(names: Sequence[Name], population_of: Callable[[str], int]) ->
         )
     final = normalised(priors[:, None] * factors(all_support, all_presence))[:, 0]
     return [each.tolist() for each in np.split(final, np.cumsum(sizes)[:-1])]
-
-
-def set_aside(
-    places: Sequence[Place], are_bound: Sequence[bool], run_shares: Sequence[float]
-) -> list[bool]:
-    """Tell which of a document's places do not say best where it is set.
-
-    A place is aside if it agrees with none of the others while some of those agree, or are larger;
-    if the run is about another of them; or if it holds a smaller one that is not aside.
-
-    Args:
-        run_shares: The share of the run's other places that each agrees with.
-    """
-    everyone = range(len(places))
-    peers = [[j for j in everyone if places[j] != places[i]] for i in everyone]
-    is_backed = [
-        are_bound[i]
-        or run_shares[i] >= _MAIN_SHARE
-        or any(agree(places[i], places[j]) for j in peers[i])
-        for i in everyone
-    ]
-
-    def is_stray(i: int) -> bool:
-        apart = [j for j in peers[i] if not agree(places[i], places[j])]
-        if any(run_shares[j] >= max(_MAIN_SHARE, 2.5 * run_shares[i]) for j in apart):
-            return True
-        return not is_backed[i] and any(
-            is_backed[j]
-            or (
-                places[j].kind in AREA_KINDS
-                and places[j].level != places[i].level
-                and places[j].radius > places[i].radius
-            )
-            for j in apart
-        )
-
-    strays = [is_stray(i) for i in everyone]
-    if all(strays):
-        strays = [False] * len(places)
-    return [
-        strays[i]
-        or any(
-            not strays[j] and places[j].radius < places[i].radius and places[i].holds(places[j])
-            for j in peers[i]
-            if places[i].kind in AREA_KINDS
-        )
-        for i in everyone
-    ]

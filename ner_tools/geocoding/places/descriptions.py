@@ -1,42 +1,32 @@
-"""Read a description such as "Gadgaron village, Matnog, Sorsogon", accounting for every part.
-
-Each later part must hold the place. Where the first part is unknown, the next answers for it.
-"""
+"""Read a description such as "Gadgaron village, Matnog, Sorsogon", accounting for every part."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache, reduce
-from typing import NamedTuple
 
 from ..offsets import Offset, find_offsets, terse_offset
 from .countries import country_code
 from .keys import folded, place_key
-from .namesakes import WELL_KNOWN_WEIGHT, Names, Namesakes, as_district
+from .namesakes import Names, Namesakes
+from .nesting import Part, Reading, bind, doubted, held_by, nested
 from .place import AREA_KINDS, Place
 from .postcodes import fitting, split_postcode
-from .words import ABBREVIATIONS, AND, ARTICLES, KINDS, OF, any_of, folded_in_place, listed
+from .weights import WELL_KNOWN_WEIGHT
+from .words import ABBREVIATIONS, AND, ARTICLES, KINDS, OF, WORD, any_of, folded_in_place, listed
 
 _LONGEST_DESCRIPTION = 400
 _MOST_WORDS = 60
 _MOST_PARTS = 12
 _MOST_WORDS_IN_A_NAME = 4
 _LONGEST_CHINESE_NAME = 10
-_NEAR_METRES = 10_000
-#: What is left of the weight of "none of these" inside an area of each kind.
-_MISSING_INSIDE = {"expanse": 0.5, "country": 0.2, "group": 0.05, "region": 0.03}
-_MISSING_INSIDE_A_DISTRICT = 0.003
-_MOST_MISSING_INSIDE = 10_000
-# An unknown part may be what tells this namesake from the one that is meant.
-_UNKNOWN_PART_DOUBT = 15
-_UNBOUND_DOUBT, _LEAST_UNBOUND_MISSING = 10, 30_000
 _PART_OVER_VILLAGE = 500
 
 _LACKED_LANDS = frozenset(map(place_key, listed("lacked_lands")))
-_NEAR, _INSIDE, _STREETS = listed("near"), listed("inside"), listed("streets")
 _SEPARATOR = re.compile(
     r"[,;:()\[\]>|\n\u060c\u3001\uff0c]|\s-\s|(?<=[^\W\d]{2})/|\s/|(?<=[^\W\dA-Z])-(?=[A-Z]{2}$)"
 )
-_LINK = re.compile(rf"(?<![\w'-])({any_of({*_NEAR, *_INSIDE, *OF})})(?:\s+|(?<='))")
+_LINK_WORD = any_of(listed("near") | listed("inside") | OF)
+_LINK = re.compile(rf"(?<![\w'-])({_LINK_WORD})(?:\s+|(?<='))")
 _BETWEEN = re.compile(rf"\s*{any_of(listed('between'))}\s+(.+?)\s+{AND}\s+(.+)")
 _STORM = re.compile(rf"#?(?:\w+\s+)?{any_of(listed('storms'))}\s*#?(?=\w)")
 # Weather stations are named as in "Joplin 3.2 NNW, MO".
@@ -45,42 +35,6 @@ _AND = re.compile(rf"\s{AND}\s")
 _NEGATION = re.compile(rf"\b{any_of(listed('negations'))}$")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]{4,40}")
 _EMPTY_WORDS = frozenset({*KINDS, *OF, *listed("harmless"), *ARTICLES})
-_WORD = re.compile(r"[^\W_]+")
-
-
-class Reading(NamedTuple):
-    """What a description may mean, before any other name is taken into account.
-
-    Attributes:
-        refusal: Why it can have no point.
-        note: What to say beside its point.
-        is_bound: The description itself says what area the place is in.
-        further_metres: How far outside the place the spot may be.
-        other_end: In "between Gao and Kidal", the reading of Kidal.
-        denied: The key of a name that the description shows to be none of its namesakes, as
-            "Hurricane Florence" and "Mati, Greece" do.
-        prefers_area: Of a town and the area that is named after it, the area is meant.
-        alone: The namesakes as they were before a run was taken into account.
-    """
-
-    namesakes: Namesakes = Namesakes()
-    refusal: str = "The locator has no street or place of this name."
-    note: str = ""
-    is_bound: bool = False
-    offset: Offset | None = None
-    further_metres: float = 0.0
-    other_end: "Reading | None" = None
-    denied: str = ""
-    prefers_area: bool = False
-    alone: Namesakes | None = None
-
-
-class _Part(NamedTuple):
-    """A name in a description. `link` is the folded word before it, or a comma or a space."""
-
-    text: str
-    link: str
-    namesakes: Namesakes
 
 
 class Descriptions:
@@ -109,7 +63,7 @@ class Descriptions:
         if offset := terse_offset(text) or next(iter(find_offsets(text)), None):
             return self._from_offset(text, offset)
         parts, postcodes = self._parts(text)
-        return reduce(_with_postcode, postcodes, self._choose(parts))
+        return reduce(_with_postcode, postcodes, self._of_parts(parts))
 
     def _whole(self, text: str) -> Reading | None:
         key = place_key(text)
@@ -132,7 +86,7 @@ class Descriptions:
         found = self.names.find(text, is_qualifier=is_qualifier)
         head, link, _ = text.partition(" of ")
         # The South Island of New Zealand is a name and its country, and no kind of New Zealand.
-        is_two = link and found.core.kind and _share(self.names.exactly(head), "group") > 0.5
+        is_two = link and found.core.kind and self.names.exactly(head).share_of("group") > 0.5
         return Namesakes() if is_two else found
 
     def _between(self, one: str, other: str) -> Reading:
@@ -150,7 +104,7 @@ class Descriptions:
         )
         if re.fullmatch(AND, _last_word(before)):
             return Reading(refusal="It is measured from two places.")
-        anchor = _doubted(anchor) if before else anchor
+        anchor = doubted(anchor) if before else anchor
         if not before and not text[offset.end :].strip():
             return Reading()
         if is_usable and (offset.bearing is not None or not before):
@@ -161,9 +115,9 @@ class Descriptions:
             return anchor._replace(offset=offset)
         return Reading(refusal="The locator lacks the place that the distance is measured from.")
 
-    def _parts(self, text: str) -> tuple[list[_Part], list[str]]:
+    def _parts(self, text: str) -> tuple[list[Part], list[str]]:
         """Return a description's names and its postcodes."""
-        parts: list[_Part] = []
+        parts: list[Part] = []
         postcodes = []
         for chunk in map(str.strip, _SEPARATOR.split(text)):
             if (parts or not chunk.isalnum()) and not self.names.exactly(chunk).places:
@@ -175,7 +129,7 @@ class Descriptions:
                 parts += self._split(chunk, ",", is_first=not parts)
         return parts, list(filter(None, postcodes))
 
-    def _split(self, text: str, link: str, *, is_first: bool) -> list[_Part]:
+    def _split(self, text: str, link: str, *, is_first: bool) -> list[Part]:
         """Split a stretch without commas at "in", "near" and "of", or between two known names."""
         whole = self._part(text, link, is_first=is_first)
         if whole.namesakes.places:
@@ -194,26 +148,26 @@ class Descriptions:
             if (
                 word not in OF
                 or (KINDS.get(_last_word(before)) in ("town", "area") and area.places)
-                or (known.known_share > 0.5 and _share(area, "country", "region") > 0.5)
-                or (area.places and _inside(known, area).known_share > 0.1)
+                or (known.known_share > 0.5 and area.share_of("country", "region") > 0.5)
+                or (area.places and held_by(known, area).known_share > 0.1)
             ):
                 return [*head, *rest]
             break
         return self._joined(text, link, is_first=is_first)
 
-    def _chinese(self, text: str) -> list[_Part]:
+    def _chinese(self, text: str) -> list[Part]:
         """Split a Chinese address, which has no separators and runs from the large to the small."""
         for cut in range(min(len(text), _LONGEST_CHINESE_NAME), 1, -1):
             part = self._part(text[:cut], ",", is_first=False)
             rest = text[cut:]
             # What is left must be a name of its own: the Sea of Japan is not in Japan.
             if part.namesakes.places and (
-                not rest or (len(rest) > 1 and _share(part.namesakes, *AREA_KINDS, "town") > 0.5)
+                not rest or (len(rest) > 1 and part.namesakes.share_of(*AREA_KINDS, "town") > 0.5)
             ):
                 return [*(self._chinese(rest) if rest else ()), part]
-        return [_Part(text, ",", Namesakes())]
+        return [Part(text, ",", Namesakes())]
 
-    def _joined(self, text: str, link: str, *, is_first: bool, depth: int = 2) -> list[_Part]:
+    def _joined(self, text: str, link: str, *, is_first: bool, depth: int = 2) -> list[Part]:
         """Split "Mirpur AJK" or "Dover Delaware", if the one name lies in the other."""
         whole = self._part(text, link, is_first=is_first)
         words = text.split()
@@ -224,8 +178,8 @@ class Descriptions:
             is_code = len(last.text) <= 3 and not last.text.isupper() and "." not in last.text
             if last.namesakes.places and not is_code:
                 head = self._joined(" ".join(words[:cut]), link, is_first=is_first, depth=depth - 1)
-                bound, is_held = _bind(head[-1].namesakes, [last.namesakes])
-                is_country = _share(last.namesakes, "country") > 0.5
+                bound, is_held = bind(head[-1].namesakes, [last.namesakes])
+                is_country = last.namesakes.share_of("country") > 0.5
                 is_called_a_town = KINDS.get(folded(words[cut - 1])) in ("town", "area")
                 is_called_a_town &= 1 < cut <= 3 and all(w[0].isupper() for w in words[: cut - 1])
                 if (
@@ -236,22 +190,22 @@ class Descriptions:
                     return [*head, last]
         return [whole]
 
-    def _part(self, text: str, link: str, *, is_first: bool) -> _Part:
+    def _part(self, text: str, link: str, *, is_first: bool) -> Part:
         found = self._find(text, is_qualifier=not is_first)
         if place_key(text) in ABBREVIATIONS and (is_first or not found.places or len(text) > 2):
             found = (self._whole(text) or Reading()).namesakes
-        return _Part(text, link, found if found.places or is_first else _coded_area(text))
+        return Part(text, link, found if found.places or is_first else _coded_area(text))
 
-    def _starts_a_list(self, part: _Part) -> bool:
+    def _starts_a_list(self, part: Part) -> bool:
         """Tell the middle of "Goma, DRC and Gisenyi, Rwanda" from the name of one area."""
         joint = _AND.search(folded_in_place(part.text))
         if part.namesakes.places or not joint:
             return False
         area = self._find(part.text[: joint.start()], is_qualifier=True)
-        return _share(area, "country", "region") > 0.9
+        return area.share_of("country", "region") > 0.9
 
-    def _choose(self, parts: Sequence[_Part]) -> Reading:
-        """Answer with the first part that the later ones bear out."""
+    def _of_parts(self, parts: Sequence[Part]) -> Reading:
+        """Refuse parts that do not describe one place."""
         if not parts:
             return Reading()
         if len(parts) > _MOST_PARTS:
@@ -262,20 +216,7 @@ class Descriptions:
             return Reading(refusal="It says where something is not.")
         if any(map(self._starts_a_list, parts[1:])):
             return Reading(refusal="It lists several places.")
-        bound: list[Namesakes] = []
-        supported: list[bool] = []
-        for index in reversed(range(len(parts))):
-            found, is_supported = _bind(parts[index].namesakes, bound)
-            bound.insert(0, found)
-            supported.insert(0, is_supported)
-
-        for index, (part, found) in enumerate(zip(parts, bound, strict=True)):
-            is_last = index == len(parts) - 1
-            if found.places and (is_last or (supported[index] and found.known_share >= 0.5)):
-                return _answer(parts[:index], part, found, is_bound=supported[index])
-        if parts[0].namesakes.places:
-            return Reading(refusal=f"The locator has no {parts[0].text} in {parts[-1].text}.")
-        return Reading()
+        return nested(parts)
 
 
 def _with_postcode(reading: Reading, postcode: str) -> Reading:
@@ -303,120 +244,13 @@ def _coded_area(text: str) -> Namesakes:
     return Namesakes((place,), (WELL_KNOWN_WEIGHT,)) if area else Namesakes()
 
 
-def _answer(skipped: Sequence[_Part], part: _Part, found: Namesakes, *, is_bound: bool) -> Reading:
-    further = _NEAR_METRES * (part.link in _NEAR)
-    unknown = []
-    for earlier in skipped:
-        # "Colombia, Antioquia, Salgar" runs from the large to the small.
-        areas = earlier.namesakes
-        inside = _inside(found, areas) if _share(areas, *AREA_KINDS) > 0.5 else Namesakes()
-        # The US state of Georgia is one, but "Japan, China" means no village called China.
-        if inside.places and (_share(found, "country") < 0.5 or inside.places[0].kind == "region"):
-            found, is_bound = inside._replace(missing=inside.missing * missing_inside(areas)), True
-        elif _is_rival(areas, found):
-            return Reading(refusal=f"{earlier.text} and {part.text} lie apart.")
-        else:
-            unknown.append(earlier)
-    if not unknown:
-        return Reading(found, is_bound=is_bound, further_metres=further)
-    return _in_place_of(unknown, part, Reading(found, is_bound=is_bound, further_metres=further))
-
-
-def _in_place_of(unknown: Sequence[_Part], part: _Part, reading: Reading) -> Reading:
-    """Let a later part answer for the unknown ones before it."""
-    found, first = reading.namesakes, unknown[0].namesakes
-    # The St of St-Bonaventure is no street.
-    words = [set(_WORD.findall(re.sub(r"^st\b", "", folded(each.text)))) for each in unknown]
-    is_near = part.link in _NEAR
-    if not is_near and any(KINDS.get(word) == "area" for each in words for word in each):
-        # What holds a district is no town, even if the gazetteer knows only its seat.
-        places = tuple(map(as_district, found.places))
-        found = found._replace(places=places, core=found.core._replace(kind="area"))
-    # After an unknown village, an area is likelier than a town of its name.
-    is_rural = not (is_near or words[-1] & _STREETS or found.core.kind == "town")
-    favoured = (
-        weight * (5 if is_rural and place.kind in AREA_KINDS else 1)
-        for place, weight in zip(found.places, found.weights, strict=True)
-    )
-    return _doubted(reading._replace(namesakes=found.reweighted(favoured, found.missing)))._replace(
-        note=f"The locator has no {unknown[-1].text} in or near {part.text}.",
-        further_metres=_NEAR_METRES if is_rural else reading.further_metres,
-        denied=place_key(first.core.name) if first.places else "",
-        prefers_area=is_rural,
-    )
-
-
-def _doubted(reading: Reading) -> Reading:
-    """Allow that a name beside unknown ones, with no area after it, may be any small place."""
-    if reading.is_bound:
-        return reading
-    missing = max(reading.namesakes.missing * _UNBOUND_DOUBT, _LEAST_UNBOUND_MISSING)
-    return reading._replace(namesakes=reading.namesakes._replace(missing=missing))
-
-
-def _is_rival(earlier: Namesakes, later: Namesakes) -> bool:
-    """Tell whether two names are a list, as "Kenya, Uganda" is, and not a place with its area."""
-    if not earlier.places or earlier.weights[0] < WELL_KNOWN_WEIGHT or earlier.known_share < 0.9:
-        return False
-    first, second = earlier.places[0], later.places[0]
-    return first.kind in ("country", second.kind) or second.kind == "town"
-
-
-def _bind(found: Namesakes, later: Sequence[Namesakes]) -> tuple[Namesakes, bool]:
-    """Keep the places that the later parts hold. Also tell whether any part held them."""
-    missing, share, doubt = found.missing, 1.0, 1.0
-    for area in later:
-        inside = _inside(found, area)
-        if inside.places:
-            found, share = inside, min(share, missing_inside(area))
-        elif area.known_share >= 0.9:
-            return Namesakes(), False
-        elif share == 1:
-            doubt = _UNKNOWN_PART_DOUBT
-    if share == 1:
-        return found, False
-    return found._replace(missing=min(missing, _MOST_MISSING_INSIDE) * share * doubt), True
-
-
-def _inside(found: Namesakes, areas: Namesakes) -> Namesakes:
-    """Keep the places that lie in one of the areas, with less weight in an unlikely one."""
-    if not areas.places:
-        return Namesakes()
-    likeliest = areas.weights[0]
-    # In "Kurgan Oblast, Kurgan" the second name is the town, and not the region again.
-    is_called_an_area = found.core.kind == "area" and not areas.core.kind
-
-    def weight_in(place: Place, weight: float) -> float:
-        for area, own_weight in zip(areas.places, areas.weights, strict=True):
-            if area.holds(place) and (area != place or not is_called_an_area):
-                # The user's boundaries have their true size, so the margin around them is unlikely.
-                is_exact = area.source == "own" and area.kind == "district"
-                is_outside = is_exact and area.metres_to(place) > area.radius
-                return weight * float((own_weight / likeliest) ** 0.5) * (0.03 if is_outside else 1)
-        return 0.0
-
-    return found.reweighted(map(weight_in, found.places, found.weights), found.missing)
-
-
-def missing_inside(areas: Namesakes) -> float:
-    """Return the share of the weight of "none of these" that an area leaves."""
-    return _MISSING_INSIDE.get(areas.places[0].kind, _MISSING_INSIDE_A_DISTRICT)
-
-
-def _share(found: Namesakes, *kinds: str) -> float:
-    pairs = zip(found.places, found.weights, strict=True)
-    return sum(w for place, w in pairs if place.kind in kinds) / (
-        sum(found.weights) + found.missing
-    )
-
-
 def _has_distance(text: str) -> bool:
     return bool(find_offsets(f"{text} of x") or find_offsets(f"{text} x"))
 
 
 def _is_empty(text: str) -> bool:
     is_code = len(text) == 2 and text.isupper()
-    return not is_code and all(word in _EMPTY_WORDS for word in _WORD.findall(folded(text)))
+    return not is_code and all(word in _EMPTY_WORDS for word in WORD.findall(folded(text)))
 
 
 def _last_word(text: str) -> str:

@@ -9,15 +9,18 @@ import numpy as np
 from ...core.errors import ParameterError
 from ..matches import Box, Match, metres_between
 from ..offsets import MOST_UNDIRECTED_METRES, moved
-from .context import Name, probabilities, set_aside
-from .descriptions import Descriptions, Reading, missing_inside
+from .aside import set_aside
+from .context import Name, probabilities
+from .descriptions import Descriptions
 from .extents import sector_of
 from .keys import place_key
-from .namesakes import Names, Namesakes, is_like
+from .namesakes import Names, Namesakes
+from .nesting import Reading, missing_inside
 from .place import AREA_KINDS, Place
 from .setting import Setting
 from .spellings import MIDDLE
 from .tables import PlaceReader
+from .weights import is_like
 from .zones import Zone, read_zone
 
 _NAMES_AT_ONCE = 40

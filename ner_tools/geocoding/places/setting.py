@@ -11,9 +11,12 @@ from .extents import metres_apart
 from .keys import place_key
 from .namesakes import Namesakes
 from .place import Place
+from .weights import WELL_KNOWN_WEIGHT
 
 #: A document shares out this many votes. Whole numbers add up to the same in any order.
 VOTES_A_DOCUMENT = 1000
+#: A place that agrees with this share of the run is where the run is set.
+MAIN_SHARE = 0.15
 _MOST_PLACES = 1000
 # A run is weaker evidence than the same text, and needs some documents to be any.
 _SCATTERED_GAIN, _FOCUSED_GAIN = 0.02, 0.7
@@ -24,6 +27,9 @@ _ONE_EVENT_METRES, _ONE_REGION_METRES = 1_500_000, 500_000
 _SCATTERED_SHARE, _FOCUSED_SHARE = 0.4, 0.75
 # The villages that the gazetteer lacks lie where the run is set, too.
 _MISSING_GAIN = 6
+_MISSING_FOR_A_NAMESAKE = 70_000
+#: A place that gains this much from the run is as near to it as those villages are.
+_LOCAL_GAIN = 100
 _COMPATRIOT_AGREEMENT = 0.2
 _DENIED_GAIN = 10
 
@@ -63,21 +69,22 @@ class Setting:
 
     def weigh(self, namesakes: Namesakes, key: str, *, is_bound: bool) -> Namesakes:
         """Favour the places where the run is set. A name never vouches for itself."""
-        is_other = self._keys != key
-        documents = self._documents * is_other
-        n_documents = self._n_documents - self._documents[~is_other].sum()
+        is_own = self._keys == key
+        documents = self._documents * ~is_own
+        n_own = self._documents[is_own].sum()
+        n_documents = self._n_documents - n_own
         if n_documents < 0.01 or not namesakes.places:
             return namesakes
         trust = n_documents**2 / (n_documents**2 + _HALF_TRUSTED_DOCUMENTS**2)
         candidates = Places(namesakes.places, self._population_of, namesakes.weights)
         # Lying far from the others counts against a place only as far as those lie together.
-        focus, local_focus = (
-            _focus(
-                (n_together - together[:, ~is_other] @ self._documents[~is_other]).max()
-                / n_documents
-            )
+        n_of_one_event, n_of_one_region = (
+            (n_together - together[:, is_own] @ self._documents[is_own]).max()
             for together, n_together in self._clusters
         )
+        focus = _focus(n_of_one_event / n_documents)
+        n_below_country = n_documents - documents @ self._places.is_country
+        local_focus = focus * _focus(n_of_one_region / max(n_below_country, 1))
         strangeness = candidates.stranger_factors ** (trust * (not is_bound))
         gains = np.zeros(len(namesakes.places))
         for tie in ties(candidates, self._places):
@@ -88,20 +95,20 @@ class Setting:
             )
         factors = strangeness**focus + gains * trust * max(_FOCUSED_GAIN * focus, _SCATTERED_GAIN)
         weights = namesakes.weights * factors
+        missing = namesakes.missing * (1 + _MISSING_GAIN * focus * trust)
+        if is_bound:
+            return namesakes.reweighted(iter(weights.tolist()), float(missing))
+
         # A document that shows which namesake it means counts as much as all other evidence.
         confirmed = np.array([self._confirmations[place] for place in namesakes.places])
-        weights += weights.sum() * confirmed / VOTES_A_DOCUMENT * focus * trust * (not is_bound)
-        missing = namesakes.missing * (1 + _MISSING_GAIN * focus * trust)
-        if not is_bound and (denied := self._denials[place_key(namesakes.core.name)]):
+        weights += weights.sum() * confirmed / VOTES_A_DOCUMENT * focus * trust
+        far_share = weights @ np.maximum(1 - gains / _LOCAL_GAIN, 0) / weights.sum()
+        missing += _as_unlisted_village(namesakes) * far_share * local_focus * trust
+        if denied := self._denials[place_key(namesakes.core.name)]:
             # Where the run says "Hurricane Florence", a bare Florence is the storm.
-            share = denied / (denied + VOTES_A_DOCUMENT * (self._n_documents - n_documents))
-            missing += (
-                weights[~(candidates.is_renowned | candidates.is_added)].sum()
-                * _DENIED_GAIN
-                * share
-                * trust
-                * focus
-            )
+            share = denied / (denied + VOTES_A_DOCUMENT * n_own)
+            deniable = weights[~(candidates.is_renowned | candidates.is_added)].sum()
+            missing += deniable * _DENIED_GAIN * share * focus * trust
         return namesakes.reweighted(iter(weights.tolist()), float(missing))
 
     def _share_agreeing(self, place: Place) -> float:
@@ -124,6 +131,17 @@ class Setting:
         return bool(
             metres > _ONE_EVENT_METRES and own.countries[0] != self._places.countries[centre]
         )
+
+
+def _as_unlisted_village(namesakes: Namesakes) -> float:
+    """Weigh the chance that a village of the run's area, which the gazetteer lacks, has a name.
+
+    The more towns bear it, the likelier that is. But a great city's name means that city.
+    """
+    if namesakes.places[0].kind == "town" and namesakes.weights[0] >= WELL_KNOWN_WEIGHT:
+        return 0.0
+    n_towns = sum(place.kind == "town" for place in namesakes.places)
+    return _MISSING_FOR_A_NAMESAKE * max(n_towns - 1, 0)
 
 
 def _focus(share_together: float) -> float:

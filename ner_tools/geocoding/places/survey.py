@@ -8,8 +8,13 @@ from ..matches import Match
 from ..offsets import without_offsets
 from .closeness import agree
 from .gazetteer import Gazetteer, key_of
+from .mentions import MentionReader, Span
 from .place import Place
 from .setting import VOTES_A_DOCUMENT, Setting
+
+# A name that no model marked must be as likely, in this run, as a great city is anywhere.
+_LEAST_UNMARKED_WEIGHT = 1e6
+_LEAST_UNMARKED_SHARE = 0.25
 
 
 class Survey:
@@ -20,12 +25,16 @@ class Survey:
 
     Args:
         finish: Applies the geocoder's rules to the gazetteer's matches for some addresses.
+        mentions: Reads running text. None where the locator has streets.
     """
 
     def __init__(
-        self, gazetteer: Gazetteer, finish: Callable[[Sequence[str], Sequence[Match]], list[Match]]
+        self,
+        gazetteer: Gazetteer,
+        finish: Callable[[Sequence[str], Sequence[Match]], list[Match]],
+        mentions: MentionReader | None,
     ) -> None:
-        self._gazetteer, self._finish = gazetteer, finish
+        self._gazetteer, self._finish, self._mentions = gazetteer, finish, mentions
         self._votes: Counter[tuple[str, Place]] = Counter()
         self._denials: Counter[str] = Counter()
         self._confirmations: Counter[Place] = Counter()
@@ -52,6 +61,22 @@ class Survey:
         found = self._gazetteer.resolve(without_offsets(names), self._setting)
         revised = iter(self._finish(names, found))
         return [next(revised) if match.is_by_name else match for match in matches]
+
+    def overlooked(self, text: str, addresses: Sequence[str]) -> list[Span]:
+        """Return a text's further names that are places where the run is set."""
+        if not (self._mentions and self._votes):
+            return []
+        spans = self._mentions.doubtful_spans(text, addresses)
+        return [span for span in spans if self._is_local(text[slice(*span)])]
+
+    def _is_local(self, name: str) -> bool:
+        ((_, place, reading),) = self._gazetteer.answers(without_offsets([name]), self._setting)
+        return bool(
+            place
+            and place.kind != "country"
+            and reading.namesakes.weights[0] >= _LEAST_UNMARKED_WEIGHT
+            and self._setting.share_agreeing(place) >= _LEAST_UNMARKED_SHARE
+        )
 
     @cached_property
     def _setting(self) -> Setting:

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from ..matches import metres_between
-from .descriptions import Descriptions, Reading
+from .descriptions import Descriptions
 from .namesakes import Names
+from .nesting import Reading
 from .place import AREA_KINDS, Place
 from .tables import PlaceReader
 from .words import AND

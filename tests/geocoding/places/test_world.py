@@ -55,6 +55,8 @@ from .helpers import first, kilometres, opened, run
         ("Курганская область, Курган", "Kurgan, Kurgan Oblast, Russia"),
         ("河南省郑州市", "Zhengzhou, Henan, China"),
         ("الخرطوم", "Khartoum, Khartoum, Sudan"),
+        ("Port Vila", "Port-Vila, Shefa, Vanuatu"),
+        ("Ribarroja, Spain", "Ribarroja del Turia, Valencia, Spain"),
         ("Port-Vila, Vanuatu", "Port-Vila, Shefa, Vanuatu"),
         ("south-central Chile", "southern Chile"),
         ("土耳其", "Turkey"),
@@ -108,6 +110,7 @@ def test_an_expanse_has_no_point(world, name):
         "Southeast",
         "Coastal Bend",
         "Gao, 12 km north, Mali",
+        "30 km north and 10 km east of Gao",
         "between Gao and Kidal",
         "50 km north of Mali",
         "3 NE NOWHEREVILLE, IL",
@@ -129,6 +132,8 @@ def test_what_is_no_known_place_gets_no_point(world, name):
         (["Springfield", "Ill."], "Illinois"),
         (["Georgia", "Alabama"], "United States"),
         (["Canton", "Ohio"], "Ohio"),
+        (["Wayne", "Bloomfield", "Madison", "Nebraska"], "Nebraska"),
+        (["Arquata", "Amatrice"], "Arquata del Tronto"),
         (["London, N6A 3K7"], "Canada"),
         (["London SW1A"], "England"),
         (["Perth PH1 5EJ"], "Scotland"),
@@ -242,6 +247,10 @@ def test_offsets_move_the_point(world, name, longitude, latitude):
     assert kilometres(first(world, name), longitude, latitude) < 1
 
 
+def test_a_long_distance_is_written_out(world):
+    assert first(world, "700 miles south of Honolulu").address.startswith("1,130 km S of")
+
+
 def test_a_city_is_not_refused_for_its_region():
     with opened("world", level="town") as geocoder:
         assert {first(geocoder, name).level for name in ("Kherson", "Valencia", "Gao")} == {"town"}
@@ -305,6 +314,11 @@ class TestRun:
 
     def test_a_repeated_name_does_not_vouch_for_itself(self, world):
         assert run(world, [["Mati"]] * 200 + [["Athens"], ["Greece"]] * 20)[0][0].status == "U"
+
+    def test_a_common_name_is_likelier_an_unlisted_village_than_a_far_town(self, world):
+        assert first(world, "La Trinidad").country == "Philippines"
+        (village,), (city,), *_ = run(world, [["La Trinidad"], ["Miami"], *self.NOVA_SCOTIA])
+        assert (village.status, city.region) == ("U", "Florida")
 
     def test_a_storm_is_not_its_namesake(self, world):
         documents = [["Florence"]] * 30 + [["Hurricane Florence", "North Carolina"]] * 10

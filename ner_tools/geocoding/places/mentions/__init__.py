@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
 from ..descriptions import Descriptions
+from ..keys import folded
 from ..words import AND
 from .overlooked import OverlookedNames
 from .text import Span, Text
@@ -31,7 +32,16 @@ class MentionReader:
         known = filter(text.is_known, spans)
         tags, unmarked = self._overlooked.in_hashtags(text), self._overlooked.in_prose(text)
         readable = sorted([*known, *tags], key=lambda span: span[0] - span[1])
-        return widened(text, _apart([*readable, *spans, *unmarked]))
+        anchors = self._overlooked.after_offsets(text)
+        return widened(text, _apart([*readable, *spans, *unmarked, *anchors]))
+
+    def doubtful_spans(self, written: str, addresses: Sequence[str]) -> list[Span]:
+        """Return the other names that are places only if a run bears them out."""
+        text = Text(written, self._descriptions)
+        known = folded("\n".join(addresses))
+        new = [s for s in self._overlooked.capitalised(text) if folded(text[s]) not in known]
+        # Of a name that recurs, the first mention is kept.
+        return sorted({text[span]: span for span in reversed(widened(text, new))}.values())
 
 
 def _split(text: Text, span: Span) -> list[Span]:

@@ -11,7 +11,7 @@ from itertools import accumulate
 from ..descriptions import Descriptions
 from ..keys import folded, place_key
 from ..spellings import is_everyday, is_familiar, words_of_hashtag
-from ..words import ABBREVIATIONS, ARTICLES, STORM_BEFORE, any_of, listed
+from ..words import ABBREVIATIONS, ARTICLES, OF, STORM_BEFORE, any_of, listed
 from .text import Span, Text
 
 _MOST_WORDS = 4
@@ -23,8 +23,13 @@ _STORMS, _CUES, _NAMESAKES = listed("storms"), listed("cues"), listed("namesakes
 _ALSO_PEOPLE = listed("also_people")
 _LINK = re.compile(r"(?<!\S)(?=\S*?(?:://|www\.|@\w|\.(?:com|org|net|gov)\b))\S+")
 _HASHTAG = re.compile(r"(?<![\w&])#(\w{2,60})")
-_WORD = re.compile(r"(?<!\w)[^\W\d_]+(?:['\u2019-][^\W\d_]{2,})*(?!\w)")
+_WORD = re.compile(r"(?<!\w)(?<!\w['\u2019](?=s\b))[^\W\d_]+(?:['\u2019-][^\W\d_]{2,})*(?!\w)")
 _TAG_FILLER = re.compile(rf"(?:{any_of(listed('hashtag_words'))}|[\d_])*")
+_CAPITAL_WORD = r"[A-Z\xc0-\xde\u0130\u015e][\w-]*"
+_CAPITALISED = re.compile(
+    rf"(?<![\w'\u2019-]){_CAPITAL_WORD}(?:(?:(?<!\w{{4}})\.)? (?:{any_of(OF)} )?{_CAPITAL_WORD})*"
+)
+_OTHER_THING_AFTER = re.compile(rf" {any_of(_NAMESAKES | listed('speaks'))}\b")
 
 _word_key = lru_cache(50_000)(place_key)
 
@@ -79,6 +84,28 @@ class OverlookedNames:
                     index += n_words - 1
                     break
             index += 1
+
+    def capitalised(self, text: Text) -> list[Span]:
+        """Find names in ordinary capitals that may be places, and are not evidently people."""
+        prose = _blanked(_HASHTAG, _blanked(_LINK, text.written))
+        runs = list(_CAPITALISED.finditer(prose))
+        # "Mitchell" is a person where the text has "Ann Mitchell".
+        surnames = {run[0].rpartition(" ")[2] for run in runs if " " in run[0]}
+        return [r.span() for r in runs if r[0] not in surnames and self._may_be_place(text, r)]
+
+    def after_offsets(self, text: Text) -> list[Span]:
+        """Find such a name after "20 km east of", where it needs no other evidence."""
+        runs = (_CAPITALISED.match(text.written, offset.end) for offset in text.offsets)
+        return [run.span() for run in runs if run and self._may_be_place(text, run)]
+
+    def _may_be_place(self, text: Text, run: re.Match[str]) -> bool:
+        words = text.plain[slice(*run.span())].split()
+        return (
+            run[0][1:2].islower()
+            and not all(is_familiar(word) or is_everyday(word) for word in words)
+            and not _OTHER_THING_AFTER.match(text.plain, run.end())
+            and bool(self._names.exactly(run[0]).places)
+        )
 
     def _is_noun(self, word: str) -> bool:
         """After "the", a lone word is a place only as a country is: the medina is none."""

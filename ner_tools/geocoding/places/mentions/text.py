@@ -1,9 +1,12 @@
 """A text, with the gazetteer's reading of any stretch of it."""
 
 import re
+from functools import cached_property
 
-from ..descriptions import Descriptions, Reading
+from ...offsets import Offset, find_offsets
+from ..descriptions import Descriptions
 from ..namesakes import Namesakes
+from ..nesting import Reading
 from ..words import folded_in_place
 
 #: Offsets in code points, end exclusive.
@@ -21,6 +24,11 @@ class Text:
 
     def __getitem__(self, span: Span) -> str:
         return self.written[span[0] : span[1]]
+
+    @cached_property
+    def offsets(self) -> list[Offset]:
+        """Each distance that it states from a place, in order."""
+        return find_offsets(self.written)
 
     def reading(self, *spans: Span) -> Reading:
         """Read one span, or several as if commas stood between them."""

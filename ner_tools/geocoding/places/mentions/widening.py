@@ -5,10 +5,11 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from ...offsets import COMPASS, UNREAD_OFFSET_BEFORE, Offset, find_offsets, terse_offset
-from ..namesakes import WELL_KNOWN_WEIGHT, Namesakes
+from ...offsets import COMPASS, UNREAD_OFFSET_BEFORE, terse_offset
+from ..namesakes import Namesakes
 from ..place import AREA_KINDS, Place
 from ..spellings import is_everyday
+from ..weights import WELL_KNOWN_WEIGHT
 from ..words import AND, ARTICLES, KINDS, OF, STORM_BEFORE, any_of, listed
 from .text import Span, Text
 
@@ -45,7 +46,6 @@ _AREA_AFTER = re.compile(r",\s?[A-Z][\w.&]*(?: [A-Z][\w.]*){0,2}| (?P<code>[A-Z]
 
 def widened(text: Text, spans: Sequence[Span]) -> list[Span]:
     """Join names to their qualifiers and offsets. The spans are in order and do not overlap."""
-    offsets = find_offsets(text.written) if spans else []
     spans = [
         span
         for span, following in zip_longest(spans, spans[1:])
@@ -60,7 +60,7 @@ def widened(text: Text, spans: Sequence[Span]) -> list[Span]:
         start = _between(text, spans, index, floor)
         end, after = _qualified(text, spans, index + (start is not None))
         if start is None:
-            start = _start(text, (spans[index][0], end), floor, offsets)
+            start = _start(text, (spans[index][0], end), floor)
         joined.append((start, end))
         index = after
     return joined
@@ -101,7 +101,7 @@ def _between(text: Text, spans: Sequence[Span], index: int, floor: int) -> int |
     return between.start() if is_pair and not is_large else None
 
 
-def _start(text: Text, span: Span, floor: int, offsets: Sequence[Offset]) -> int:
+def _start(text: Text, span: Span, floor: int) -> int:
     """Take in a storm's title, the start of a feature's name, an offset or a compass word."""
     start, end = span
     storm = text.before(STORM_BEFORE, start, floor)
@@ -111,8 +111,8 @@ def _start(text: Text, span: Span, floor: int, offsets: Sequence[Offset]) -> int
     if feature := text.before(_FEATURE_BEFORE, start, floor):
         is_title = text.written[feature.start()].isupper()
         start = feature.start() if is_title or text.is_known((feature.start(), end)) else start
-    n_before = bisect_right(offsets, start, key=lambda offset: offset.end)
-    offset = offsets[n_before - 1] if n_before else None
+    n_before = bisect_right(text.offsets, start, key=lambda offset: offset.end)
+    offset = text.offsets[n_before - 1] if n_before else None
     if offset and offset.start >= floor and _LEAD_IN.fullmatch(text.plain, offset.end, start):
         return offset.start
     # A distance that was not understood must still keep the place's own point off the map.

@@ -59,6 +59,7 @@ def folded_in_place(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_IN_PLACE)
 
 
+WORD = re.compile(r"[^\W_]+")
 ARTICLES = listed("articles")
 OF = listed("of")
 AND = any_of(listed("and"))

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections.abc import Iterable, Sequence
 from importlib.metadata import distribution
 from pathlib import Path
@@ -15,12 +16,17 @@ from ..extents import metres_from
 from ..keys import place_key
 from ..place import Place, town_radius
 from ..tables import PlaceWriter, Standing
+from ..words import any_of, listed
 
 #: How much more often a country's capital is named than another town of its size.
 CAPITAL_PROMINENCE = 6.0
 #: And a part of a city, which is seldom named without that city.
 NEIGHBOURHOOD_PROMINENCE = 0.15
 _LEAST_CITY_POPULATION, _CITY_OVER_NEIGHBOURHOOD = 300_000, 15
+#: What tells a town from its namesakes, and locals leave off: Arquata del Tronto, Halle (Saale).
+_ENDING = re.compile(rf"[ -]{any_of(listed('name_links'))}[ -]| \(")
+# "Alto" and "Villa" begin too many names to stand for any.
+_SHORTEST_BEGINNING = 6
 
 
 class Town(NamedTuple):
@@ -66,14 +72,23 @@ def read_towns() -> list[Town]:
 
 def write_towns(writer: PlaceWriter, towns: Sequence[Town]) -> None:
     """Add the towns."""
-    capitals = {(code, about["capital"].strip()) for code, about in countries().items()}
+    capitals = _capitals(towns)
     for town, is_part in zip(towns, _are_neighbourhoods(towns), strict=True):
         place = town.place._replace(prominence=NEIGHBOURHOOD_PROMINENCE) if is_part else town.place
-        is_large = place.population > 100_000
-        names = (place.name, *town.aliases) if is_large else ()
-        if any((place.country_code, name) in capitals for name in names):
+        if place.id in capitals:
             place = place._replace(prominence=CAPITAL_PROMINENCE)
         add_town(writer, place, town.aliases)
+
+
+def _capitals(towns: Sequence[Town]) -> set[str]:
+    """Return the id of each country's largest town that bears its capital's name."""
+    names = {code: about["capital"].strip() for code, about in countries().items()}
+    ids = {
+        town.place.country_code: town.place.id
+        for town in sorted(towns, key=lambda town: town.place.population)
+        if names.get(town.place.country_code) in (town.place.name, *town.aliases)
+    }
+    return set(ids.values())
 
 
 def _are_neighbourhoods(towns: Sequence[Town]) -> list[bool]:
@@ -94,6 +109,8 @@ def add_town(writer: PlaceWriter, town: Place, aliases: Iterable[str]) -> None:
     standing = Standing.NAME if town.population > 100_000 else Standing.ALIAS
     short = [(town.name.removesuffix(" City"), standing)] * town.name.endswith(" City")
     short += [(town.name.partition(", ")[0], Standing.NAME)] * (", " in town.name)
+    if ending := _ENDING.search(town.name, _SHORTEST_BEGINNING):
+        short.append((town.name[: ending.start()], Standing.ALIAS))
     writer.add(town, town.name, written_aliases(aliases), others=short)
 
 
