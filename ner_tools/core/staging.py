@@ -256,15 +256,28 @@ def check_file(destination: Path, *, overwrite: bool) -> None:
             destination.open("r+b").close()
 
 
+def require_room(folder: Path, n_bytes: int) -> None:
+    """Prove, before the long work, that a folder's disk has room for its result."""
+    if (free := shutil.disk_usage(folder).free) < n_bytes:
+        raise OutputError(
+            f"The result needs about {n_bytes / 1e6:,.0f} MB, and the disk of {folder} has "
+            f"{free / 1e6:,.0f} MB free. Free some space, or choose another output."
+        )
+
+
 @contextmanager
-def whole_file(destination: Path) -> Iterator[Path]:
-    """Yield a private path to write, and move it to the destination if the block succeeds."""
+def whole_file(destination: Path, *, overwrite: bool = True) -> Iterator[Path]:
+    """Yield a private path to write, and move it to the destination if the block succeeds.
+
+    Without `overwrite`, a file that has appeared there meanwhile stays, and ours is kept beside it.
+    """
     destination = followed(destination)
     with staging_folder(destination) as folder, writing(destination):
         yield (staged := folder / destination.name)
         with kept_on_failure(staged, destination):
             destination.parent.mkdir(parents=True, exist_ok=True)
             with exclusive(destination):
+                refuse_existing(destination, exists=destination.exists(), overwrite=overwrite)
                 announce(TablePath(destination), TablePath(staged))
                 move_into_place(staged, destination)
 

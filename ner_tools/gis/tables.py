@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from ..core.choices import choose
+from ..core.choices import choose, listed
 from ..core.errors import ParameterError
 from ..core.fields import Field
 from .formats import FORMATS, legal_name
@@ -78,7 +78,7 @@ class Table:
             return position
         if not name and len(self.fields) == 1 and self.header != "doubtful":
             return 0
-        names = ", ".join(self.field_names)
+        names = listed(self.field_names)
         if self.header == "absent":
             problem = (
                 f"{self.name} has no header row. Add one, or name one of its columns: {names}."

@@ -66,7 +66,7 @@ class Publication:
     def __init__(self, options: PublishOptions, env: Environment, reporter: Reporter) -> None:
         self._options, self._reporter = options, reporter
         self._crs = output_system(env.output_coordinate_system)
-        overwrite = env.overwrite_output
+        self._overwrite = overwrite = env.overwrite_output
         self.destination = Destination(options.out_table, overwrite=overwrite, has_points=True)
         self.map_file = Path(options.out_map) if options.out_map else None
         if self.destination.is_same_as(TablePath.parse(options.in_table)):
@@ -185,7 +185,9 @@ class Publication:
         self.destination.write(Contents(table.fields(), table.rows, self._crs), self._reporter)
         if is_reused:
             erase_deleted_rows(self.destination.path)
-        if page:
+        if page and self.map_file:
+            # Another run may have made the file meanwhile.
+            check_file(self.map_file, overwrite=self._overwrite)
             page.publish()
 
     def _report(self, *, has_streets: bool) -> None:

@@ -84,7 +84,7 @@ def build_locator(
     _require_mapped_fields(tables, mapped)
     roles = [find_roles(table, mapped) for table in tables]
 
-    with whole_file(file) as staged:
+    with whole_file(file, overwrite=call.env.overwrite_output) as staged:
         with create_store(staged) as writer:
             if len(sources) < len(options.in_reference):
                 add_world(writer, reporter)

@@ -99,7 +99,7 @@ def evaluate_entity_recognition_model(
         reporter.warning(warning)
     if report:
         name = Path(options.in_model_definition_file).stem
-        with whole_file(report) as staged:
+        with whole_file(report, overwrite=env.overwrite_output) as staged:
             page = metrics_page(name, warnings, evaluation, documents, scored.found, n_seen=n_seen)
             staged.write_text(page, encoding="utf-8", errors="replace")
         reporter.message(f"Saved {report}.")

@@ -75,7 +75,7 @@ def export_model_for_esri_tools(
             f"The patterns of {options.in_model_definition_file} need the spaCy pipeline "
             f"{definition.spacy_pipeline}, which ArcGIS Pro lacks. Train the model without them."
         )
-    with whole_file(file) as staged:
+    with whole_file(file, overwrite=call.env.overwrite_output) as staged:
         write_for_esri(package, staged)
     if not definition.address_entity:
         call.reporter.warning("The model has no address label, so Esri's tool will make no points.")

@@ -156,3 +156,18 @@ def test_a_staging_folder_that_could_not_be_removed_goes_with_the_next_run(tmp_p
     assert folder.exists()
     check_file(tmp_path / "other", overwrite=False)
     assert not hidden_files(tmp_path)
+
+
+def test_a_file_that_appears_during_the_work_is_not_replaced_without_leave(tmp_path):
+    file = tmp_path / "city.locator"
+    exists = pytest.raises(OutputError, match="already exists")
+    with exists as error, whole_file(file, overwrite=False) as staged:
+        staged.write_text("ours")
+        file.write_text("theirs")
+    assert (file.read_text(), kept_in(error).read_text()) == ("theirs", "ours")
+
+
+def test_a_result_that_cannot_fit_is_refused_with_its_size(tmp_path):
+    staging.require_room(tmp_path, 1)
+    with pytest.raises(OutputError, match="needs about 1,000,000,000,000 MB"):
+        staging.require_room(tmp_path, 10**18)

@@ -264,3 +264,12 @@ def test_json_cells_without_a_column_are_refused(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps({"columns": ["text"], "data": [["Fire", "Dover"]]}))
     with pytest.raises(InputError, match="holds values without field names"):
         records(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize("name", [None, "Narrative"])
+def test_a_narrative_that_stands_as_a_fields_name_is_not_quoted(tmp_path, name):
+    narrative = "A caller said that a neighbour had taken a bicycle from the porch of 212 Elm St."
+    table = open_table(str(write_jsonl(tmp_path / "t.jsonl", [{"Case": 1, narrative: "theft"}])))
+    with pytest.raises(ParameterError, match="Case, 1 of over 64 characters") as error:
+        table.column("text_field", name, ["Text"])
+    assert "bicycle" not in str(error.value)
