@@ -10,6 +10,7 @@ from ..geocoding.matches import Match
 from ..geocoding.places.survey import Survey
 from ..results.categories import Categories
 from ..results.locations import field_first, in_text
+from ..results.overlooked import with_overlooked
 from ..results.primary import with_primary
 from ..results.record import NO_TIME, Location, Result, SourceDocument
 from ..results.rematching import rematched
@@ -100,6 +101,8 @@ class Resolver:
     def _revised(self, document: SourceDocument, findings: Findings) -> Findings:
         if self.survey is None:
             return findings
+        placed = with_overlooked(self.survey, document.text, findings.placements)
+        findings = findings._replace(placements=placed)
         addresses, matches = _addresses(document, findings)
         revised = self.survey.revise(addresses, matches)
         if revised == matches:

@@ -3,7 +3,8 @@
 from functools import cache
 from typing import Any
 
-from .keys import place_key
+from .keys import folded, place_key
+from .words import listed
 
 
 @cache
@@ -25,6 +26,27 @@ def country_names() -> dict[str, str]:
 def country_code(name: str) -> str:
     """Return the ISO code of a country's English name or code, or nothing."""
     return _codes().get(place_key(name), "")
+
+
+def country_of_adjective(words: str) -> str:
+    """Return the country of an adjective such as "Sri Lankan" that ends some words, or nothing."""
+    adjectives, plain = _adjectives(), folded(words)
+    return adjectives.get(plain) or adjectives.get(plain.rpartition(" ")[2], "")
+
+
+@cache
+def _adjectives() -> dict[str, str]:
+    """No package lists the adjectives, but CLDR's currencies have most: the Greek Drachma."""
+    import babel
+
+    names = country_names()
+    regular = {name + end: name for name in names.values() for end in listed("adjective_endings")}
+    of_currencies = {
+        currency.partition(" (")[0].rpartition(" ")[0]: names[code[:2]]
+        for code, currency in babel.Locale("en").currencies.items()
+        if code[:2] in names
+    }
+    return {folded(word): name for word, name in (regular | of_currencies).items() if word}
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 
 from ..offsets import Offset, find_offsets, terse_offset
-from .countries import country_code
+from .countries import country_code, country_of_adjective
 from .keys import folded, place_key
 from .namesakes import Names, Namesakes
 from .nesting import Part, Reading, bind, doubted, held_by, nested
@@ -31,6 +31,11 @@ _BETWEEN = re.compile(rf"\s*{any_of(listed('between'))}\s+(.+?)\s+{AND}\s+(.+)")
 _STORM = re.compile(rf"#?(?:\w+\s+)?{any_of(listed('storms'))}\s*#?(?=\w)")
 # Weather stations are named as in "Joplin 3.2 NNW, MO".
 _TERSE_AFTER = re.compile(r"([^\d,]+) (\d{1,2}(?:\.\d)? ?[NSEW]{1,3})(,.*|)")
+#: Such as "the Greek port city of", before a name.
+NATIONAL_KIND = re.compile(
+    r"\b(?:[Tt]he )?(?:[a-z-]+ern )?(?P<adjective>[A-Z]\w+(?: [A-Z]\w+)?) (?:[a-z]+ )??"
+    rf"(?P<kind>{any_of(listed('national_kinds'))}) of "
+)
 _AND = re.compile(rf"\s{AND}\s")
 _NEGATION = re.compile(rf"\b{any_of(listed('negations'))}$")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]{4,40}")
@@ -58,6 +63,8 @@ class Descriptions:
             reading = self._between(text[slice(*ends.span(1))], text[slice(*ends.span(2))])
             if reading.other_end or "," not in text:
                 return reading
+        if in_country := self._with_adjective(text):
+            return in_country
         if turned := _TERSE_AFTER.fullmatch(text):
             return self.read(turned.expand(r"\2 \1\3"))
         if offset := terse_offset(text) or next(iter(find_offsets(text)), None):
@@ -88,6 +95,24 @@ class Descriptions:
         # The South Island of New Zealand is a name and its country, and no kind of New Zealand.
         is_two = link and found.core.kind and self.names.exactly(head).share_of("group") > 0.5
         return Namesakes() if is_two else found
+
+    def _with_adjective(self, text: str) -> Reading | None:
+        """Read "the Greek town of Mati" as "Mati, Greece"."""
+        found = NATIONAL_KIND.match(text)
+        country = found and country_of_adjective(found["adjective"])
+        if not (found and country):
+            return None
+        with_kind, name = text[found.start("kind") :], text[found.end() :]
+        # The City of London is a name of its own.
+        for each in (with_kind, name):
+            if (bound := self.read(f"{each}, {country}")).is_bound and not bound.note:
+                return bound
+        # The French island of Reunion is a country here, and Brazzaville is Congolese too.
+        alone = self.read(with_kind)
+        weights = alone.namesakes.weights
+        if not weights or alone.note or weights[0] > WELL_KNOWN_WEIGHT:
+            return alone
+        return Reading(refusal=f"The locator has no {name} in {country}.", denied=place_key(name))
 
     def _between(self, one: str, other: str) -> Reading:
         last = self.read(other)

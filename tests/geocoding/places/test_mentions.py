@@ -4,7 +4,7 @@ import pytest
 
 from ner_tools.geocoding.places.mentions.cues import Cue, cue_of
 
-from .helpers import rows
+from .helpers import rows, rows_in_run
 
 
 @pytest.mark.parametrize(
@@ -43,6 +43,8 @@ from .helpers import rows
         ("HAIL 4 SW [LINCOLN] IL", ["4 SW LINCOLN IL"]),
         ("Ambush between [Gao] and [Kidal].", ["between Gao and Kidal"]),
         ("Talks between [India] and [Nepal].", ["India", "Nepal"]),
+        ("A mine 30km SW Marrakesh", ["30km SW Marrakesh"]),
+        ("[Kelso]'s island is cut off", ["Kelso"]),
         ("Hurricane [Florence] nears", ["Hurricane Florence"]),
     ],
 )
@@ -82,6 +84,7 @@ def test_a_distance_that_is_not_understood_costs_the_point(world, words):
         ("KABUL (Agency) - It struck 27 km east of [Jalalabad].", "27 km east of Jalalabad"),
         ("[Tokyo] sends aid to [Nepal].", "Nepal"),
         ("[Canada] pledges $10 million as [Haiti] recovers.", "Haiti"),
+        ("[Zzyzxa] and [Nepal] are flooded.", "Nepal"),
         ("[Nepal] mourns; [Pokhara] is cut off.", "Pokhara"),
         ("[Kerala] floods: [Wayanad] is cut off.", "Wayanad"),
         ("[Oslo] sends tents to [Kelso] and to [Longview].", "Kelso"),
@@ -89,6 +92,55 @@ def test_a_distance_that_is_not_understood_costs_the_point(world, words):
 )
 def test_a_finer_place_is_primary_only_if_it_agrees(world, marked, primary):
     assert [row.address for row in rows(world, marked) if row.is_primary] == [primary]
+
+
+@pytest.mark.parametrize(
+    ("marked", "addresses"),
+    [
+        ("Antigonish needs pumps", ["Antigonish"]),
+        ("Pictou and Stellarton are dark", ["Pictou", "Stellarton"]),
+        ("A slide 9 km north of Antigonish", ["9 km north of Antigonish"]),
+        ("[OSLO] - Crews reached Antigonish", ["OSLO", "Antigonish"]),
+        ("Elbistan needs pumps", []),
+        ("Antigonish says that all is well", []),
+        ("Ann Pictou rowed home. Pictou is safe.", []),
+        ("The Bank of Antigonish is shut, as is Pictou street", []),
+        ("Pictou rowed home in [Halifax]", ["Halifax"]),
+    ],
+)
+def test_a_run_bears_out_names_that_the_model_overlooked(world, marked, addresses):
+    others = ["[Nova Scotia]", "[Dartmouth] and [Halifax]", "[Truro], [Nova Scotia]"] * 10
+    found = rows_in_run(world, marked, others)
+    assert [row.address for row in found] == addresses
+    assert {row.match.region for row in found if row.is_primary} <= {"Nova Scotia"}
+
+
+@pytest.mark.parametrize(
+    ("marked", "title"),
+    [
+        ("The Pakistani city of [Hyderabad] is flooded", "Hyderabad, Sindh, Pakistan"),
+        ("Riots in the northern Lebanese port city of [Tripoli]", "Lebanon"),
+        ("Fire in the Canadian city of [London]", "Ontario, Canada"),
+        ("Fire in the [US] state of [Georgia]", "Georgia, United States"),
+        ("Aid from the Somali community of [Dayton]", "United States"),
+        ("A mine 9 km north of the Chilean town of [Santo Domingo]", "Valparaíso, Chile"),
+        ("Fire in the New Zealand town of [Hastings]", "New Zealand"),
+        ("Rain on the French island of [Reunion]", "Reunion"),
+        ("Floods in the Kurdish city of [Erbil]", "Iraq"),
+    ],
+)
+def test_a_countrys_adjective_binds_a_name(world, marked, title):
+    (row,) = rows(world, marked)
+    assert row.match.address.endswith(title)
+
+
+def test_a_namesake_in_another_country_than_the_adjectives_gets_no_point(world):
+    assert [row.match.status for row in rows(world, "the Greek town of [Mati]")] == ["U"]
+
+
+def test_a_run_about_many_places_bears_out_no_name(world):
+    others = [f"[{name}]" for name in "Perth Lima Oslo Kobe Goma Cali Leeds Halifax".split()] * 3
+    assert rows_in_run(world, "Antigonish needs pumps", others) == []
 
 
 @pytest.mark.parametrize("piece", ["[Gao], ", "#a1", "north ", "1 ", "5 km of [Gao] ", "a.", "in "])

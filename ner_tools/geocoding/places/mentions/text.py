@@ -12,7 +12,7 @@ from ..words import folded_in_place
 #: Offsets in code points, end exclusive.
 Span = tuple[int, int]
 
-_LOOK_BACK = 60
+LOOK_BACK = 60
 
 
 class Text:
@@ -44,4 +44,4 @@ class Text:
 
     def before(self, pattern: re.Pattern[str], end: int, floor: int = 0) -> re.Match[str] | None:
         """Find a pattern that ends in `$` in the few folded words before an offset."""
-        return pattern.search(self.plain, max(end - _LOOK_BACK, floor), end)
+        return pattern.search(self.plain, max(end - LOOK_BACK, floor), end)

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from ...offsets import COMPASS, UNREAD_OFFSET_BEFORE, terse_offset
+from ..countries import country_of_adjective
+from ..descriptions import NATIONAL_KIND
 from ..namesakes import Namesakes
 from ..place import AREA_KINDS, Place
 from ..spellings import is_everyday
 from ..weights import WELL_KNOWN_WEIGHT
 from ..words import AND, ARTICLES, KINDS, OF, STORM_BEFORE, any_of, listed
-from .text import Span, Text
+from .text import LOOK_BACK, Span, Text
 
 _LONGEST_DESCRIPTION = 150
 # In "Mexico, Missouri" a town this large is likelier than a list of a country and a state.
@@ -25,6 +27,7 @@ _PART = (
     rf"(?:\s+{any_of(listed('harmless'))})?(?:\s+{_OF}\s+{_ARTICLE}|[\s-])"
 )
 _PART_BEFORE = re.compile(rf"(?<![\w'-]){_PART}#?$")
+_NATIONAL_KIND_BEFORE = re.compile(rf"{NATIONAL_KIND.pattern}$")
 _NEXT_WORDS = re.compile(r"(?:[ -][^\W\d_]+){1,3}")
 _FEATURE_BEFORE = re.compile(rf"\b{any_of(listed('name_starts'))}\.?\s+$")
 _BETWEEN_BEFORE = re.compile(rf"\b{any_of(listed('between'))}\s+#?$")
@@ -67,7 +70,9 @@ def widened(text: Text, spans: Sequence[Span]) -> list[Span]:
 
 
 def _is_part_of_next(text: Text, span: Span, following: Span) -> bool:
-    """Tell whether an entity is only the "East coast" of "East coast of Florida"."""
+    """Tell whether an entity is only the start of "East coast of Florida" or "US state of Ohio"."""
+    if (adjective := _adjective_before(text, following)) is not None:
+        return adjective <= span[0]
     part = text.before(_PART_BEFORE, following[0])
     return bool(part and part.start() <= span[0] and text.is_known((part.start(), following[1])))
 
@@ -102,7 +107,7 @@ def _between(text: Text, spans: Sequence[Span], index: int, floor: int) -> int |
 
 
 def _start(text: Text, span: Span, floor: int) -> int:
-    """Take in a storm's title, the start of a feature's name, an offset or a compass word."""
+    """Take in a storm's title, the start of a feature's name, an offset, or "Greek town of"."""
     start, end = span
     storm = text.before(STORM_BEFORE, start, floor)
     # In "the storm Florida feared", the word is no title.
@@ -121,8 +126,17 @@ def _start(text: Text, span: Span, floor: int) -> int:
     terse = text.before(_TERSE_BEFORE, start, floor)
     if terse and terse_offset(text.written, terse.start()):
         return terse.start()
+    if (adjective := _adjective_before(text, span, floor)) is not None:
+        return adjective
     part = text.before(_PART_BEFORE, start, floor)
     return part.start() if part and text.is_known((part.start(), end)) else start
+
+
+def _adjective_before(text: Text, span: Span, floor: int = 0) -> int | None:
+    """Return where the "Greek town of" before a known name starts."""
+    found = _NATIONAL_KIND_BEFORE.search(text.written, max(span[0] - LOOK_BACK, floor), span[0])
+    is_national = found and text.is_known(span) and country_of_adjective(found["adjective"])
+    return found.start("adjective") if found and is_national else None
 
 
 def _qualified(text: Text, spans: Sequence[Span], index: int) -> tuple[int, int]:
