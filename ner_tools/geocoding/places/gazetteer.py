@@ -17,10 +17,10 @@ from .keys import place_key
 from .namesakes import Names, Namesakes
 from .nesting import Reading, missing_inside
 from .place import AREA_KINDS, Place
+from .seats import are_one, representative
 from .setting import Setting
 from .spellings import MIDDLE
 from .tables import PlaceReader
-from .weights import is_like
 from .zones import Zone, read_zone
 
 _NAMES_AT_ONCE = 40
@@ -35,11 +35,7 @@ _SCORE_ODDS = 0.8
 # No reading is certain: the name may have been misread, or the gazetteer may be wrong.
 _MOST_SCORE = 99.0
 _ZONE_GAIN = 1000.0
-# A town stands for the name that it shares with its region if it has this share of the people.
-_TOWN_SHARE, _CITY_SUFFIX_SHARE = 0.04, 0.25
-_CITY_POPULATION = 100_000
 _LIKELY_RATIO = 100
-_SEAT_METRES = 150_000
 _SECTORS = (
     "northern north-eastern eastern south-eastern southern south-western western north-western"
 )
@@ -166,13 +162,13 @@ class Gazetteer:
         ranked = sorted(zip(shares, found.places, strict=True), key=lambda pair: -pair[0])
         best = ranked[0][1]
         # A town and the region that is named after it are one answer, and no rivals.
-        same = [pair for pair in ranked if _are_one(best, pair[1])]
+        same = [pair for pair in ranked if are_one(best, pair[1])]
         # A county's short name is seldom used, so it does not compete with its seat.
         alone = reading.alone or found
         priors = dict(zip(alone.places, alone.weights, strict=True))
         least_prior = max(priors[place] for _, place in same) / _LIKELY_RATIO
         likely = [place for _, place in same if priors[place] > least_prior]
-        place = _representative(likely, reading)
+        place = representative(likely, reading)
         is_unconfirmed = not (reading.is_bound or reading.note) and best.source == "world"
         missing = (1 - sum(shares)) * (_UNBOUND_MISSING_GAIN if is_unconfirmed else 1)
         own = sum(share for share, _ in same)
@@ -184,7 +180,7 @@ class Gazetteer:
             p.source == best.source
             and p.population == best.population
             and p.kind == best.kind
-            and not _are_one(best, p)
+            and not are_one(best, p)
             for _, p in ranked
         ):
             # Nothing but the other places tells two equal rows apart.
@@ -268,48 +264,6 @@ def _score(probability: float) -> float:
     """
     right, wrong = _SCORE_ODDS * probability**0.5, max(1 - probability, 0) ** 0.5
     return float(round(min(100 * right / (right + wrong), _MOST_SCORE), 1))
-
-
-def _are_one(one: Place, other: Place) -> bool:
-    if one is other or one.holds(other) or other.holds(one):
-        return True
-    if {one.kind, other.kind} == {"town", "district"} and one.title == other.title:
-        return one.metres_to(other) <= _SEAT_METRES
-    # A capital is often a region of its own, in the middle of the region of its name.
-    is_ringed = one.metres_to(other) <= max(one.radius, other.radius) / 2
-    return (
-        is_ringed and one.country_code == other.country_code and "region" in (one.kind, other.kind)
-    )
-
-
-def _representative(same: Sequence[Place], reading: Reading) -> Place:
-    """Choose among a town and the areas of its name, which come likeliest first."""
-    best, core = same[0], reading.namesakes.core
-    town = next((place for place in same if place.kind == "town"), None)
-    area = next((place for place in same if place.kind in AREA_KINDS), None)
-    if country := next((place for place in same if place.kind == "country"), None):
-        return town if town and core.kind == "town" else country
-    own = next((place for place in same if place.source == "own"), None)
-    # The user's district gives its P-code, but a city is not the countryside around it.
-    is_city = town and town.population >= _CITY_POPULATION and not reading.prefers_area
-    if own and not (own.kind in AREA_KINDS and is_city):
-        return best if best.source == "own" or core.kind else own
-    if not (town and area):
-        return best
-    if core.kind == "town":
-        return town
-    if core.kind == "area" or reading.prefers_area:
-        return area
-    is_areas_name = is_like(core.name, area.name, 100) and not is_like(core.name, town.name, 85)
-    if is_areas_name and town.prominence <= 1:
-        # Hatay is the province, though Antakya has that name too. Kiev, a capital, is Kyiv.
-        return area
-    if core.bearing is not None:
-        return town if core.is_beyond else best
-    # Oklahoma is the state, but New York and Kherson are the cities.
-    region = next((place for place in same if place.kind in ("region", "group")), None)
-    least = _CITY_SUFFIX_SHARE if town.name.endswith(" City") else _TOWN_SHARE
-    return region if region and town.population < least * region.population else town
 
 
 def _between(one: Answer, other: Answer) -> Answer:

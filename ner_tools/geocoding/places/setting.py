@@ -140,6 +140,9 @@ def _as_unlisted_village(namesakes: Namesakes) -> float:
     """
     if namesakes.places[0].kind == "town" and namesakes.weights[0] >= WELL_KNOWN_WEIGHT:
         return 0.0
+    # A user's own places and a country's dump lack few of those villages.
+    if any(place.source != "world" for place in namesakes.places):
+        return 0.0
     n_towns = sum(place.kind == "town" for place in namesakes.places)
     return _MISSING_FOR_A_NAMESAKE * max(n_towns - 1, 0)
 

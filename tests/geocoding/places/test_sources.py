@@ -7,7 +7,7 @@ from ner_tools.core.errors import InputError, ParameterError
 from ner_tools.geocoding.places.keys import place_key
 
 from ...helpers import TOWN, line, write_csv, write_layer
-from .helpers import first, kilometres, opened, rows
+from .helpers import first, kilometres, opened, rows, run
 
 
 def dump_row(number, name, code, longitude, latitude, admin="05", aliases="", people=0):
@@ -61,6 +61,7 @@ def tables(tmp_path_factory):
             folder / "sites.csv",
             ["Name", "Level", "PCode", "Lon", "Lat"],
             ["Victoria", "village", "MZ0999001", 34.35, -18.85],
+            ["Boa Esperanca", "village", "MZ0999003", 34.4, -18.9],
             ["Ponto Azul", "camp", "MZ0999002", 34.25, -18.75],
         ),
     ]
@@ -201,6 +202,11 @@ def test_levels_and_populations_as_people_write_them(tmp_path, log):
     assert [match.level for match in matches] == ["town"] * 4 + ["place"] * 2
     assert "1 row of an unknown level" in log.text("warning")
     assert "1 row whose population is no number" in log.text("warning")
+
+
+def test_the_users_village_is_not_doubted_for_lying_far_from_the_run(joined):
+    (match,), *_ = run(joined, [["Boa Esperanca"], *[["Maputo"], ["Matola"]] * 10])
+    assert match.country == "Mozambique"
 
 
 def test_swapped_coordinates_are_refused(tmp_path):

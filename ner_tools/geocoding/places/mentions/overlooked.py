@@ -99,7 +99,7 @@ class OverlookedNames:
         return [run.span() for run in runs if run and self._may_be_place(text, run)]
 
     def _may_be_place(self, text: Text, run: re.Match[str]) -> bool:
-        words = text.plain[slice(*run.span())].split()
+        words = _WORD.findall(text.plain, *run.span())
         return (
             run[0][1:2].islower()
             and not all(is_familiar(word) or is_everyday(word) for word in words)
