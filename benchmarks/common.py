@@ -94,10 +94,14 @@ def write_labels(documents, file):
     file.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
-def write_table(texts, file):
+def write_rows(file, rows):
     with file.open("w", encoding="utf-8", newline="") as out:
-        csv.writer(out).writerows([text] for text in chain(["Text"], texts))
+        csv.writer(out).writerows(rows)
     return file
+
+
+def write_table(texts, file):
+    return write_rows(file, ([text] for text in chain(["Text"], texts)))
 
 
 def madison_locator(data, work):

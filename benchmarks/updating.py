@@ -1,6 +1,5 @@
 """The analyst's week: a record's own address beside its text, and a nightly update."""
 
-import csv
 import hashlib
 import re
 import time
@@ -8,7 +7,7 @@ from collections import Counter
 
 import ner_tools
 
-from .common import ONE_CORE, madison_locator, run_parts, varied_reports
+from .common import ONE_CORE, madison_locator, run_parts, varied_reports, write_rows
 
 N_STORED, N_NEW = 100_000, 100
 REASONS = {
@@ -74,9 +73,7 @@ def address_field(data, work):
 
 def nightly(data, work):
     def write(name, numbered):
-        with (work / name).open("w", encoding="utf-8", newline="") as out:
-            csv.writer(out).writerows([("Case", "Text"), *numbered])
-        return work / name
+        return write_rows(work / name, [("Case", "Text"), *numbered])
 
     reports = list(enumerate(varied_reports(data, N_STORED + 2 * N_NEW)))
     inputs = {
