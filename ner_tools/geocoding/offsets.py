@@ -88,9 +88,9 @@ def find_offsets(text: str) -> list[Offset]:
         is_in_words = found["number"][0].isalpha()
         if is_in_words and (longer := _NUMBER_BEFORE.search(plain, max(start - 20, 0), start)):
             start, most = longer.start(), math.nan
-        floor = max(start - _LONGEST_LEG, offsets[-1].end if offsets else 0)
-        if leg := _LEG_BEFORE.search(plain, floor, start):
-            start, most = leg.start(), math.nan
+        if leg := _LEG_BEFORE.search(plain, max(start - _LONGEST_LEG, 0), start):
+            is_listed = offsets and offsets[-1].end > leg.start()
+            start, most = offsets.pop().start if is_listed else leg.start(), math.nan
         offsets.append(_offset(start, found.end(), least, most, found["compass"]))
     return offsets
 

@@ -69,7 +69,15 @@ def test_ordinary_words_are_not_read_as_places(world, text):
 
 
 @pytest.mark.parametrize(
-    "words", ["12 km up the river from", "hundreds of miles north of", "80 km by road from"]
+    "words",
+    [
+        "12 km up the river from",
+        "hundreds of miles north of",
+        "80 km by road from",
+        "30 km north and 10 km east of",
+        "900 m north, then 500 m east of",
+        "1 km east, 3 km north and 2 km east of",
+    ],
 )
 def test_a_distance_that_is_not_understood_costs_the_point(world, words):
     assert [row.match.status for row in rows(world, f"Seen {words} [Gao].")] == ["U"]
