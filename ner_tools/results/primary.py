@@ -84,7 +84,9 @@ def _rank(placement: Placement) -> tuple[int, ...]:
     # Aid comes from a country, and news from a dateline. People may well come from the scene.
     is_sender = placement.cue >= (Cue.ORIGIN if match.level == "country" else Cue.DATELINE)
     mentions = -placement.n_mentions * is_area
-    return status, is_sender, match.is_aside, coarseness, placement.cue, mentions
+    # A scene that has no point does not give way to a sender.
+    is_doubtful = is_sender or (match.status != "M" and placement.cue != Cue.SCENE)
+    return is_doubtful, status, is_sender, match.is_aside, coarseness, placement.cue, mentions
 
 
 def scene_of(placements: Sequence[Placement]) -> Placement | None:
@@ -115,7 +117,7 @@ def _takes_over(later: Placement, scene: Placement) -> bool:
 def _of_the_scene(placements: Sequence[Placement]) -> Sequence[Placement]:
     """Keep the scene's address and what may stand for it, even if none of them has a point.
 
-    Another address stands for it only on the same street, and a named place only if it comes first.
+    A named place stands for it only if it comes first.
     """
     scene = scene_of(placements)
     if not (scene and scene.role):
@@ -126,25 +128,30 @@ def _of_the_scene(placements: Sequence[Placement]) -> Sequence[Placement]:
     venues = [each for each in placements[:first] if not each.role]
     if scene.role == Role.SEQUEL and any(each.match.status == "M" for each in venues):
         return venues
-    # A street that is only mentioned gives way to an address that is called the scene.
-    is_passing = _is_whole_street(scene) and scene.role > Role.CALLED
     return [
         each
         for each in placements
         if each is scene
         or each in venues
         or each.match.level == "coordinates"
-        or (
-            each.role
-            and each.role < Role.PASSING
-            and not _is_whole_street(each)
-            and (
-                each.is_by_scene
-                or _share_street(scene, each)
-                or (is_passing and each.role <= Role.CALLED)
-            )
-        )
+        or _stands_for(each, scene)
     ]
+
+
+def _stands_for(other: Placement, scene: Placement) -> bool:
+    """Tell whether another street address may place a scene that has no exact point."""
+    if not (other.role and scene.role) or other.role >= Role.PASSING or _is_whole_street(other):
+        return False
+    is_on_street, is_called = (
+        other.is_by_scene or _share_street(scene, other),
+        other.role <= Role.CALLED,
+    )
+    if _is_whole_street(scene):
+        # A street that is only mentioned gives way to an address that is called the scene.
+        return is_on_street or (is_called and scene.role > Role.CALLED)
+    # Another house of a long street may be kilometres from the one that the locator lacks.
+    is_same_place = is_called or other.match.level == "intersection"
+    return scene.match.status != "M" and is_on_street and is_same_place
 
 
 def _share_street(one: Placement, other: Placement) -> bool:

@@ -3,20 +3,17 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import compress, count, product
-from typing import NamedTuple
+from itertools import compress, count, groupby, product
+from typing import Literal, NamedTuple
 
 from ..places.keys import folded
 
 _WORD = re.compile(r"\d+(?:[.:/]\d+)+|\w+(?:['\u2019]s\b)?|[.,:!?\n]")
-_LONGEST_PHRASE, _LONGEST_WORD, _SHORTEST_STEM = 5, 50, 4
-_PLAIN_LISTS = ("links", "abbreviations", "openers")
-
-#: The words of a phrase after its first, and its kinds.
-_Ending = tuple[list[str], frozenset[str]]
+_LONGEST_WORD, _SHORTEST_STEM = 50, 4
+_PLAIN_LISTS = ("links", "indefinite", "pronouns", "abbreviations", "openers")
 
 
 class Cue(NamedTuple):
@@ -73,6 +70,11 @@ def is_link(word: str) -> bool:
     return spelling(word) in _lexicon().plain["links"]
 
 
+def has_any(kind: Literal["indefinite", "pronouns"], words: Iterable[str]) -> bool:
+    """Tell whether one of some words is in a list of plain words."""
+    return not _lexicon().plain[kind].isdisjoint(map(spelling, words))
+
+
 def ends_sentence(before: str, mark: str, after: str) -> bool:
     """Tell whether a mark between two words ends a sentence, or a line that was not wrapped."""
     plain = _lexicon().plain
@@ -88,26 +90,27 @@ def ends_sentence(before: str, mark: str, after: str) -> bool:
 
 def cues_in(words: Sequence[str]) -> list[Cue]:
     """List the cues among some words, in order. Of two that overlap, the first counts."""
-    endings = list(map(_endings, words))
+    spelt = tuple(map(spelling, words))
+    phrases = list(map(_phrases_from, spelt))
     cues, stop = [], 0
-    for start in compress(count(), endings):
-        if start < stop:
-            continue
-        following = list(map(spelling, words[start + 1 : start + _LONGEST_PHRASE]))
-        for rest, kinds in endings[start]:
-            if following[: len(rest)] == rest:
-                stop = start + 1 + len(rest)
+    for start in compress(count(), phrases):
+        for length, kinds_of in phrases[start] if start >= stop else ():
+            if kinds := kinds_of.get(spelt[start + 1 : start + length]):
+                stop = start + length
                 cues.append(Cue(kinds, start, stop))
                 break
     return cues
 
 
 @lru_cache(100_000)
-def _endings(word: str) -> list[_Ending]:
-    """List the phrases that start with a word, the longest first."""
-    lexicon, word = _lexicon(), spelling(word[:_LONGEST_WORD])
+def _phrases_from(word: str) -> list[tuple[int, dict[tuple[str, ...], frozenset[str]]]]:
+    """Group the phrases that start with a word by their length, the longest first."""
+    lexicon, word = _lexicon(), word[:_LONGEST_WORD]
     phrases = dict(lexicon.phrases.get(word, {}))
     for length in range(_SHORTEST_STEM, len(word) + 1) if word.isalpha() else ():
         if kinds := lexicon.prefixes.get(word[:length]) or lexicon.suffixes.get(word[-length:]):
             phrases.setdefault((), kinds)
-    return [(list(rest), frozenset(phrases[rest])) for rest in sorted(phrases, key=len)[::-1]]
+    return [
+        (length + 1, {rest: frozenset(phrases[rest]) for rest in group})
+        for length, group in groupby(sorted(phrases, key=len, reverse=True), len)
+    ]

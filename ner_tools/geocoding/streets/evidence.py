@@ -199,7 +199,7 @@ class Evidence:
             is_variant = "modifier" in words[0].roles and len(words) > 2
             is_set = is_cued or ("filler" in before.roles and "article" not in before.roles)
             is_name = prose.is_proper(mention) and words[-1].is_capitalised
-            return (is_name and is_set) or is_variant
+            return (is_name and is_set and not _heads_an_address(prose, part)) or is_variant
         if prose.is_proper(mention):
             return True
         is_sure = any(word.roles & {"sure_type", "joined_type"} for word in words)
@@ -223,6 +223,13 @@ def _opens_longer_name(prose: Prose, part: Part) -> bool:
     return (
         is_spaced and is_english and is_word and tokens.written(part.stop, part.stop + 1).istitle()
     )
+
+
+def _heads_an_address(prose: Prose, part: Part) -> bool:
+    """Tell whether a name is a building's, as in "Quarry Place, 212 Elm St"."""
+    comma, number, name = (prose.tokens.at(part.stop + step) for step in range(3))
+    is_name = name.kind == "ordinal" or (name.is_capitalised and "month" not in name.roles)
+    return comma.text == "," and number.kind == "digits" and is_name
 
 
 def _share_a_plural(prose: Prose, reading: Reading) -> bool:

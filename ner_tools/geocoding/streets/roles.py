@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import compress, count, pairwise
 from typing import NamedTuple
 
-from .cues import Cue, cues_in, ends_sentence, is_link, split_words
+from .cues import Cue, cues_in, ends_sentence, has_any, is_link, split_words
 from .windows import Span
 
 _CHARACTERS_BEFORE, _CHARACTERS_AFTER = 120, 100
@@ -16,6 +16,8 @@ _STORY_CHARACTERS = 1500
 _EVENT_WORDS = 7
 # Likewise an arrest or the like. A name and an age often stand between.
 _FURTHEST_WORDS = 13
+# "to the Saint Luke Hospital"
+_OFFICE_NAME_WORDS = 4
 # No abbreviation is this long, or ends a line.
 _PLAIN_END = re.compile(r"\.(?:(?<=[^\W\d]{7}\.)\s|[\r\n])")
 _CONTACT_DETAILS = re.compile(
@@ -51,17 +53,22 @@ class Role(IntEnum):
 
 def roles_in(text: str, spans: Sequence[Span]) -> Iterator[Role]:
     """Yield the role of each of a text's addresses. The spans are in order."""
-    role = None
+    role: Role | None = None
+    before = ""
     edges = [(0, 0), *spans, (len(text) + 1, 0)]
     for (_, floor), (start, end), (ceiling, _) in zip(edges, spans, edges[2:], strict=False):
         first, last = max(floor, start - _CHARACTERS_BEFORE), min(ceiling, end + _CHARACTERS_AFTER)
         # Plain ends of sentences are cut here, which spares most of the words.
-        before = _PLAIN_END.split(text[first:start])[-1]
+        lead, before = before, _PLAIN_END.split(text[first:start])[-1]
         after, *beyond = _PLAIN_END.split(text[end:last], 1)
         earlier, role = role, _role(before, after, last == ceiling and not beyond)
         # "Robberies at 212 Elm St and at 40 Oak Ave"
         if earlier and role == Role.NONE and _is_listed(text[floor:start]):
             role = max(earlier, Role.CALLED)
+        is_rival = earlier == Role.NONE and role == Role.EVENT
+        # No list has every verb, so an address of no role may well be the scene.
+        if is_rival and _are_two_stories(lead, text[floor:start]):
+            role = Role.CALLED
         if role == Role.SEQUEL and _tells_of_event(text[max(start - _STORY_CHARACTERS, 0) : start]):
             role = Role.UNRELATED
         yield role
@@ -71,10 +78,18 @@ def _is_listed(between: str) -> bool:
     return "." not in between[1:] and all(map(is_link, between.strip(" ,.").split()))
 
 
+def _are_two_stories(lead: str, between: str) -> bool:
+    """Tell "A dog was poisoned at X. A cat was shot at" from "A man left X. He was robbed at"."""
+    _, has_end = _rest_of_sentence(between, is_lower=between.islower())
+    first, second = (_last_sentence(split_words(each)) for each in (lead, between))
+    return has_end and has_any("indefinite", first) and not has_any("pronouns", second)
+
+
 class _Sentence(NamedTuple):
-    """The words of an address's sentence before it, and the cues on each side."""
+    """The words of an address's sentence, and the cues among them, before it and after it."""
 
     words: list[str]
+    rest: list[str]
     cues: list[Cue]
     ahead: list[Cue]
     #: The kinds of the cue that comes next, unless that is about another address.
@@ -89,20 +104,30 @@ class _Sentence(NamedTuple):
     @property
     def deciding(self) -> Cue | None:
         *_, earlier, last = None, None, *(cue for cue in self.cues if cue.kinds & _DECIDING)
-        # In "robbed after parking at" the event is already named.
-        is_named = last and earlier and "cause" in last.kinds and earlier.kinds & _EVENTS
-        return earlier if is_named else last
+        # In "robbed after parking at" and "shot while fleeing at" the event is already named.
+        if last and earlier and earlier.kinds & _EVENTS and not last.kinds & _EVENTS:
+            asides = (cue for cue in self.cues if earlier.start < cue.start <= last.start)
+            if any(cue.kinds & {"cause", "meanwhile"} for cue in asides):
+                return earlier
+        return last
 
     @property
     def is_event_next(self) -> bool:
         return not self.following.isdisjoint(_EVENTS)
+
+    @property
+    def is_action_next(self) -> bool:
+        """Tell "and broke a window" from "and said", "and surrendered" and "and was treated"."""
+        first, verb, *_ = *self.rest, "a", "a"
+        is_other = any(cue.start == 1 and not cue.kinds & _EVENTS for cue in self.ahead)
+        return first.lower() == "and" and not (is_other or is_link(verb))
 
 
 # A text is asked about twice: to complete its addresses, and to place them.
 @lru_cache(4096)
 def _role(before: str, after: str, has_next: bool) -> Role:
     words = _last_sentence(split_words(before))
-    rest, is_last = _rest_of_sentence(after)
+    rest, is_last = _rest_of_sentence(after, is_lower=(before + after).islower())
     cues, ahead = _meant(cues_in(words)), _meant(cues_in(rest))
     if not (cues or ahead):
         return Role.NONE
@@ -116,7 +141,7 @@ def _role(before: str, after: str, has_next: bool) -> Role:
         return Role.UNRELATED
     own = ahead if is_last or not has_next else []
     following = next((cue.kinds for cue in own if cue.kinds & _FOLLOWING), frozenset())
-    sentence = _Sentence(words, cues, ahead, following)
+    sentence = _Sentence(words, rest, cues, ahead, following)
     return _home_role(sentence) or _office_role(sentence) or _nearest_role(sentence)
 
 
@@ -137,19 +162,22 @@ def _home_role(sentence: _Sentence) -> Role | None:
 def _office_role(sentence: _Sentence) -> Role | None:
     """Judge a hospital or a police station: it is the scene only if the event is put there."""
     office, deciding = _office_before(sentence.words, sentence.cues), sentence.deciding
-    if not office:
+    if not office or sentence.ends_with("origin"):
         return None
     nearest = deciding.kinds if deciding else frozenset()
     if sentence.has("visit") and not (deciding and _is_event_at(deciding, sentence.cues)):
-        return Role.UNRELATED
+        return Role.SEQUEL if sentence.is_action_next else Role.UNRELATED
     if nearest & _EVENTS:
         return None
     if nearest & {*_SEQUELS, "unrelated"}:
         return Role.UNRELATED
     if sentence.is_event_next:
         return Role.CALLED
-    is_in_sentence = deciding or any(map(is_link, sentence.words[: office.start]))
-    return Role.PASSING if is_in_sentence else Role.UNRELATED
+    lead = [word.lower() for word in sentence.words[: office.start]]
+    # Whatever the verb, a story that goes to a hospital has moved on.
+    if "to" in lead[-_OFFICE_NAME_WORDS:] and "called" not in nearest:
+        return Role.SEQUEL
+    return Role.PASSING if deciding or any(map(is_link, lead)) else Role.UNRELATED
 
 
 def _nearest_role(sentence: _Sentence) -> Role:
@@ -167,6 +195,11 @@ def _nearest_role(sentence: _Sentence) -> Role:
         # "Arrested at 212 Elm St after breaking in"
         return Role.PASSING if sentence.is_event_next and "sequel" in nearest else Role.SEQUEL
     if sentence.is_event_next or "called" in nearest:
+        # "A second robbery was reported at"
+        if any(
+            "another" in one.kinds and two.kinds & _EVENTS for one, two in pairwise(sentence.cues)
+        ):
+            return Role.ANOTHER
         return Role.NONE if any("later" in cue.kinds for cue in sentence.cues) else Role.CALLED
     return Role.PASSING if nearest or is_origin else Role.NONE
 
@@ -178,12 +211,12 @@ def _event_role(event: Cue, sentence: _Sentence) -> Role:
     # It may be the event or the next one.
     if "later" in earlier:
         return Role.NONE
-    if len(sentence.words) - event.stop > _EVENT_WORDS:
+    if len(sentence.words) - event.stop > _EVENT_WORDS or sentence.has("history"):
         return Role.CALLED
     # "A burglary occurred at" brings in a new event, and "it occurred at" places the known one.
     is_new = event.start > 1 and sentence.words[event.start - 2].lower() in ("a", "an")
     is_stated = "finding" in earlier or ("stated" in event.kinds and not is_new)
-    return Role.STATED if is_stated and not sentence.has("history") else Role.EVENT
+    return Role.STATED if is_stated else Role.EVENT
 
 
 def _is_event_at(nearest: Cue, cues: Sequence[Cue]) -> bool:
@@ -230,12 +263,12 @@ def _last_sentence(words: list[str]) -> list[str]:
     return words[ends[-1] + 1 :] if ends else words
 
 
-def _rest_of_sentence(after: str) -> tuple[list[str], bool]:
+def _rest_of_sentence(after: str, *, is_lower: bool) -> tuple[list[str], bool]:
     """Return the words up to the next full stop, and whether there is one."""
     words = split_words(after)
     # That of "Elm St. for a robbery" is none.
     if words[:1] == ["."] and len(words) > 1:
-        goes_on = words[1].islower() and not after.islower()
+        goes_on = (words[1].islower() and not is_lower) or words[1].endswith(("ed", "ED"))
         if goes_on or words[1] == "," or _is_inner_link(words[1]):
             del words[0]
     ends = _sentence_ends(words)

@@ -41,6 +41,22 @@ SCENE, OTHER = "212 Alder St", "150 Birch Ave"
         "Police want information about a package that was left at {scene}.",
         "A man was hurt on Friday. He was taken to hospital after a fall at {scene}.",
         "A man was stabbed on Friday. He was found on the sidewalk at {scene}.",
+        "Someone poisoned a dog at {scene}. Last spring a cat was shot at {other}.",
+        "A woman had dinner at {other}. She was robbed at {scene}.",
+        "Name: Jo Bo\nAddress: {other}\n\nA bicycle was stolen at {scene}.",
+        "The victim left a bar at 110 Alder St. She was robbed at {scene}.",
+        "A driver menaced a cyclist at {scene}. He sped away and hit a pole at {other}.",
+        "Officers responded to {scene} for a crash. The car had been stolen from {other}.",
+        "Officers were sent to {scene}. He is on parole for a theft that happened at {other}.",
+        "Officers responded to {scene}. The owner said a shop at {other} was robbed in June.",
+        "A man walked into the police station at {scene} and smashed a window.",
+        "A man was hurt in a crash. He was pulled from his car at {scene}.",
+        "A house burned on Friday. Crews searched the building at {scene}.",
+        "Shots fired\nOfficers recovered nine casings at {scene}.",
+        "A driver was robbed while he towed a car at {scene}.",
+        "A gunman robbed a market. He fled the shop at {scene}.",
+        "The victim was taken to the hospital from {scene}, where he had been beaten.",
+        "A bicycle was stolen. It had been locked outside the clinic at {scene}.",
     ],
 )
 def test_the_scene_is_primary(american, text, case):
@@ -56,12 +72,33 @@ def test_the_scene_is_primary(american, text, case):
         "A man was stabbed on a bus. He was taken to Mercy Hospital, {}.",
         "Anyone who saw the theft may call or visit the police station at {}.",
         "A man was jailed for a knife attack.\nNorth County Police, {}",
+        "A man was shot in a park. A friend drove the man to the hospital at {}.",
+        "A man was shot in a park. He walked into the hospital at {} and said so.",
     ],
 )
 def test_another_place_alone_gives_no_primary_point(american, text):
     scene, other = placed(american, text.format(OTHER))
     assert (scene.is_primary, scene.address, scene.match.status) == (True, None, "N")
     assert (other.is_primary, other.address, other.match.status) == (False, OTHER, "M")
+
+
+@pytest.mark.parametrize(
+    "later", ["He had parked at {}.", "A second shooting was reported at {}.", "He fled to {}."]
+)
+def test_another_house_of_the_street_does_not_place_the_scene(american, later):
+    scene, other = placed(american, "A man was shot at 9999 Alder St. " + later.format(SCENE))
+    assert (scene.is_primary, scene.match.status, other.match.status) == (True, "U", "M")
+
+
+def test_a_building_that_is_named_like_a_street_is_not_the_scene(american):
+    (scene,) = placed(american, f"Officers were called to Quarry Place, {SCENE}, at noon.")
+    assert (scene.address, scene.match.status, scene.match.message) == (SCENE, "M", "")
+
+
+def test_the_full_stop_of_a_street_type_ends_no_sentence_before_a_verb(american):
+    for case in (str, str.upper, str.lower):
+        (scene,) = placed(american, case(f"A resident of {SCENE}. reported a theft."))
+        assert (scene.match.status, scene.match.message) == ("M", "")
 
 
 @pytest.mark.parametrize(
