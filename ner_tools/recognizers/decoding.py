@@ -17,8 +17,8 @@ _MAX_TEXTS = 256
 _MAX_TRANSITIONS = 4_000_000
 # The decoder takes a step for each word of its longest text, so long texts are cut.
 _PART_WORDS = 500
-# In logits: odds of about 150 to 1. The surest of so many words is usually far above it.
-_SURE_MARGIN = 5.0
+# In logits. It understates the odds, as a CRF never learns to lower an I tag that cannot occur.
+_SURE_MARGIN = 2.0
 
 
 def decode(
@@ -67,7 +67,7 @@ def _cut(lattice: Lattice, words: Words, scores: Logits) -> Iterator[tuple[Words
             stretch.max(axis=1, where=tags, initial=-np.inf)
             for tags in (~lattice.inside, lattice.inside)
         )
-        # Transitions can outweigh one word's own scores, so its neighbours count too.
+        # An entity next to a word may take it in, so its neighbours count too.
         margins = np.convolve(outside - inside, [0.25, 0.5, 0.25], "same")
         if margins.max() >= _SURE_MARGIN:
             if not first:
