@@ -1,7 +1,9 @@
 import errno
 import json
+import shutil
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import transformers
@@ -98,6 +100,13 @@ def test_an_earlier_epoch_wins_only_by_more_than_chance():
     few, many = epochs((60, 15, 15), (55, 20, 20)), epochs((600, 150, 150), (550, 200, 200))
     assert is_best(few[-1], few)
     assert not is_best(many[-1], many)
+
+
+def test_a_full_disk_is_refused_before_the_training(train, monkeypatch, log):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=500_000))
+    with pytest.raises(OutputError, match="Free some space"):
+        train(progress=log)
+    assert "Epoch" not in log.text()
 
 
 def test_the_package_holds_no_training_text_and_no_local_path(train, tmp_path):

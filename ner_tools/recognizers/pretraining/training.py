@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from ...core.documents import Document
 from ...core.errors import ModelError
+from ...core.staging import require_room
 from ...core.tags import WordSpan
 from ...core.words import split_texts
 from ..devices import CPU
@@ -93,6 +94,7 @@ def pretrain(
     """Save the text encoder in `folder`, and return the mean loss of each tenth of the run."""
     with seeded_torch(seed, settings.n_threads):
         network = _TwoEncoders(load_network(backbone, settings.reporter, trained=False))
+        require_room(folder, network.text.n_bytes)
         length = min(_SEQUENCE_LENGTH, network.text.longest_sequence)
         encoder = SubwordEncoder(network.text.tokenizer, length)
         examples = [_examples(documents, encoder) for documents in data_sets]

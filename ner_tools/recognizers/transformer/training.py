@@ -2,6 +2,7 @@
 
 from ...core.backbones import public_name
 from ...core.history import History
+from ...core.staging import require_room
 from ...packages.definition import Definition, Tokenization
 from ..cpu.conversion import convert_for_cpu
 from ..devices import CPU
@@ -14,6 +15,9 @@ from .loading import checked_length
 from .network import FrozenBackbone, load_network
 from .subwords import SubwordEncoder
 
+# The weights in float32 and int8, and then their package.
+_DISK_MULTIPLE = 2.5
+
 
 def train(job: TrainingJob) -> tuple[Definition, History]:
     """Train from a backbone or from an earlier model."""
@@ -22,6 +26,7 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
         network = load_network(
             earlier.folder() if earlier else settings.backbone, job.reporter, trained=bool(earlier)
         )
+        require_room(job.folder, int(_DISK_MULTIPLE * network.n_bytes))
         default_length = earlier.definition.sequence_length if earlier else network.default_length
         length = checked_length(
             settings.arguments.sequence_length, default_length, network.longest_sequence
