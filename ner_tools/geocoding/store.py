@@ -213,6 +213,16 @@ class Store:
         )
         return bool(self._rows(query))
 
+    @cached_property
+    def is_sparsely_numbered(self) -> bool:
+        """Whether most streets have no numbers, so that the lack of one is no evidence."""
+        query = (
+            "SELECT count(*) FROM ("
+            "SELECT street FROM segments WHERE coalesce(left_from, right_from) IS NOT NULL "
+            "UNION SELECT street FROM houses WHERE number != '')"
+        )
+        return bool(2 * self._rows(query)[0][0] < len(self.titles))
+
     def street_keys(self, fingerprint: str) -> str | None:
         """Return the saved keys of the streets' names, if they have this fingerprint."""
         if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'street_keys'"):

@@ -16,7 +16,7 @@ from ...gis.projection import WGS84, project
 from ...gis.tables import Row, Table
 from ..places.extents import metres_from
 from ..store import NO_RANGES, House, Ranges, Segment, StoreWriter
-from ..streets.numbers import read_house_number
+from ..streets.numbers import read_house_number, read_house_numbers
 from .columns import MARKER_ROLES, RANGE_PAIRS, Roles, areas_cell, is_filled, text_of
 from .named_places import NamedPlaces
 from .roles import unclear
@@ -35,7 +35,7 @@ _STRAY = (
     "mistyped coordinates, and give any that are right in a table of their own"
 )
 _NO_NAME = "left out {} without a name"
-_NO_NUMBER = "{} with no digits in the house number can only show where a street is"
+_NO_NUMBER = "{} with no digits, or a date, for a house number can only show where a street is"
 _NO_RANGE = "{} with no digits in a range can only give streets and crossings"
 
 
@@ -253,5 +253,5 @@ def _add_point(
             return fault
     elif not street:
         return _NO_NAME
-    is_unread = street and not name and "number" in cells and not read_house_number(number)
+    is_unread = street and not name and "number" in cells and not read_house_numbers(number)
     return _NO_NUMBER if is_unread else ""

@@ -26,6 +26,8 @@ _STREET_POINT_METRES = 200
 # A block without address points is placed between those of the next blocks, up to this far apart.
 _WIDEST_GAP_NUMBERS, _WIDEST_GAP_METRES = 400, 600
 _WIDEST_RANGE = 30
+# Records systems and registers write 0 for a number that is not known.
+_UNKNOWN_HOUSE = HouseNumber("", 0)
 #: French suffixes, and the letters that forms have for them.
 _SAME_SUFFIX = {"b": "bis", "t": "ter", "q": "quater", "bis": "b", "ter": "t", "quater": "q"}
 
@@ -63,6 +65,7 @@ class Layout:
             (number, row)
             for row, cell in enumerate(houses.numbers)
             for number in read_house_numbers(cell)
+            if number != _UNKNOWN_HOUSE
         )
         pairs = [
             (HouseNumber(prefix, value), row)
@@ -132,8 +135,7 @@ class Layout:
 
     def neighbours(self, house: HouseNumber) -> Site | None:
         """Place a number that the data lacks, beside the nearest numbers of its block."""
-        # Records systems write 0 for a number that is not known.
-        if house.prefix in MARKERS or not (house.value or house.prefix):
+        if house.prefix in MARKERS or house[:2] == _UNKNOWN_HOUSE[:2]:
             return None
         houses = self._houses.get(house.prefix, {})
         block = house.value // NUMBERS_IN_BLOCK
@@ -180,6 +182,11 @@ class Layout:
             if side.prefix == prefix
         ]
         return sum(counts) or sum(low <= value <= high for value in self._houses.get(prefix, ()))
+
+    def has_door(self, house: HouseNumber) -> bool:
+        """Tell whether an address point has a number, with its suffix."""
+        doors = self._houses.get(house.prefix, {}).get(house.value, ())
+        return any(suffix == house.suffix for suffix, _ in doors)
 
     def closest_number(self, house: HouseNumber) -> HouseNumber | None:
         """Return the number of the street that differs least from one."""
@@ -238,6 +245,8 @@ class Layout:
 
     def _house(self, house: HouseNumber) -> Site | None:
         """Place a house: at its address point, or along the side whose range has its parity."""
+        if house == _UNKNOWN_HOUSE:
+            return None
         if doors := self._houses.get(house.prefix, {}).get(house.value):
             for suffix in (house.suffix, _SAME_SUFFIX.get(house.suffix)):
                 if spots := [self.point(row) for own, row in doors if own == suffix]:

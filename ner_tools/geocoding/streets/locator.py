@@ -2,34 +2,31 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from ...core.progress import Reporter
 from ..matches import Match
 from ..offsets import find_offsets, moved
 from ..store import Store
+from .areas import Areas
 from .blocks import Blocks
 from .choice import Area, Option, decide
 from .finder import Finder
 from .geometry import Spot
 from .mentions import name_in
-from .names import DOUBTFUL, MISSING_PART, MISSPELLING, ROUTE
+from .names import MISSING_PART, MISSPELLING, ROUTE
 from .network import Network
-from .numbers import MARKERS, Number
+from .one_street import AGREEING_METRES, OneStreet, spot_of
 from .parser import MOST_WORDS, Parse, Parser
 from .readings import Part, Reading
 from .remainder import Remainder, account
 from .towns import Towns
 from .venues import Venues, correction_key
-from .words import Word
+from .words import state_named
 
 _SIDE_OF = re.compile(r"\b([nsew])/o\b", re.IGNORECASE)
 _FEET = re.compile(r"(?<=\d)['\u2019](?!['\u2019]|s\b(?! of|/o))", re.IGNORECASE)
-# The countries where the number before each mark is always a flat's.
-_FLAT_FIRST = {"-": {"CA"}, "/": {"AU", "NZ"}}
 _NEAR_LOSS, _NEAR_METRES = 10, 100
-#: Two things that one address names agree if they are this close.
-_AGREEING_METRES = 400
 _MOST_CANDIDATES = 3
 
 
@@ -40,16 +37,13 @@ class StreetLocator:
         self._store = store
         self._network = Network(store)
         self._vocabulary = self._network.index.vocabulary
-        self._towns = Towns(store, self._network.streets_near)
+        self._towns = Towns(store, self._network.vertices_near)
         self._parser = Parser(self._network.index, self._towns.is_town)
         self._venues = Venues(store, self._vocabulary)
-        self._zone_names = [part.strip() for part in (zone or "").replace(";", ",").split(",")]
-        self._zone = [
-            town
-            for area in (zone or "").split(";")
-            for town in [part.strip() for part in area.split(",") if self._towns.is_town(part)][:1]
-        ]
-        if zone and self._towns.are_known and not self._zone:
+        self._one_street = OneStreet(store, self._network, self._towns, self._venues)
+        self._areas = Areas(self._towns, zone)
+        self._decide = partial(decide, towns=self._towns)
+        if zone and self._towns.are_known and not self._areas.zone:
             reporter.warning(
                 f"The zone {zone!r} is not used: the locator has no town of that name."
             )
@@ -85,7 +79,7 @@ class StreetLocator:
         streets = (
             [self._network.whole(p.mention.candidates) for p in reading.parts] if reading else []
         )
-        return any(_is_on(_spot(point)._replace(radius=0.0), each) for each in streets)
+        return any(_is_on(spot_of(point)._replace(radius=0.0), each) for each in streets)
 
     def candidates(self, address: str) -> list[str]:
         """List up to three addresses that the locator can place and that are like this one."""
@@ -142,11 +136,17 @@ class StreetLocator:
             similar = self._network.index.similar(name_in(tokens, *lacking[0][:2]), 1)
             hint = "".join(f" The most like it is {self._network.title(s)}." for s in similar)
             return Match("U", f'The locator has no street named "{name}".{hint}')
-        if refusal := self._refusal(remainder):
+        if refusal := self._areas.refusal(remainder):
             return refusal
-        area = self._area(remainder)
+        for part in filter(self._is_route, reading.parts):
+            # OH-12 is not the state route 12 of Indiana.
+            first = tokens.words[part.mention.start]
+            state = "" if first.route or first.direction else state_named(first)
+            if refusal := self._areas.refusal(Remainder(state=state)):
+                return refusal
+        area = self._areas.area(remainder)
         if reading.relation == "alone":
-            match = self._alone(parse, reading.parts[0], area)
+            match = self._one_street.place(parse, reading.parts[0], area)
         else:
             match = self._together(parse, reading, area)
         if match.status != "M":
@@ -188,7 +188,7 @@ class StreetLocator:
             or self._towns.is_town(name)
         ):
             return None
-        title = self._network.title(min(candidates, key=candidates.__getitem__))
+        title = self._network.likeliest_title(candidates)
         return Match("U", f"Alone, this may be a town or a venue. If it is {title}, write that.")
 
     def _names_a_street(self, parse: Parse, reading: Reading) -> bool:
@@ -202,7 +202,7 @@ class StreetLocator:
         if is_typed or reading.is_exact:
             return True
         name = parse.tokens.written(reading.start, reading.stop)
-        is_route = self._network.index.streets[min(mentions[0].candidates)].name.core[0] == ROUTE
+        is_route = self._is_route(reading.parts[0])
         if self._towns.is_town(name) or (parse.remainder.leftover and not is_route):
             return False
         has_direction = len(words) > 1 and bool(words[0].direction or words[-1].direction)
@@ -211,95 +211,8 @@ class StreetLocator:
         )
         return not mentions[0].loss or has_direction or is_weakly_typed or is_route
 
-    def _refusal(self, remainder: Remainder) -> Match | None:
-        if remainder.leftover:
-            return Match("U", f'"{remainder.leftover}" could change the place, and has no role.')
-        if remainder.region and self._towns.is_another_region(remainder.region):
-            return Match("U", f"The locator's streets are not in {remainder.region}.")
-        if remainder.state and self._towns.is_another_state(remainder.state):
-            return Match("U", f"The locator's streets are not in {remainder.state.title()}.")
-        if remainder.unknown_place and self._towns.are_known and not remainder.towns:
-            return Match("U", f'"{remainder.unknown_place}" is no town or venue of the locator.')
-        for phrase in () if remainder.towns else remainder.others:
-            if self._towns.is_misspelt(phrase):
-                return Match("U", f'"{phrase}" may be a town that the locator spells differently.')
-        return None
-
-    def _area(self, remainder: Remainder) -> Area:
-        # A neighbourhood may share its name with a far town, so the locator's own towns count.
-        own = [town for town in remainder.towns if self._towns.is_town(town)]
-        # The user's zone vouches for a town that the data does not name.
-        vouched = set(map(str.casefold, self._zone_names))
-        other = [town for town in remainder.towns[:1] if town.casefold() not in vouched]
-        districts = [town for town in own[1:] if not self._towns.is_region(town)]
-        return Area(own[:1] or other or self._zone, remainder.postcodes, districts)
-
-    def _decide(self, options: Sequence[Option], area: Area) -> Match | None:
-        return decide(options, area, self._towns)
-
-    def _alone(self, parse: Parse, part: Part, area: Area) -> Match:
-        network, candidates, number = self._network, part.mention.candidates, part.number
-        title = network.title(min(candidates, key=candidates.__getitem__))
-        if part.mention.loss >= DOUBTFUL:
-            return Match("U", f"The locator has no street of just this name. It has {title}.")
-        if number is None and _is_nameless(name_in(parse.tokens, *part.mention[:2])):
-            return Match("U", f"{title} is what the locator calls a road that has no name.")
-        if number is None:
-            return self._decide(network.whole(candidates), area) or Match("U", "Too many streets.")
-        if match := self._numbered(parse, part, number, area):
-            return match
-        # Many points without numbers are houses whose number field was missed.
-        if (
-            not self._store.has_numbers
-            and all(len(network.layout(street).coordinates) < 2 for street in candidates)
-            and number.house.prefix not in MARKERS
-            and (street := self._decide(network.whole(candidates), area))
-        ):
-            return street._replace(message=street.message or "The locator has no numbers.")
-        if not any(network.layout(street).has_numbers for street in candidates):
-            return Match("U", f"The locator has {title}, but no numbers or markers on it.")
-        noun = "" if number.house.prefix in MARKERS else "block " if number.is_block else "number "
-        return Match("U", f"The locator has no {noun}{number.house} on {title}.")
-
-    def _numbered(self, parse: Parse, part: Part, number: Number, area: Area) -> Match | None:
-        network, candidates = self._network, part.mention.candidates
-        match = self._decide(network.numbered(candidates, number), area)
-        if match and match.status == "T" and self._has_flat_first(number):
-            house = Number(number.house._replace(prefix=""))
-            return self._decide(network.numbered(candidates, house), area) or match
-        if match and match.status != "U":
-            return match
-        if number.house.prefix in MARKERS:
-            return self._decide(self._named_markers(parse, part, number), area)
-        options = network.beside(candidates, number)
-        if not options and self._vocabulary.number_follows:
-            options = network.by_cross_street(candidates, number.house)
-        near = self._decide(options, area)
-        return near if near and not (match and near.status == "U") else match
-
-    def _has_flat_first(self, number: Number) -> bool:
-        """Tell whether a number is Canada's 402-250 or Australia's 402/250, which is house 250."""
-        first, mark = number.house.first_of_pair, number.house.prefix[-1:]
-        if first is None or number.is_block or (mark == "-" and first <= number.house.value):
-            return False
-        return bool(self._towns.countries) and self._towns.countries <= _FLAT_FIRST[mark]
-
-    def _named_markers(self, parse: Parse, part: Part, number: Number) -> list[Option]:
-        """Find a marker among the named places, where it may be "I-90 MM 140" or "Exit 4 I-90"."""
-        marker, value, suffix = number.house
-        roads = {parse.tokens.written(part.mention.start, part.mention.stop)}
-        roads.update(map(self._network.title, part.mention.candidates))
-        spellings = self._vocabulary.spellings_of(marker)
-        labels = [
-            f"{w} {value}{suffix}" for w in (*spellings, *(f"{marker} {w}" for w in spellings))
-        ]
-        names = (
-            name
-            for road in sorted(roads)
-            for label in labels
-            for name in (f"{road}, {label}", f"{label}, {road}")
-        )
-        return next(filter(None, map(self._venues.named, names)), [])
+    def _is_route(self, part: Part) -> bool:
+        return self._network.index.streets[min(part.mention.candidates)].name.core[0] == ROUTE
 
     def _together(self, parse: Parse, reading: Reading, area: Area) -> Match:
         """Place a crossing or a stretch. A number in it is a route's, or else must agree."""
@@ -319,12 +232,12 @@ class StreetLocator:
         if reading.relation == "crossing" and crossing:
             numbered = [part for part in numbered if not self._is_route_number(parse, part)]
         if not numbered:
-            titles = [self._network.title(min(each, key=each.__getitem__)) for each in streets]
+            titles = list(map(self._network.likeliest_title, streets))
             lacking = f"{titles[0]} does not meet {'both ' * (len(titles) > 2)}"
             return crossing or Match("U", f"In the locator, {lacking}{' and '.join(titles[1:])}.")
-        houses = [self._alone(parse, part, area) for part in numbered]
+        houses = [self._one_street.place(parse, part, area) for part in numbered]
         placed = [match for match in (*houses, crossing) if match and match.status == "M"]
-        if len(placed) > 1 and _metres(placed[0], placed[-1]) > _AGREEING_METRES:
+        if len(placed) > 1 and _metres(placed[0], placed[-1]) > AGREEING_METRES:
             return Match("T", f"Could be {placed[0].address} or {placed[-1].address}.")
         if houses[0].status == "M" and (crossing or reading.relation != "crossing"):
             return houses[0] if len(houses) == 1 or houses[1].status == "M" else houses[1]
@@ -341,12 +254,13 @@ class StreetLocator:
         return is_one_word and self._network.has_route(parse.tokens.words[part.start].core)
 
     def _along_street(self, address: str) -> Match | None:
-        """Place a crash report's "Elm St 200 ft north of Oak Ave"."""
+        """Place a crash report's "Elm St 200 ft north of Oak Ave", or "Elm & Oak, 200 ft N"."""
         address = _SIDE_OF.sub(r"\1 of", " ".join(_FEET.sub(" ft ", address).split()))
-        for offset in find_offsets(address)[:1]:
-            street = address[: offset.start].rstrip(" ,")
-            anchor = self._match(f"{street} & {address[offset.end :]}") if street else None
-            if anchor and anchor.level == "intersection":
+        for offset in find_offsets(address)[:1] or find_offsets(f"{address.rstrip(')')} of ")[:1]:
+            streets = [address[: offset.start].rstrip(" ,("), address[offset.end :]]
+            anchor = self._match(" & ".join(filter(None, streets))) if streets[0] else None
+            is_whole = streets[1] or offset.bearing is not None
+            if anchor and anchor.level == "intersection" and is_whole:
                 return moved(anchor, offset)
         return None
 
@@ -365,22 +279,17 @@ class StreetLocator:
             if reading and is_apart and self._names_a_street(parse, reading):
                 remainder = parse.remainder
                 lines = self._network.whole(reading.parts[0].mention.candidates)
-                if corrected and not _is_on(_spot(corrected), lines):
+                if corrected and not _is_on(spot_of(corrected), lines):
                     return None
                 options = [option for option in options if _is_on(option.spots[0], lines)]
             else:
                 follows = self._vocabulary.number_follows
                 remainder = account(tokens, subject, self._towns.is_town, follows)
-            if refusal := self._refusal(remainder):
+            if refusal := self._areas.refusal(remainder):
                 return refusal
-            match = corrected or self._decide(options, self._area(remainder))
+            match = corrected or self._decide(options, self._areas.area(remainder))
             return _near(match) if match and match.status == "M" and remainder.is_near else match
         return None
-
-
-def _is_nameless(words: Sequence[Word]) -> bool:
-    own = [word for word in words if "nameless" in word.roles or "sure_type" not in word.roles]
-    return bool(own) and all("nameless" in word.roles for word in own)
 
 
 def _near(match: Match) -> Match:
@@ -390,17 +299,13 @@ def _near(match: Match) -> Match:
     )
 
 
-def _spot(match: Match) -> Spot:
-    return Spot(match.longitude or 0.0, match.latitude or 0.0, radius=match.radius)
-
-
 def _metres(one: Match, other: Match) -> float:
     """Return the gap between two matches' circles."""
-    return _spot(one).metres_to(_spot(other)) - max(one.radius, other.radius)
+    return spot_of(one).metres_to(spot_of(other)) - max(one.radius, other.radius)
 
 
 def _is_on(point: Spot, streets: Sequence[Option]) -> bool:
-    reach = point.radius + _AGREEING_METRES / 2
+    reach = point.radius + AGREEING_METRES / 2
     return any(
         min(point.metres_to_each(street.spots)) <= reach for street in streets if street.spots
     )

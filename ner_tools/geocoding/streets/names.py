@@ -4,14 +4,13 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from .words import Vocabulary, Word, languages_of, vocabulary_of
+from .words import Vocabulary, Word, vocabulary_of
 
 #: Points off a perfect score of 100. A `DOUBTFUL` name needs a cross street to confirm it.
 MISSING_DIRECTION, MISSING_PART, MISSPELLING, DOUBTFUL = 3, 4, 12, 25
@@ -24,12 +23,6 @@ _VOWELS = frozenset("aeiouy")
 _DOUBLED = re.compile(r"(.)(?=\1)")
 _LONGEST_JOINED_TYPE = len("strasse")
 _ROMAN = re.compile(r"[ivx]{2,5}")
-_REMARK = re.compile(r"\(.*?\)")
-# A slash parts two names, unless it is that of 1/2 or C/.
-_OTHER_NAME = re.compile(r";|(?<!\b[cC])/(?!\d)")
-_ROUTE_LIST = re.compile(
-    r"(\D+?)[ -]*(\d{1,3}(?:(?:[-/,]| and | ?& ?)\d{1,3})+)(\D*)", re.IGNORECASE
-)
 # Data often says only Hwy for these.
 _HIGHWAY_CLASSES = ("us", "state")
 
@@ -206,91 +199,19 @@ def _cores(words: Sequence[Word]) -> Iterator[tuple[str, bool]]:
     # LaBrea is La Brea, where "la" is otherwise left out.
     if len(words) == 2 and "particle" in words[0].roles:
         yield words[0].core + words[1].core, False
+    # A middle initial is left out as a title is: John F Kennedy.
+    if len(words) == 3 and words[1].kind == "letter" and words[0].is_plain and words[2].is_plain:
+        yield core_of(words[::2]), True
     untitled = [
         word for word in words if "title" not in word.roles or (word is words[-1] and word.types)
     ]
     if len(untitled) < len(words) and any(word.is_plain for word in untitled):
         yield core_of(untitled), True
-        if "title" in words[0].roles and len(untitled) < len(words) - 1:
-            yield core_of(words[1:]), True
-
-
-def _shortened(words: Sequence[Word]) -> list[Name]:
-    """Read a name with initials, without its given name, and without its year.
-
-    That gives Rue J. Moulin, Av. López Mateos and Rue du 8 Mai. In English a letter may be the
-    house's, and the first of three names is seldom a given one.
-    """
-    own = [
-        i
-        for i, word in enumerate(words)
-        if word.is_plain and not word.roles & {"particle", "title"}
-    ]
-    forms: list[Sequence[Word]] = []
-    if len(own) > 1:
-        forms.append(
-            [
-                replace(word, core=word.core[0], roles=frozenset()) if i in own[:-1] else word
-                for i, word in enumerate(words)
-            ]
-        )
-    if len(own) > 2 and own[2] == own[0] + 2 and "leads" in words[0].roles:
-        forms.append([words[0], *words[own[1] :]])
-    if len(words) > 2 and "month" in words[-2].roles and words[-1].kind == "digits":
-        forms.append(words[:-1])
-    names = (name for form in forms for name in readings(form))
-    return [name._replace(lacks_title=True) for name in names if not name.lacks_title]
-
-
-def split_names(title: str, vocabulary: Vocabulary) -> list[str]:
-    """List the names in one cell of reference data, such as `Mill Rd/US 12-14 (EB)`."""
-    if title.replace(" ", "").isalpha():
-        return [title]
-    names = []
-    for part in _OTHER_NAME.split(_REMARK.sub(" ", title)):
-        part = " ".join(part.split())
-        # A register may sort "Los Rosales" as "Rosales, Los".
-        name, _, last = part.rpartition(", ")
-        if name and len(last) > 1 and "particle" in vocabulary.word(last).roles:
-            part = name
-        routes = _ROUTE_LIST.fullmatch(part)
-        # F 1/4 Rd is one street.
-        if routes and route_of([w for w in vocabulary.tokens(f"{routes[1]} 1").words if w.core]):
-            numbers = re.findall(r"\d+", routes[2])
-            names += [f"{routes[1]} {number}{routes[3]}" for number in numbers]
-        elif part:
-            names.append(part)
-    return names
-
-
-def keys_of(titles: Mapping[int, str]) -> StreetKeys:
-    """Key the names of a locator's rows with the word lists of their languages."""
-    languages = languages_of(list(titles.values()))
-    vocabulary = vocabulary_of(languages or ("en",))
-    streets: dict[Name, tuple[int, Street]] = {}
-    by_core: dict[str, list[tuple[int, Sequence[Any]]]] = defaultdict(list)
-    for row_id, cell in titles.items():
-        for title in split_names(cell, vocabulary):
-            words = [word for word in vocabulary.tokens(title).words if word.core]
-            while len(words) > 2 and (
-                "heading" in words[-1].roles or words[-1].text.endswith("bound")
-            ):
-                words.pop()
-            if not words or not (names := list(readings(words))):
-                continue
-            if names[0] not in streets:
-                # TIGER's "Elm County 40" is County Road 40.
-                if len(words) > 2 and words[-2].route == "county" and words[-1].kind == "digits":
-                    names += readings(words[-2:])
-                if languages[:1] not in ((), ("en",)):
-                    names += _shortened(words)
-                for name in names:
-                    by_core[name.core].append((len(streets), name))
-                streets[names[0]] = len(streets), Street(title, names[0], [])
-            streets[names[0]][1].ids.append(row_id)
-    return StreetKeys(
-        languages, [street for _, street in streets.values()], dict(sorted(by_core.items()))
-    )
+        # Rev Dr Martin Luther King Jr may keep its Jr.
+        for start, word in enumerate(words[: len(words) - len(untitled) - 1], 1):
+            if "title" not in word.roles:
+                break
+            yield core_of(words[start:]), True
 
 
 class StreetIndex:
@@ -313,6 +234,17 @@ class StreetIndex:
     def numbered(self, core: str) -> Candidates:
         """Return the streets of any type and direction that have a core."""
         return {street: MISSING_PART for street, _ in self._by_core.get(core, ())}
+
+    def with_initial(self, letter: str, street: int) -> Candidates:
+        """Return the streets that have one word more than another: B 116 St is Beach 116 St."""
+        name = self.streets[street].name
+        return {
+            other: MISSING_PART
+            for core in self._cores_from(letter)
+            if core.endswith(name.core) and core.removesuffix(name.core).isalpha()
+            for other, longer in self._named(core)
+            if longer.type == name.type and not longer.type_in_core
+        }
 
     def similar(self, words: Sequence[Word], limit: int) -> list[int]:
         """Return the streets whose names are most like some words, the likest first."""
@@ -385,11 +317,15 @@ class StreetIndex:
         name = next(readings(words), None)
         if not name or len(name.core) < 4 or not name.core.isalpha() or name.core in self._by_core:
             return {}
+        # Another middle initial is no slip.
+        if any(word.kind == "letter" for word in words[1:-1]) and any(
+            each.lacks_title and each.core in self._by_core for each in readings(words)
+        ):
+            return {}
         # Alfonso XII and XIII are different kings.
         if "possessive" in words[-1].roles or any(_ROMAN.fullmatch(word.text) for word in words):
             return {}
-        first = bisect_left(self._cores, name.core[0])
-        cores = self._cores[first : bisect_left(self._cores, chr(ord(name.core[0]) + 1))]
+        cores = self._cores_from(name.core[0])
         # A type that is joined to the name is no evidence that the rest is right.
         own_length = len(name.core) - _LONGEST_JOINED_TYPE * ("joined_type" in words[-1].roles)
         most = 1 if own_length < 12 else 2
@@ -411,6 +347,10 @@ class StreetIndex:
         if len({self.streets[street].name.core for street in found}) > 1:
             found = {street: max(loss, DOUBTFUL) for street, loss in found.items()}
         return {street: loss for street, loss in found.items() if loss < DOUBTFUL + MISSPELLING}
+
+    def _cores_from(self, letter: str) -> list[str]:
+        first, stop = (bisect_left(self._cores, each) for each in (letter, chr(ord(letter) + 1)))
+        return self._cores[first:stop]
 
     def _named(self, core: str) -> list[tuple[int, Name]]:
         return [(street, Name._make(name)) for street, name in self._by_core.get(core, ())]

@@ -38,6 +38,10 @@ class Network:
         """Return a street's name as the reference data first writes it."""
         return self.index.streets[street].title
 
+    def likeliest_title(self, candidates: Candidates) -> str:
+        """Return the name of the street that loses the fewest points."""
+        return self.title(min(candidates, key=candidates.__getitem__))
+
     def numbered(self, candidates: Candidates, number: Number) -> list[Option]:
         """List the houses, blocks or markers that the data has for a number."""
         return self._options(candidates, number, lambda layout: layout.sites(number))
@@ -158,8 +162,6 @@ class Network:
     def _options(
         self, candidates: Candidates, number: Number | None, sites: Callable[[Layout], list[Site]]
     ) -> list[Option]:
-        # In "212E Elm St" the letter is the house's only if the street has no direction.
-        may_be_direction = number is not None and number.house.suffix in ("n", "s", "e", "w")
         return [
             Option(
                 self.address_on(street, site.label),
@@ -170,10 +172,19 @@ class Network:
                 site.is_scattered,
             )
             for street, loss in _likeliest(candidates)
-            if loss < DOUBTFUL
-            and not (may_be_direction and loss and self.index.streets[street].name.before)
+            if loss < DOUBTFUL and not (number and self._holds_direction(number, street, loss))
             for site in sites(self.layout(street))
         ]
+
+    def _holds_direction(self, number: Number, street: int, loss: int) -> bool:
+        """Tell whether the letter of "212N Elm St" is a direction that a street lacks."""
+        letter = number.house.suffix
+        if letter not in ("n", "s", "e", "w") or self.index.vocabulary.number_follows:
+            return False
+        if loss and self.index.streets[street].name.before:
+            return True
+        # Houses are lettered as far as E, but seldom further.
+        return not (letter == "e" or number.is_block or self.layout(street).has_door(number.house))
 
     def _ends(self, street: int, others: Candidates) -> Iterator[tuple[int, int, Spot]]:
         for other, loss in _likeliest(others):

@@ -18,6 +18,14 @@ _HOUSE = re.compile(
     r"(?P<value>\d{1,7})(?!\d)(?P<suffix>.*)"
 )
 _THOUSANDS = re.compile(r"(?<![\d,.])(\d{1,3})[,.](\d{3})(?![\d,.])")
+_SPACED_THOUSANDS = re.compile(r"^(\d\d?)[\s'\u2019](\d{3})$")
+_NUMBER_SIGN = re.compile(r"^(?:#|n[or\u00ba\u00b0]\b\.?|n\.?[\u00ba\u00b0]) *")
+# A spreadsheet turns 1-2 and 1/2 into dates, and 12E3 into 1.20E+04.
+_SPOILT = re.compile(
+    r"\d+-(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b.*|[\d.,]+e\+\d+"
+    r"|\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{4}.*",
+    re.IGNORECASE,
+)
 _COUNTRY_OR_TOWN = re.compile(r"^[a-z]{1,2}-(?=\d{4})|(?<=\d{4}) \D{3,}$")
 _WITH_DISTRICT = re.compile(
     r"(\d{5})[- ]?\d{3,4}"  # ZIP+4, and Brazil's
@@ -83,7 +91,7 @@ def read_house_number(written: str) -> HouseNumber | None:
     """Read one number. None if it has no digits to go by, as with "s/n"."""
     if written.isdecimal() and len(written) < 8:
         return HouseNumber("", int(written))
-    text = " ".join(written.casefold().replace("\u2013", "-").lstrip("# ").split())
+    text = _NUMBER_SIGN.sub("", " ".join(written.casefold().replace("\u2013", "-").split()))
     if not text.startswith(MARKERS):
         text = _THOUSANDS.sub(r"\1\2", text)
     if not (parts := _HOUSE.fullmatch(text)):
@@ -101,6 +109,9 @@ def read_house_number(written: str) -> HouseNumber | None:
 @lru_cache(100_000)
 def read_house_numbers(written: str) -> list[HouseNumber]:
     """Read a cell of reference data, which may list several: `12;14` or `12, 14`."""
+    if _SPOILT.fullmatch(written):
+        return []
+    written = _SPACED_THOUSANDS.sub(r"\1\2", written)
     if written.isdecimal() or _THOUSANDS.fullmatch(written):
         parts = [written]
     else:

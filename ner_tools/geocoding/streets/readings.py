@@ -1,5 +1,6 @@
 """Put streets together with their numbers and with each other: the ways to read an address."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -13,9 +14,12 @@ Relation = Literal["alone", "crossing", "beside", "between"]
 
 _LONGEST_NUMBER = 6
 _LONGEST_LINK = 6
-_STRETCH_LINKS = (("between", "crossing"), ("between", "to"), ("from", "to"), ("pause", "to"))
+_STRETCH_LINKS = {("between", second) for second in ("crossing", "to", "beside")}
+_STRETCH_LINKS |= {("from", "to"), ("pause", "to")}
+_BEFORE_MARKER = frozenset({"heading", "beside", "article", "pause"})
 _MASKS = ("x", "xx")
-_SPELT = ("house_word", "lowest_block")
+_HUNDREDS = re.compile(r"\d{1,5}00['\u2019]?s", re.IGNORECASE)
+_SPELT = ("house_word", "lowest_block", "hundred")
 _NUMERIC = ("digits", "figure", "fraction")
 
 
@@ -52,7 +56,10 @@ def readings_of(tokens: Tokens, mentions: Sequence[Mention], number_follows: boo
     parts = [part for mention in mentions for part in _parts(tokens, mention)]
     starting: dict[int, list[Part]] = defaultdict(list)
     for part in parts:
-        starting[part.start].append(part)
+        # Five digits after a cross street are its postcode.
+        last = tokens.words[part.stop - 1]
+        if not (part.stop > part.mention.stop and last.kind == "digits" and len(last.text) == 5):
+            starting[part.start].append(part)
 
     def linked(part: Part) -> Iterator[tuple[str, Part]]:
         for link, position in _links(tokens, part.stop):
@@ -149,8 +156,10 @@ def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Numb
         stop -= 1
     # Alberta writes "150 - 104 Ave".
     stop -= "dash" in tokens.at(stop - 1).roles and tokens.at(stop).kind in ("digits", "ordinal")
+    for start in (stop - 2, stop - 3):
+        yield from ((start, n) for end, n in _markers_after_number(tokens, start) if end == stop)
     is_block = "block" in tokens.at(stop - 1).roles
-    if "house_word" in tokens.at(stop - 1).roles:
+    if {"house_word", "numeral"} <= tokens.at(stop - 1).roles:
         yield stop - 1, Number(HouseNumber("", int(tokens.words[stop - 1].core)))
     # Standing alone, 1/2 is flat 1 of house 2.
     if stop == name_start and tokens.at(stop - 1).kind == "fraction":
@@ -167,7 +176,7 @@ def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Numb
         if "lowest_block" in tokens.at(stop - 1).roles:
             yield stop - 1, Number(HouseNumber("", 0), True)
         low, high = tokens.at(stop - 2), tokens.at(stop - 1)
-        if low.kind == "digits" and "hundred" in high.roles:
+        if (low.kind == "digits" or "numeral" in low.roles) and "hundred" in high.roles:
             value = int(low.core)
             yield stop - 2, Number(HouseNumber("", value * 100 if value < 100 else value), True)
         if low.kind == high.kind == "digits" and 0 < int(high.core) - int(low.core) < 200:
@@ -192,7 +201,7 @@ def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Numb
             continue
         marker, marker_start = _marker_ending_at(tokens, start)
         if marker:
-            yield marker_start, _as_marker(number, marker)
+            yield from ((marker_start, each) for each in _as_marker(number, marker))
         elif "block" in tokens.at(start - 1).roles and number.house.value % 100 == 0:
             yield start - 1, number._replace(is_block=True)
         elif (not is_loose or number.is_block) and not _is_unit(tokens, start, number):
@@ -215,10 +224,13 @@ def _numbers_after(tokens: Tokens, name_stop: int) -> Iterator[tuple[int, Number
             start = position + 1
         if not word.roles & {"filler", "height", "number_sign"}:
             break
-    marker_start = start + ("beside" in tokens.at(start).roles)
-    marker = _marker_of(tokens.at(marker_start))
-    if marker:
-        start = marker_start + 1 + (_marker_of(tokens.at(marker_start + 1)) == marker)
+    # "I-90 northbound, near the 140 mile marker"
+    position = start
+    while position < len(tokens.words) and tokens.words[position].roles & _BEFORE_MARKER:
+        position += 1
+    yield from _markers_after_number(tokens, position)
+    if marker := _marker_of(tokens.at(position)):
+        start = position + 1 + (_marker_of(tokens.at(position + 1)) == marker)
     if "number_sign" in tokens.at(start).roles:
         start += 1
     if tokens.at(start).kind not in _NUMERIC:
@@ -236,7 +248,7 @@ def _numbers_after(tokens: Tokens, name_stop: int) -> Iterator[tuple[int, Number
         if not (number := _number(tokens, start, stop)):
             continue
         if marker:
-            yield stop, _as_marker(number, marker)
+            yield from ((stop, each) for each in _as_marker(number, marker))
         elif "block" in tokens.at(stop).roles:
             yield stop + 1, number._replace(is_block=True)
         elif not (is_aside or is_flat or _is_distance(tokens, stop)):
@@ -248,12 +260,24 @@ def _is_distance(tokens: Tokens, stop: int) -> bool:
     following = tokens.at(stop)
     has_feet = tokens.text.startswith(("'", "\u2019"), tokens.ends[stop - 1])
     is_directed = bool(following.direction) or "side_of" in following.roles
-    return "distance" in following.roles or (has_feet and is_directed)
+    return bool(following.roles & {"distance", "measure"}) or (has_feet and is_directed)
 
 
-def _as_marker(number: Number, marker: str) -> Number:
-    suffix = number.house.suffix.replace("½", ".5")
-    return Number(HouseNumber(marker, number.house.value, suffix))
+def _markers_after_number(tokens: Tokens, start: int) -> Iterator[tuple[int, Number]]:
+    """Yield "140 MM" or "140 mile marker", with its end. "140 miles" is a distance."""
+    marker = _marker_of(tokens.at(start + 1))
+    stop = start + 2 + (_marker_of(tokens.at(start + 2)) == marker)
+    if marker != "mile" or "distance" in tokens.at(stop - 1).roles:
+        return
+    if tokens.at(start).kind in _NUMERIC and (house := read_house_number(tokens.at(start).text)):
+        yield from ((stop, each) for each in _as_marker(Number(house), marker))
+
+
+def _as_marker(number: Number, marker: str) -> Iterator[Number]:
+    """Yield a number as a marker's, unless it is a range, a pair or a mask."""
+    prefix, value, suffix = number.house
+    if not prefix and number.last is None:
+        yield Number(HouseNumber(marker, value, suffix.replace("½", ".5")))
 
 
 def _marker_of(word: Word) -> str:
@@ -318,6 +342,9 @@ def _number(tokens: Tokens, start: int, stop: int) -> Number | None:
             200 if "block" in tokens.at(stop).roles else 30
         )
         return Number(HouseNumber("", low), False, high) if low < high and is_one else None
+    # "The 300s"
+    if len(words) == 2 and _HUNDREDS.fullmatch(tokens.written(start, stop)):
+        return Number(HouseNumber("", int(first.core), "s"), True)
     if first.kind == "mark" or last.kind == "mark":
         return None
     # A prefix stands apart from its number only if it is a compass letter: N 1234.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .numbers import MARKERS, postcode_keys
 from .readings import Reading
 from .towns import Scope
+from .word_lists import country_codes
 from .words import Tokens, Word, is_chain, state_named
 
 _POSTCODE = re.compile(
@@ -20,6 +21,7 @@ _POSTCODE = re.compile(
 _RARER_POSTCODE = re.compile(r"\b(?:\d{4} ?[a-z]{2}|\d{2,3}[- ]?\d{2,4}|\d{8,9})\b", re.IGNORECASE)
 _JOINERS = frozenset({"break", "beside", "crossing", "in", "near"})
 _HARMLESS = frozenset({"filler", "number_sign", "near"})
+_NO_STATE = frozenset({"unit", "also_word", "trails"})
 _LONGEST_FLAT = 5
 _NUMBERS = ("digits", "figure", "fraction", "ordinal")
 
@@ -43,6 +45,7 @@ class Subject(NamedTuple):
     has_number: bool
     is_open_before: bool
     is_open_after: bool
+    starts_with_number: bool = False
     ends_with_number: bool = False
 
 
@@ -55,7 +58,10 @@ class Remainder:
         towns: The towns and districts that they name, as written.
         postcodes: The keys of the first postcode.
         region: A state or province that is written out, with no town before it.
-        state: The US state or Canadian province that follows a town.
+        state: The US state or Canadian province that follows a town or the address.
+        county: Such as "Kent County".
+        country: An ISO code.
+        flat: A bare number before the address, as in "402, 250 Elm St".
         unknown_place: A phrase that stands where a town would, and is nothing known.
     """
 
@@ -64,6 +70,9 @@ class Remainder:
     unknown_place: str = ""
     region: str = ""
     state: str = ""
+    county: str = ""
+    country: str = ""
+    flat: int = 0
     postcodes: tuple[str, ...] = ()
     is_near: bool = False
     others: list[str] = field(default_factory=list)
@@ -81,12 +90,14 @@ def subject_of(tokens: Tokens, reading: Reading) -> Subject:
     first = min(reading.parts, key=lambda part: part.start)
     last = max(reading.parts, key=lambda part: part.stop)
     opening, closing = tokens.words[first.start], tokens.words[last.stop - 1]
-    is_closed_before = (
-        reading.start < first.mention.start or {"leads", "sure_type"} <= opening.roles
+    # In Camino Dr, the first word is the name.
+    is_type_first = {"leads", "sure_type"} <= opening.roles and not (
+        {"trails", "sure_type"} <= tokens.words[first.mention.stop - 1].roles
     )
+    is_closed_before = reading.start < first.mention.start or is_type_first
     is_closed_after = (
         last.stop > last.mention.stop
-        or closing.kind == "digits"
+        or (closing.kind == "digits" and last.mention.stop - last.mention.start > 1)
         or "joined_type" in closing.roles
         or ("trails" in closing.roles and last.mention.stop - last.mention.start > 1)
         or (bool(closing.direction) and last.mention.stop - last.mention.start > 2)
@@ -98,6 +109,7 @@ def subject_of(tokens: Tokens, reading: Reading) -> Subject:
         reading.has_number,
         not is_closed_before,
         not is_closed_after,
+        reading.start < first.mention.start,
         last.stop > last.mention.stop,
     )
 
@@ -201,6 +213,10 @@ def _relation(tokens: Tokens, subject: Subject, positions: Sequence[int]) -> str
             tokens.at(position + 1),
         )
         is_before = position < subject.start
+        # "212 or 612 Elm St"
+        is_choice = position + 1 in (*positions, subject.start) and after.kind == "digits"
+        if "alternative" in word.roles and is_choice:
+            return tokens.written(position, position + 2)
         # "2 miles north of town" after a whole house address only gives directions to it.
         has_anchor = any(each.roles & {"of", "from"} for each in tokens.words[subject.stop : -1])
         is_aside = has_anchor or "distance" not in word.roles
@@ -209,14 +225,14 @@ def _relation(tokens: Tokens, subject: Subject, positions: Sequence[int]) -> str
         is_quantity = (
             before.kind in _NUMBERS
             or before.roles & {"numeral", "filler"}
-            # "Several blocks from"
-            or "from" in after.roles | tokens.at(position + 2).roles
+            # "Several blocks from", "some miles outside"
+            or (after.roles | tokens.at(position + 2).roles) & {"from", "near"}
         )
         if "distance" in word.roles and is_quantity and position and not after.is_plain:
             return tokens.written(position - 1, position + 1)
         if after.kind in _NUMBERS and not word.roles.isdisjoint(MARKERS):
             return tokens.written(position, position + 2)
-        if word.direction and after.roles & {"of", "from"}:
+        if (word.direction or "apart" in word.roles) and after.roles & {"of", "from"}:
             return tokens.written(position, position + 2)
         if word.roles & {"between", "relation"} and not (is_before and after.text == ","):
             return tokens.written(position, position + 1)
@@ -253,6 +269,15 @@ def _read_as_town(
     words = tokens.words[start:stop]
     is_after = start >= subject.stop
     is_region = all("region" in word.roles for word in words)
+    if is_after and "county" in words[-1].roles and len(words) > 1 and phrase.joiners:
+        remainder.county = tokens.written(start, stop)
+        return True
+    if is_after and is_region:
+        remainder.country = remainder.country or country_codes().get(words[-1].text, "")
+        # Alone, CT is a court and LA a city.
+        is_code = len(words[0].text) == 2 and words[0].is_plain and not words[0].roles & _NO_STATE
+        if is_code and not (remainder.towns or remainder.others):
+            remainder.state = remainder.state or state_named(words[0])
     if is_after and is_region and (remainder.towns or remainder.others):
         if remainder.towns and not remainder.others:
             remainder.state = remainder.state or state_named(words[0])
@@ -261,10 +286,12 @@ def _read_as_town(
         return False
     joiners = phrase.joiners
     is_in_place = is_after and all(word.text in ",-" or "in" in word.roles for word in joiners)
-    if number_follows and is_after and [word.text for word in joiners] == ["-"]:
-        # In Brazil a dash leads to the neighbourhood.
-        is_in_place = False
+    # In Brazil a dash leads to the neighbourhood, or to the town and its state.
+    is_dashed = number_follows and is_after and [word.text for word in joiners] == ["-"]
+    is_in_place = is_in_place and not is_dashed
     may_lead = not is_after and [word.text for word in joiners] in ([","], [":"])
+    is_aside = is_after and [word.text for word in joiners] in (["("], [";"], [":"])
+    is_aside = is_aside or (is_dashed and "region" in tokens.at(stop + 1).roles)
     if len(words) > 2 and "town_kind" in words[0].roles and "of" in words[1].roles:
         start += 2
     elif own := _own_towns(tokens, start, stop, is_town):
@@ -279,7 +306,9 @@ def _read_as_town(
         if is_town_word and not is_region and (may_lead or (is_in_place and is_set_off)):
             # In English, what leads an address is mostly a venue.
             scope = "likely" if may_lead and not number_follows else "any"
-        elif is_region and is_in_place and len(name) > 3:
+        elif is_town_word and not is_region and is_aside:
+            scope = "likely"
+        elif (is_dashed or (is_region and is_in_place)) and len(name) > 3:
             # Washington and Ontario are towns too.
             scope = "near"
         if is_town(name, scope):
@@ -317,7 +346,7 @@ def _leftover(tokens: Tokens, subject: Subject, phrase: _Phrase, remainder: Rema
     positions = [
         position
         for position in phrase.positions
-        if not _is_harmless(tokens.words[position], tokens.at(position + 1))
+        if not _is_harmless(tokens.words[position], tokens.at(position + 1), phrase)
         # "US 12 Business"
         or ("modifier" in tokens.words[position].roles and tokens.at(position - 1).kind == "digits")
     ]
@@ -329,8 +358,12 @@ def _leftover(tokens: Tokens, subject: Subject, phrase: _Phrase, remainder: Rema
     nearest = words[0] if is_after else words[-1]
     if subject.stop in positions or subject.start - 1 in positions:
         is_open = subject.is_open_after if is_after else subject.is_open_before
-        is_number_edge = subject.ends_with_number if is_after else not subject.is_open_before
-        extends_name = (nearest.types or "modifier" in nearest.roles) and not is_number_edge
+        is_number_edge = subject.ends_with_number if is_after else subject.starts_with_number
+        # "Elm St bus stop" is on Elm St.
+        is_affix = nearest.types or ("modifier" in nearest.roles and "venue" not in words[-1].roles)
+        # "Segunda Travessa Verde"
+        is_affix = is_affix or ("numeral" in nearest.roles and not is_after)
+        extends_name = is_affix and not is_number_edge
         if is_open or not nearest.is_plain or extends_name:
             return written
     has_digits = any(word.kind in _NUMBERS for word in words)
@@ -351,9 +384,13 @@ def _leftover(tokens: Tokens, subject: Subject, phrase: _Phrase, remainder: Rema
         is_figures = all(word.kind in ("digits", "mark") for word in words)
         has_comma = any(word.text == "," for word in phrase.joiners)
         if is_figures and subject.has_number and not is_after and has_comma:
+            remainder.flat = (
+                int(words[0].core) if len(words) == 1 and words[0].kind == "digits" else 0
+            )
             return ""
         is_region = is_after and all("region" in w.roles and not w.direction for w in words)
-        return "" if is_region else written
+        is_shop = len(words) == 3 and is_chain(tokens, positions[0]) and phrase.joiners
+        return "" if is_region or is_shop else written
     if is_street and not (subject.is_exact and is_landmark and not has_digits):
         return written
     if has_digits and not subject.is_exact:
@@ -371,8 +408,10 @@ def _leftover(tokens: Tokens, subject: Subject, phrase: _Phrase, remainder: Rema
     return ""
 
 
-def _is_harmless(word: Word, following: Word) -> bool:
+def _is_harmless(word: Word, following: Word, phrase: _Phrase) -> bool:
     # "NW corner" and "north side" do not move the place.
     if word.direction and not ("number_sign" in word.roles and following.kind == "digits"):
         return "filler" in following.roles and "of" not in following.roles
-    return not word.roles.isdisjoint(_HARMLESS) and "sure_type" not in word.roles
+    # "(alley)" is a remark, and "Elm Alley" a street.
+    is_remark = [each.text for each in phrase.joiners[:1]] == ["("] and len(phrase.positions) == 1
+    return not word.roles.isdisjoint(_HARMLESS) and ("sure_type" not in word.roles or is_remark)

@@ -8,8 +8,8 @@ from .names import Candidates, StreetIndex
 from .words import Tokens
 
 _LONGEST_NAME = 7
-# With a vowel, three letters may be a name of their own.
-_INITIALS = re.compile(r"[^\W\daeiouy]{3}")
+# With a vowel, a few letters may be a name of their own.
+_INITIALS = re.compile(r"[^\W\daeiouy]{2,3}")
 _HIGHWAYS = ("highway", "state highway", "state road", "state route", "sr", "route")
 
 
@@ -60,7 +60,7 @@ def _route_variants(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[
 def _initialled(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[Mention]:
     first, second = tokens.at(start), tokens.at(start + 1)
     is_spaced = first.kind == second.kind == "letter" and not (first.direction and second.direction)
-    is_dotted = len(first.text) == 2 and tokens.written(start, start + 1).count(".") == 2
+    is_dotted = tokens.written(start, start + 1).count(".") > 1
     is_joined = first.is_plain and _INITIALS.fullmatch(first.text)
     if not (is_spaced or is_joined or (is_dotted and not first.direction)):
         return

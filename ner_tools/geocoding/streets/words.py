@@ -1,23 +1,19 @@
 """Split a text into words, and say what each can mean, by `languages/` and `prose_words/`."""
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import accumulate, compress, count
 from typing import Any, Literal, NamedTuple
 
 from ..places.keys import folded
+from .word_lists import country_codes, spellings_in, word_lists
 
 #: `digits` are plain ones. `figure` is any other token with a digit: a time, a decimal, a mask.
 Kind = Literal["word", "letter", "digits", "ordinal", "fraction", "figure", "mark"]
 
-# A language counts if this share of a locator's names have one of its street types.
-_LEAST_SHARE = 0.02
-_NAMES_TO_SAMPLE = 3000
 # Enough characters of a line to tell whether it was wrapped.
 _FULL_LINE = 50
 _LABEL = re.compile(r"[^\d:]{1,30}:")
@@ -79,74 +75,21 @@ class Tokens(NamedTuple):
 COMMA = Word(",", "mark", "", frozenset({"break"}))
 
 
-@cache
-def _languages() -> dict[str, dict[str, Any]]:
-    languages = _word_lists("languages")
-    for code, roles in _word_lists("prose_words").items():
-        languages[code]["roles"] |= roles
-    return languages
-
-
-def _word_lists(folder: str) -> dict[str, dict[str, Any]]:
-    return {
-        file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8"))
-        for file in sorted(files(__package__).joinpath(folder).iterdir(), key=lambda f: f.name)
-    }
-
-
-def _spellings(language: dict[str, Any], table: str) -> Iterable[tuple[str, str]]:
-    """Yield each spelling in a table with its standard form."""
-    for standard, others in language.get(table, {}).items():
-        yield from ((spelling, standard) for spelling in (standard, *others.split()))
-
-
-def languages_of(names: Sequence[str]) -> tuple[str, ...]:
-    """Return the languages of some street names, the commonest first."""
-    sample = names[:: len(names) // _NAMES_TO_SAMPLE + 1]
-    split = {tuple(folded(name).replace(".", " ").split()) for name in sample} - {()}
-    named = {code: _names_in(code, split) for code in _languages()}
-    least = max(_LEAST_SHARE * len(split), 1)
-    codes = []
-    # Spanish and Portuguese share "Avenida", so a name counts for one language only.
-    while len(own := named[code := max(named, key=lambda each: len(named[each]))]) >= least:
-        codes.append(code)
-        named = {each: others - own for each, others in named.items()}
-    return tuple(codes)
-
-
-def _names_in(code: str, names: set[tuple[str, ...]]) -> set[tuple[str, ...]]:
-    """Select the names that have a language's street type, where that language puts it."""
-    language, english = _languages()[code], dict(_spellings(_languages()["en"], "types")).keys()
-    types = dict(_spellings(language, "types")).keys()
-    if code == "en":
-        return {name for name in names if not types.isdisjoint(name[1:][-2:])}
-    if language["type_leads"]:
-        # "R St", "Avenue B" and "Route 9" are English too.
-        shared = {*english, "route"}
-        return {
-            name
-            for name in names
-            if name[0] in types
-            and english.isdisjoint(name[1:][-2:])
-            and not (
-                name[0] in shared and (len(name[-1]) < 3 or name[-1].isdecimal() or "of" in name)
-            )
-        }
-    joined = tuple(language["joined_marks"].split())
-    return {name for name in names if name[-1].endswith(joined)}
-
-
 class Vocabulary:
-    """The words of some languages. Where they disagree, the first one decides."""
+    """The words of some languages. Where they disagree, the first one decides.
 
-    def __init__(self, codes: Sequence[str]) -> None:
-        languages = [_languages()[code] for code in codes]
+    Args:
+        is_anglicised: Other languages' particles are parts of names, as in La Paz St.
+    """
+
+    def __init__(self, codes: Sequence[str], *, is_anglicised: bool = False) -> None:
+        languages = [word_lists()[code] for code in codes]
 
         def listed(name: str) -> list[str]:
             return [word for each in languages for word in each.get(name, "").split()]
 
         def table(name: str) -> dict[str, str]:
-            return dict(pair for each in reversed(languages) for pair in _spellings(each, name))
+            return dict(pair for each in reversed(languages) for pair in spellings_in(each, name))
 
         self.number_follows: bool = languages[0]["number_follows"]
         #: Whether its languages disagree on the side of the number.
@@ -158,7 +101,7 @@ class Vocabulary:
         self._directions, self._numerals = table("directions"), table("numerals")
         self._routes = {
             spelling: route
-            for each in (_languages()["en"], *languages)
+            for each in (word_lists()["en"], *languages)
             for route, spellings in each.get("routes", {}).items()
             for spelling in spellings.split()
         }
@@ -172,14 +115,19 @@ class Vocabulary:
         self._joined = re.compile(rf"(.{{3,}}?)({joined})") if joined else None
         self._types: dict[str, list[str]] = defaultdict(list)
         self._roles: dict[str, set[str]] = defaultdict(set)
-        for language in (*languages, _languages()["en"]):
+        for language in (*languages, word_lists()["en"]):
             for role, words in language["roles"].items():
                 self._give(role, words.split())
         for language in languages:
             self._add_types(language)
-        states = _languages()["en"]["states"]
+        states = word_lists()["en"]["states"]
         self._give("region", [*states, *(name for name in states.values() if " " not in name)])
+        self._give("region", country_codes())
         self._give("particle", listed("particles"))
+        if is_anglicised:
+            english = languages[0]["particles"].split() + languages[0]["roles"]["filler"].split()
+            for word in set(listed("particles")).difference(english):
+                self._roles[word] -= {"particle", "filler", "of", "in"}
         self._give("title", listed("titles"))
         self._give("number_suffix", listed("number_suffixes"))
         self._pattern = self._token_pattern(
@@ -217,7 +165,7 @@ class Vocabulary:
 
     def _add_types(self, language: dict[str, Any]) -> None:
         for table in ("types", "weak_types"):
-            for spelling, standard in _spellings(language, table):
+            for spelling, standard in spellings_in(language, table):
                 if standard not in self._types[spelling]:
                     self._types[spelling].append(standard)
                 self._roles[spelling].add("leads" if language["type_leads"] else "trails")
@@ -247,7 +195,8 @@ class Vocabulary:
                 word if word.endswith("/") else rf"{word}\b(?![{_APOSTROPHES}]\w)"
                 for word in slashed
             ),
-            rf"{_LETTER}\.{_LETTER}\.(?!{_LETTER})",
+            rf"(?:{_LETTER}\.){{2,3}}(?!{_LETTER})",
+            "&amp;",
             r"[np]\.?[\u00ba\u00b0]|m\.\u00aa",
             rf"{_LETTER}(?:[{_APOSTROPHES}]{_LETTER}+)*",
             *(rf"[012]?\d(?:{mark}(?:\d\d)?| {mark}(?: \d\d)?)\b" for mark in hour_marks),
@@ -348,29 +297,31 @@ def _numeric(written: str) -> Word:
 
 def state_named(word: Word) -> str:
     """Return the US state or Canadian province that a code or a name stands for, if any."""
-    states: dict[str, str] = _languages()["en"]["states"]
+    states: dict[str, str] = word_lists()["en"]["states"]
     return states.get(word.text) or (word.text if word.text in states.values() else "")
 
 
 def is_chain(tokens: Tokens, start: int) -> bool:
-    """Tell whether two words are the name of a chain of shops, such as Motel 6."""
-    return f"{tokens.at(start).text}-{tokens.at(start + 1).text}" in _chains()
+    """Tell whether the name of a chain of shops starts here, such as Motel 6 or 7-11."""
+    second = tokens.at(start + 1 + (tokens.at(start + 1).text == "-"))
+    return f"{tokens.at(start).text}-{second.text}" in _chains()
 
 
 @cache
 def _chains() -> frozenset[str]:
-    return frozenset(_languages()["en"]["chains"].split())
+    return frozenset(word_lists()["en"]["chains"].split())
 
 
 @cache
 def vocabulary_of(codes: tuple[str, ...]) -> Vocabulary:
     """Return the shared vocabulary of some languages."""
-    return Vocabulary(codes)
+    return Vocabulary(codes, is_anglicised=codes[0] == "en")
 
 
+@cache
 def every_language() -> Vocabulary:
     """Return the vocabulary for text whose language is not known."""
-    return vocabulary_of(("en", *(code for code in _languages() if code != "en")))
+    return Vocabulary(("en", *(code for code in word_lists() if code != "en")))
 
 
 @lru_cache(10_000)

@@ -19,7 +19,7 @@ AMERICAN_FORMS = """
     212 Alder St #4 -> 212 Alder St
     4-212 Alder St | 4/212 Alder St | #1204 - 212 Alder St | 212-4 Alder St -> 212 Alder St
     212 Alder St 4B | 212 Alder St, 3rd floor | Flat 2, 212 Alder St, AB1 2CD -> 212 Alder St
-    212 Alder St, KS 69101 | 212 Alder St 69101-1234 | 212 Alder St, V6B 1A1 -> 212 Alder St
+    212 Alder St, Nebraska 69101 | 212 Alder St 69101-1234 | 212 Alder St, V6B 1A1 -> 212 Alder St
     7-Eleven, 212 Alder St | West High School at 212 Alder St | 212 Alder St (Bo's) -> 212 Alder St
     Birch Street Deli, 212 Alder St | 212 Alder St near Quince Rd | 212 Adler St -> 212 Alder St
     212 Alder St at 9th Ave | parking lot 212 Alder St | 212 Alder St - rear -> 212 Alder St
@@ -29,7 +29,18 @@ AMERICAN_FORMS = """
     I/F/O 212 Alder St -> 212 Alder St
     C/O Alder St & Juniper Ave | N/W/C Alder St and Juniper Ave -> Alder St & Juniper Ave
     34-XX Harlow Ave -> 34-00 block of Harlow Ave
-    402, 212 Alder St | O/S 212 Alder St -> 212 Alder St
+    212 Alder St (Bo's) | 212 Alder St; rear | 212 Alder St, USA | 212 Alder St, LA -> 212 Alder St
+    200s Alder St | 200'S ALDER ST | two hundred block of Alder St -> 200 block of Alder St
+    Alder St jct Juniper Ave | ALDER ST XST JUNIPER AVE -> Alder St & Juniper Ave
+    Alder St &amp; Juniper Ave | Alder St c/o Juniper Ave -> Alder St & Juniper Ave
+    150 M.L.K. Jr. Dr | 150 ML King Dr -> 150 Martin Luther King Jr Dr
+    150 Rev. Dr. Martin Luther King Jr Dr -> 150 Martin Luther King Jr Dr
+    Alder St & Juniper Ave 69101 | 7-11 at Alder St & Juniper Ave -> Alder St & Juniper Ave
+    ALDER ST & JUNIPER AVE BUS STOP | Alder St approaching Juniper Ave -> Alder St & Juniper Ave
+    ALDER ST BTWN 9TH AVE - JUNIPER AVE -> Alder St between 09TH AVE and Juniper Ave
+    212 Alder St (alley) -> 212 Alder St
+    150 Eye St -> 150 I St
+    1902, 212 Alder St | O/S 212 Alder St -> 212 Alder St
     200 blockof Alder St -> 200 block of Alder St
     204 Foxglove Ln -> near 204 Foxglove Ln
     US 12 EB Juniper Ave -> US Hwy 12 & Juniper Ave
@@ -136,6 +147,18 @@ def test_american_forms(american, address, title):
     north of Alder St and Juniper Ave -> "north of"
     several blocks from 212 Alder St -> "several blocks"
     212 Alder St, 500 ft S of -> "500 ft"
+    212 Alder St, KS 69101 -> not in Kansas
+    212 Alder St, Canada | 212 Alder St, Bo's Diner, Canada -> not in CA
+    212 Alder St, Kent County -> not in Kent County
+    212 Alder St (Chicago) | 212 Alder St; Chicago -> another town
+    212 or 612 Alder St | 212 Alder St or 612 -> "or 612"
+    912, 212 Alder St -> Could be 212 Alder St or 912 Alder St
+    212N Alder St | 212W Alder St -> locator has no
+    far from 212 Alder St | upstream of 212 Alder St -> no role
+    a few blocks away from 212 Alder St -> no role
+    Alder and 9 others -> "others"
+    some miles outside Alder St & Juniper Ave -> "some miles"
+    Dock 212 Alder St | Plot 212 Alder St -> 212" could
     Hangar 212 Alder St -> "Hangar 212"
     past 212 Alder St -> "past"
     between Alder St and Juniper Ave -> "between"
@@ -170,6 +193,8 @@ def test_a_refusal_names_its_reason(american, address, said):
         ("Alder St between 9th and Juniper", 700, 0),
         ("2 miles north of Alder St and Juniper Ave", 1000, 3219),
         ("Alder St 300 ft east of Juniper Ave", 1091, 0),
+        ("Alder St & Juniper Ave, 300 ft east", 1091, 0),
+        ("Alder St at Juniper Ave (0.5 miles west)", 195, 0),
         ("ALDER ST 300 FT E/O JUNIPER AVE", 1091, 0),
         ("ALDER ST 1000' E OF JUNIPER AVE", 1305, 0),
         ("ALDER ST 100'W/O JUNIPER AVE", 970, 0),

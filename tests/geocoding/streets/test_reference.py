@@ -176,7 +176,7 @@ def test_every_house_number_is_kept_and_every_other_row_is_counted(tmp_path):
         for i, number in enumerate(["1200", "N45", "W12N345", "12½", "12", "22", "7", "32"]):
             assert gap(match_of(geocoder, f"{number} Mill Rd"), 300 * i, 0) < 1
         assert match_of(geocoder, "1 Mill Rd").level != "address"
-    for reason in ("with no digits in the house number", "without a name", "without a shape"):
+    for reason in ("with no digits, or a date,", "without a name", "without a shape"):
         assert f"1 row {reason}" in warnings
 
 
