@@ -92,6 +92,7 @@ def test_a_distance_that_is_not_understood_costs_the_point(world, words):
         ("KABUL (Agency) - It struck 27 km east of [Jalalabad].", "27 km east of Jalalabad"),
         ("[Tokyo] sends aid to [Nepal].", "Nepal"),
         ("[Canada] pledges $10 million as [Haiti] recovers.", "Haiti"),
+        ("[Poland] offers pumps for homes in [Zzyzxa].", "Zzyzxa"),
         ("[Zzyzxa] and [Nepal] are flooded.", "Nepal"),
         ("[Nepal] mourns; [Pokhara] is cut off.", "Pokhara"),
         ("[Kerala] floods: [Wayanad] is cut off.", "Wayanad"),
