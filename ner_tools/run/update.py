@@ -27,6 +27,7 @@ from .update_counts import UpdateCounts
 
 _DOCUMENTS_AT_ONCE = 500
 _LONGEST_QUOTED_ID = 20
+_MOST_WITNESSES = 2000
 
 
 class Update:
@@ -74,7 +75,15 @@ class Update:
         unread = [(key, report) for key, report in reports.items() if key not in self.read_keys]
         outdated = [key for key, report in unread if self._is_outdated(report)]
         edited = [key for key, report in unread if report.is_edited_anew]
-        self._stored.load({*(self.read_keys & reports.keys()), *outdated, *edited})
+        survey = self._source.resolver.survey if n_pending else None
+        kept = [key for key, report in unread if survey and not self._is_outdated(report)]
+        witnesses = kept[-_MOST_WITNESSES:]
+        self._stored.load({*(self.read_keys & reports.keys()), *outdated, *edited, *witnesses})
+        if survey and self._finder.geocoder:
+            # A night's few texts cannot show where the run is set, but the earlier ones do.
+            for key in witnesses:
+                addresses = addresses_to_rematch(self._stored.rows(key))
+                survey.note(addresses, *self._finder.geocoder.locate([addresses]))
         n_pending += fill(spool, filter(None, map(self._restored, outdated)))
         for key in dict.fromkeys([*outdated, *edited]):
             if key in self.read_keys:

@@ -333,6 +333,15 @@ class TestRun:
         ]
         assert titles[0] == titles[1]
 
+    def test_an_update_knows_where_its_earlier_rows_are_set(self, tmp_path):
+        names = ["Nova Scotia", "Halifax", "Truro, Nova Scotia"] * 10
+        for addresses in (names, [*names, "Windsor"]):
+            table = write_csv(tmp_path / "a.csv", ["Id", "Address"], *enumerate(addresses))
+            out = geocode_entities(
+                table, tmp_path / "b.gpkg", "world", id_field="Id", update_output=True
+            )
+        assert read_rows(out)[-1]["Match_region"] == "Nova Scotia"
+
     def test_the_order_of_texts_does_not_matter(self, world):
         documents = [["Windsor"], ["Sydney"], ["Bedford", "Chester"], *self.NOVA_SCOTIA]
         expected = dict(zip(map(tuple, documents), run(world, documents), strict=True))
