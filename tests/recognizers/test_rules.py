@@ -132,3 +132,12 @@ def test_the_dictionary_equals_searching_for_each_term(terms, text):
         rules.add_term(term, "X")
     expected = {span for spans in find_values(words, list(terms)) for span in spans}
     assert {(each.start, each.end) for each in Dictionary(rules).matches(words)} == expected
+
+
+def test_texts_of_a_file_without_a_label_do_not_count_against_its_terms(build, tmp_path):
+    (tmp_path / "labels").mkdir()
+    for name, count, span in (("old", 9, [11, 14, "Town"]), ("new", 2, [0, 7, "Vehicle"])):
+        records = [{"text": f"red van in Ely, {name} {n}", "labels": [span]} for n in range(count)]
+        write_jsonl(tmp_path / f"labels/{name}.jsonl", records)
+    model = ner_tools.load_model(build(tmp_path / "labels", validation_percentage=0))
+    assert values_of(model.predict(["A red van."])[0]) == [("Vehicle", "red van")]

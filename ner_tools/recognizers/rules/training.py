@@ -23,6 +23,8 @@ def learn_dictionary(documents: Sequence[Document]) -> RuleSet:
     matched: Counter[str] = Counter()
     for document, matches in zip(documents, found, strict=True):
         for match in matches:
+            if match.label in document.unknown_labels:
+                continue
             key = " ".join(match.text.casefold().split())
             matched[key] += 1
             # Entities are in order and never overlap, so the match's are one stretch of them.
