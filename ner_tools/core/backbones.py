@@ -123,11 +123,9 @@ BACKBONES = (*ENCODERS, *_NAMED)
 
 def named_family(backbone: str | None, server: str | None = None) -> Family | None:
     """Return a backbone's family if its name tells it. Otherwise only its files can."""
-    if server:
-        return Family.LANGUAGE_MODEL
     if backbone in ENCODERS:
         return Family.TRANSFORMER
-    return _NAMED.get((backbone or "").lower())
+    return _NAMED.get((backbone or "").lower(), Family.LANGUAGE_MODEL if server else None)
 
 
 def public_name(backbone: str) -> str:

@@ -107,6 +107,16 @@ def test_train_covers_every_label_and_scores_on_half(train, chat_server, log, mo
     assert not any(each in package_bytes(result) for each in (b"127.0.0.1", b"s3cret"))
 
 
+@pytest.mark.parametrize("backbone", ["cnn", "rules", "roberta-base"])
+def test_another_kind_of_backbone_is_never_taken_for_a_servers_model(
+    chat_server, tmp_path, backbone
+):
+    options = {"model_backbone": backbone, "model_arguments": {"server": chat_server.url}}
+    with pytest.raises(ParameterError, match="takes no server"):
+        ner_tools.train_entity_recognition_model(TOWN / "labelled", tmp_path / "m", **options)
+    assert chat_server.requests == []
+
+
 def test_less_than_half_for_validation_is_refused(train):
     with pytest.raises(ParameterError, match="at least 50"):
         train(validation_percentage=10)
