@@ -198,15 +198,6 @@ def conll_subwords(data, work):
         show(f"cnn with sub-words, {name}", folder / name, model)
 
 
-def conll_wide(data, work):
-    """Spend about five CPU minutes on a wider network."""
-    folder, arguments = data / "conll2003", {"vectors": SUBWORDS, "width": 128}
-    options = {"model_arguments": arguments, "validation_percentage": 0, "max_epochs": 26}
-    model = train(folder / "eng.train", work / "conll-wide", "cnn", **options)
-    for name in ("eng.testa", "eng.testb"):
-        show(f"Wide cnn with sub-words, {name}", folder / name, model)
-
-
 def conll_student(data, work):
     """The student gets the training and development sentences as plain text."""
     folder = data / "conll2003"
@@ -274,7 +265,6 @@ if __name__ == "__main__":
         whole_tool,
         conll,
         conll_subwords,
-        conll_wide,
         conll_student,
         parts,
         outputs,

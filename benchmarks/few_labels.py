@@ -51,15 +51,19 @@ def twenty_draws(data, work):
         yield draw, train_file, test_file, test
 
 
-def with_unlabelled(data, work):
+def with_unlabelled(data, work, folder="twenty", **options):
     """Train on 20 reports, and distil that model over the unlabelled ones that are not scored."""
-    work = work / "twenty"
+    work = work / folder
     for draw, train_file, test_file, test in twenty_draws(data, work):
-        teacher = train(train_file, work / f"ours{draw}", None)
+        teacher = train(train_file, work / f"ours{draw}", None, **options)
         show(f"Draw {draw}, 20 reports", test_file, teacher)
         texts = unlabelled_reports(data, test, work / f"unlabelled{draw}.csv")
         student = distill(teacher, texts, work / f"student{draw}", in_labels=train_file)
         show(f"Draw {draw}, its student", test_file, student)
+
+
+def without_validation(data, work):
+    with_unlabelled(data, work, "twenty-unvalidated", validation_percentage=0)
 
 
 def twenty_reports(data, work):
@@ -253,6 +257,7 @@ if __name__ == "__main__":
         __doc__,
         twenty_reports,
         with_unlabelled,
+        without_validation,
         calibration,
         beside_seqeval,
         dictionaries,
