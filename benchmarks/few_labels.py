@@ -6,6 +6,7 @@ import shutil
 import statistics
 import sys
 from collections import Counter
+from dataclasses import replace
 from itertools import chain
 
 import ner_tools
@@ -64,6 +65,24 @@ def with_unlabelled(data, work, folder="twenty", **options):
 
 def without_validation(data, work):
     with_unlabelled(data, work, "twenty-unvalidated", validation_percentage=0)
+
+
+def new_label(data, work):
+    """Teach Weapon to a `cnn` from 20 reports: alone, and beside 60 older ones that lack it."""
+    for draw, train_file, _, others in twenty_draws(data, work / "twenty"):
+        folder, test_file = work / f"twenty/files{draw}", work / f"twenty/weapons{draw}.jsonl"
+        folder.mkdir(exist_ok=True)
+        shutil.copy(train_file, folder)
+        older = [
+            replace(each, entities=tuple(e for e in each.entities if e.label != "Weapon"))
+            for each in others[:60]
+        ]
+        write_labels(older, folder / "older.jsonl")
+        write_labels(others[60:], test_file)
+        for name, labels in (("alone", train_file), ("beside", folder)):
+            model = train(labels, work / f"twenty/{name}{draw}", "cnn")
+            scores = ner_tools.evaluate_entity_recognition_model(test_file, model, env=ONE_CORE)
+            print(f"Draw {draw}, {name}: {scores.overlap.by_label['Weapon']}")
 
 
 def twenty_reports(data, work):
@@ -258,6 +277,7 @@ if __name__ == "__main__":
         twenty_reports,
         with_unlabelled,
         without_validation,
+        new_label,
         calibration,
         beside_seqeval,
         dictionaries,

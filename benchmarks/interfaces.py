@@ -63,6 +63,7 @@ def in_qgis(tool, values, plugins):
         "PATH": "/usr/bin:/bin",
         "HOME": os.environ["HOME"],
         "QT_QPA_PLATFORM": "offscreen",
+        "NER_TOOLS_CACHE": os.environ.get("NER_TOOLS_CACHE", ""),
     }
     name = f"ner:{tool.command.replace('-', '_')}"
     arguments = [plugins, name, json.dumps({**values, "overwrite_output": True})]

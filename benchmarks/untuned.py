@@ -78,6 +78,15 @@ def small_jobs(data, work):
         {"in_table": addresses(data, work, 20), "out_table": work / "found.gpkg"}
         | {"in_locator": county(data, work)},
     )
+    yield (
+        "publish",
+        {"in_table": work / "found.gpkg", "out_table": work / "public.gpkg"}
+        | {"in_locator": county(data, work), "fields": "Address"},
+    )
+    yield (
+        "export-for-esri",
+        {"in_model_definition_file": work / "student", "out_model_file": work / "esri.dlpk"},
+    )
 
 
 def large_jobs(data, work):

@@ -21,8 +21,9 @@ from .recognizer import RunSettings
 from .rules.loading import Rules, stored_rules, write_rules
 from .rules.training import learn_dictionary
 from .scoring import Scored, score_model
-from .training.further import label_changes, with_old_labels
+from .training.further import label_changes, with_found_labels
 from .training.job import TrainingJob
+from .training.new_labels import new_labels, with_new_labels
 
 
 @dataclass(frozen=True)
@@ -127,9 +128,29 @@ def _train(
         job.reporter.message(f"Keeping labels that the new data lacks: {', '.join(unused)}.")
         teacher = _open(job.earlier, running).recognizer
         training, validation = (
-            with_old_labels(each, teacher, unused) for each in (job.training, job.validation)
+            with_found_labels(each, teacher, unused) for each in (job.training, job.validation)
         )
         job = replace(job, training=training, validation=validation)
+    if new := new_labels(job.training):
+        first = _first_model(family, job, new, running).recognizer
+        job = replace(job, training=with_new_labels(job.training, first, new))
     where = describe_device(job.device, job.n_threads) if family.traits.trains_on_gpu else "the CPU"
     job.reporter.message(f"Training {public_name(job.settings.backbone)} on {where}.")
     return families.train(family, job)
+
+
+def _first_model(
+    family: Family, job: TrainingJob, labels: frozenset[str], running: RunSettings
+) -> Model:
+    """Train on the texts that were labelled for some labels, beside the job's folder."""
+    training = [each for each in job.training if not labels <= each.unknown_labels]
+    job.reporter.message(
+        f"First learning {', '.join(sorted(labels))} from {counted(len(training), 'text')}, to "
+        "find that in the others."
+    )
+    folder = job.folder.with_name("first")
+    with writing(folder):
+        folder.mkdir()
+    first = replace(job, training=training, validation=[], folder=folder)
+    definition, _ = families.train(family, first)
+    return _open(Package(definition, folder), running)

@@ -45,7 +45,8 @@ class Comparison:
     def is_clearly_worse(self, student: Counts) -> bool:
         """Judge by true labels where they are enough to tell, and else by the agreement."""
         if self.teacher_f1 is None:
-            return self.agreement < _MIN_AGREEMENT
+            has_entities = bool(student.support or student.false_alarms)
+            return has_entities and self.agreement < _MIN_AGREEMENT
         gap = self.teacher_f1 - student.f1
         is_significant = self.teacher_f1 > max(student.f1_interval)
         return gap > _CLEAR_GAP and (is_significant or self.agreement < _MIN_AGREEMENT)

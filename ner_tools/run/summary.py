@@ -72,8 +72,10 @@ class Summary:
         if point in self._spellings_at or len(self._spellings_at) < _MOST_POINTS_WATCHED:
             spellings = self._spellings_at[point]
             # Many spellings of what the locator calls one address are no cause for alarm.
+            # "North St" has no word that tells it from another street, so it cannot be judged.
             title = name_words(match.address or "")
-            if len(spellings) < _SUSPECT_PILE and title.isdisjoint(name_words(address)):
+            is_unrelated = title.isdisjoint(name_words(address)) if title else not match.address
+            if len(spellings) < _SUSPECT_PILE and is_unrelated:
                 spellings.add(address.casefold())
 
     def report(self, reporter: Reporter) -> None:

@@ -1,5 +1,6 @@
 import errno
 import json
+import random
 import shutil
 import zipfile
 from pathlib import Path
@@ -286,3 +287,26 @@ def test_overwriting_needs_leave_and_spares_other_files(train, tmp_path):
     after = train(seed=2, env=ner_tools.Environment(None, None, 1, overwrite_output=True))
     assert after.out_model_file.read_bytes() != before
     assert (tmp_path / "out/notes.txt").read_text() == "mine"
+
+
+def test_a_network_finds_a_new_label_in_wordings_that_only_the_older_file_has(tmp_path):
+    rng = random.Random(0)
+    wordings = ["Crew saw a {car} near {at} today .", "She left her {car} outside {at} ."]
+    only_old = "At {at} a {car} was on fire ."
+
+    def report(wording, labels):
+        car = f"{rng.choice(['red', 'blue', 'grey'])} {rng.choice(['van', 'truck', 'sedan'])}"
+        at = f"{rng.randrange(1, 999)} {rng.choice(['Tarn', 'Fenn'])} Road"
+        text, values = wording.format(car=car, at=at), {"Address": at, "Vehicle": car}
+        spans = [[text.index(values[k]), text.index(values[k]) + len(values[k]), k] for k in labels]
+        return {"text": text, "labels": spans}
+
+    folder = tmp_path / "labels"
+    folder.mkdir()
+    write_jsonl(folder / "old.jsonl", [report(w, ["Address"]) for w in [*wordings, only_old] * 20])
+    write_jsonl(folder / "new.jsonl", [report(w, ["Address", "Vehicle"]) for w in wordings * 10])
+    model = ner_tools.train_entity_recognition_model(
+        folder, tmp_path / "model", model_backbone="cnn", max_epochs=10
+    )
+    found = ner_tools.load_model(model).predict(report(only_old, [])["text"] for _ in range(20))
+    assert sum(any(entity.label == "Vehicle" for entity in each) for each in found) >= 18

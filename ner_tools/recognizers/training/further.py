@@ -12,11 +12,11 @@ from ...packages.references import Package
 from ..recognizer import Recognizer
 
 
-def with_old_labels(
-    documents: Sequence[Document], earlier: Recognizer, labels: Collection[str]
+def with_found_labels(
+    documents: Sequence[Document], model: Recognizer, labels: Collection[str]
 ) -> list[Document]:
-    """Add the earlier model's own entities of those labels, where the user labelled nothing."""
-    predictions = earlier.predict([document.text for document in documents])
+    """Add a model's entities of those labels, where the user labelled nothing."""
+    predictions = model.predict([document.text for document in documents])
     rehearsed = []
     for document, found in zip(documents, predictions, strict=True):
         added = [
