@@ -7,6 +7,9 @@ from ...core.documents import Document, labels_used
 from ..recognizer import Recognizer
 from .further import with_found_labels
 
+# The few texts that have the label are repeated, or the many others would drown it.
+_MOST_REPEATS = 3
+
 
 def new_labels(documents: Sequence[Document]) -> frozenset[str]:
     """Return the labels that some texts have, and that are unknown in most."""
@@ -27,8 +30,11 @@ def with_new_labels(
     by_unknown: dict[frozenset[str], list[Document]] = defaultdict(list)
     for document in documents:
         by_unknown[document.unknown_labels & labels].append(document)
-    return [
+    labelled = by_unknown.pop(frozenset(), [])
+    others = [
         document
         for unknown, group in by_unknown.items()
-        for document in (with_found_labels(group, first, unknown) if unknown else group)
+        for document in with_found_labels(group, first, unknown)
     ]
+    n_repeats = min(max(len(others) // max(len(labelled), 1), 1), _MOST_REPEATS)
+    return [*labelled * n_repeats, *others]
