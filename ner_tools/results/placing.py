@@ -17,6 +17,7 @@ from ..geocoding.streets.context import (
 from ..geocoding.streets.locator import StreetLocator
 from ..geocoding.streets.roles import Role, roles_in
 from ..geocoding.streets.windows import Span
+from .locations import address_key
 from .positions import spans_with_positions, with_written_positions
 from .primary import Placement, primary_of, scene_of, with_primary
 
@@ -251,6 +252,5 @@ def _distinct(text: str, spans: Iterable[Span]) -> list[list[Span]]:
     """Group a text's mentions of each address, in order."""
     groups: dict[str, list[Span]] = {}
     for start, end in spans:
-        key = " ".join(text[start:end].casefold().split()).rstrip(".,")
-        groups.setdefault(key, []).append((start, end))
+        groups.setdefault(address_key(text[start:end]), []).append((start, end))
     return list(groups.values())

@@ -14,10 +14,14 @@ _PREFIXES = re.compile(f"^(?:{CARRIED_PREFIX})+", re.IGNORECASE)
 
 
 @cache
+def _lists() -> dict[str, str]:
+    return tomllib.loads((files(__package__) / "names.toml").read_text("utf-8"))
+
+
+@cache
 def listed(*topics: str) -> frozenset[str]:
     """Return the words of some lists, or of all."""
-    data = tomllib.loads((files(__package__) / "names.toml").read_text("utf-8"))
-    return frozenset(word for topic in topics or data for word in data[topic].split())
+    return frozenset(word for topic in topics or _lists() for word in _lists()[topic].split())
 
 
 class FieldName:
