@@ -252,7 +252,24 @@ def test_the_ends_of_a_range_complete_each_other(text, expected):
     Robbed [Tuesday at 5 pm] PT, he said | 03-12 19:00
     Robbed [Tuesday at 5 pm] Eastern Avenue was shut | 03-12 17:00
     Robbed [Tuesday at 17:00] UTC +3, he said | 03-12 09:00
-    Robbed [Tuesday at 17:00] WAT, he said |
+    Robbed [Tuesday at 5 PM] WAT, he said | 03-12 11:00
+    Robbed [Tuesday at 17:00 WAT] when he left | 03-12 11:00
+    Robbed at [1700 hrs] (EAT) on Tuesday | 03-12 09:00
+    Robbed [Tuesday at 17:00] XYT when he left |
+    Robbed [Tuesday 5 pm WAT to 8 pm EAT] |
+    ROBBED [TUESDAY AT 1700 HRS] WAT WHEN HE LEFT | 03-12 11:00
+    ROBBED [TUESDAY AT 1700 HRS] WEST OF TOWN | 03-12 17:00
+    On [Tuesday at 5 pm] SWAT officers came | 03-12 17:00
+    On [Tuesday at 5 pm], SGT Roe came | 03-12 17:00
+    On [Tuesday at 5 p.m.] This time he ran | 03-12 17:00
+    Robbed [Tuesday at 5 pm] (Chicago time) | 03-12 17:00
+    Robbed [Tuesday at 1700 hours] Central European Time |
+    Volé [le 12 mars à 17h00] CET | 03-12 11:00
+    Volé [le 12 mars à 17h00], heure de Kiev |
+    Volé [le 12 mars à 17h00], heure de pointe | 03-12 17:00
+    Fue [el 12 de marzo a las 17:00] hora de Lima |
+    Fue [el 12 de marzo a las 17:00] hora local de la isla | 03-12 17:00
+    Es war [am 12. März um 17 Uhr] Moskauer Zeit |
     Robbed [Tuesday at 5 pm] Kyiv time |
 """)
 def test_every_zone_is_used(text, expected):
@@ -280,7 +297,11 @@ def test_every_relative_word_is_checked(text, expected):
     assert short(read(text)) == expected
 
 
-@pytest.mark.parametrize("reference", ["soon", "3/15/2204", "Mon 3/15/2024", "3/15/24 14:30 AM"])
+@pytest.mark.parametrize(
+    "reference",
+    """soon|3/15/2204|Mon 3/15/2024|3/15/2024 Mon|3/15/24 10:00 (Mon)|15.03.2024 Montag
+    |2024-03-15 10:00 +0000 SAT|3/15/24 14:30 AM|3/15/24 10:00 (Kyiv time)""".split("|"),
+)
 def test_an_unreadable_reference_is_reported_even_if_it_is_not_needed(reference, log):
     times = EventTimes(None, "UTC", None)
     assert short(times.resolve(*marked("March 12, 2024"), reference)) == "03-12"
@@ -353,6 +374,13 @@ def test_an_unreadable_reference_is_reported_even_if_it_is_not_needed(reference,
     On [March 12], 2000 people came |
     Robbed [several days ago] and arrested [Monday] |
     It was [Tuesday] week |
+    At Oak and [N. Elm Ave. around 5:45 p.m. Tuesday] | 03-12 17:45
+    On [eastbound Highway 30 early Sunday morning] | 03-10 03:00
+    On [Monday in Elm Park around 5:45 p.m.] |
+    At [7:30 a.m.] on [eastbound Highway 12] a car | 03-15 07:30
+    Taken [between 1 and 3 a.m. Around 9:20 p.m.] he left | 03-15 01:00/03-15 03:00
+    On [Diwali around 5:45 p.m.] |
+    On [Elm St at 5 pm] WAT | 03-14 11:00
     On [Tuesday] at Sunset Park a man | 03-12
     On [Tuesday] Dawn Smith called | 03-12
     At [9 pm] on Christmas Lane a man | 03-14 21:00
@@ -364,6 +392,12 @@ def test_words_beside_the_mention(text, expected):
 
 @cases("""
     The warning lasts until [6 pm] |
+    The road is closed\u2014until [6 pm] |
+    The road is closed-until: at least [6 pm] |
+    "Until early [Monday]" |
+    Fermé jusqu\u2019à [18h] |
+    Court/will resume [Monday] |
+    A neighbour walked by around [9 pm] | 03-14 21:00
     She had left by about [5 pm] |
     It was not on [Monday] |
     A drive-by [Monday night] hurt two | 03-11 22:00
@@ -409,6 +443,30 @@ def test_what_is_not_sure_is_empty(text):
     assert read(text) == EventTime()
 
 
+@pytest.mark.parametrize(
+    ("text", "alone", "in_12_hour_run", "in_24_hour_run"),
+    [
+        ("yesterday at 7:30", None, None, None),
+        ("yesterday at 10:30", None, None, 10),
+        ("yesterday from 10:30 to 2:15", None, None, None),
+        ("March 14, 2024 at 3:30", None, None, None),
+        ("March 14, 2024 at 10:30", 10, None, 10),
+        ("3/14/24 3:30", 3, None, 3),
+        ("ayer a las 7:30", 7, None, 7),
+        ("yesterday at 07:30", 7, 7, 7),
+        ("today at 7:30", 7, 7, 7),
+        ("2024-03-14 10:30", 10, 10, 10),
+        ("March 14 at 10:30 UTC", 10, 10, 10),
+        ("gestern um 7:30", 7, 7, 7),
+    ],
+)
+def test_the_half_of_the_day_needs_evidence(text, alone, in_12_hour_run, in_24_hour_run):
+    for other, hour in (("Monday", alone), ("9 p.m.", in_12_hour_run), ("21:30", in_24_hour_run)):
+        times = EventTimes(None, "UTC", None)
+        times.note(*marked(other), FRIDAY)
+        assert times.resolve(*marked(text), FRIDAY).hour == hour, other
+
+
 def test_only_a_clock_time_gives_an_hour():
     assert read("Monday at 9 pm")[2:] == (21, "hour")
     assert read("Monday at 00:15")[2:] == (0, "minute")
@@ -435,6 +493,8 @@ def test_a_relative_date_is_never_counted_from_today(text):
         |20250618T024000Z|2025:06:17 21:40:00|/Date(1750214400000)/|1750214400000000
         |2025-06-17T22:40:00-04:00[America/New_York]|2025-06-18 04:40:00 +0200 CEST
         |17-JUN-25 10.40.00.000000 PM AMERICA/NEW_YORK|6/17/2025 2240 EDT|2025-06-17_21-40-00
+        |6/17/2025 21:40 (Tue)|6/18/2025 02:40 (UTC)|6/18/2025 03:40 WAT
+        |Wed Jun 18 2025 04:40:00 GMT+0200 (Mitteleuropäische Sommerzeit)
         |6/17/2025 2140|June 17, 2025 at 2140 hours""".replace("\n        ", "").split("|"),
         45825.90278,
         1750214400000,
@@ -582,6 +642,7 @@ def moments(count):
 
 def test_every_spelling_of_a_moment_gives_it():
     times = EventTimes("MDY", "UTC", None)
+    times.note(*marked("21:30"), None)
     for moment, filed, rng in moments(40):
         for text in spellings(moment, filed):
             text = rng.choice([str, str.upper, str.lower])(text)
@@ -603,6 +664,7 @@ def test_a_mention_that_was_cut_short_gives_the_moment_or_less():
 
 def test_a_meaningful_addition_changes_the_time_or_empties_it():
     times = EventTimes("MDY", "UTC", None)
+    times.note(*marked("21:30"), None)
     additions = ["two days before {}", "the week after {}", "before {}", "{} or Monday", "{} 77"]
     additions += ["{} until 11:59:58 pm", "{} EST", "not {}", "{} Quartidi", "10 minutes after {}"]
     for moment, filed, rng in moments(30):

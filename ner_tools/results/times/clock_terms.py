@@ -3,8 +3,11 @@
 import re
 
 from .cursor import INVALID, Cursor, Found
+from .dial import EARLIEST_LIKELY
 from .when import Clock
 from .words import Token
+
+_STAMPED_DATE = re.compile(r"(\d+(?:/\d+|[-/.]\d+[-/.]\d+))[\s,Tt]+$")
 
 
 def clock_of(digits: str, style: str = "either") -> Clock | None:
@@ -33,6 +36,7 @@ def read_clock(cursor: Cursor) -> Found | None:
     is_introduced = cursor.i > 0 and cursor.roles[cursor.i - 1] == "at"
     hedges = cursor.tokens[max(cursor.i - 3, 0) : cursor.i]
     is_rough = any(each.value == "about" or each.role == "shortly" for each in hedges)
+    first = cursor.i
     added = cursor.take("minutes")
     token = cursor.take("clock", "dotted", "noon", "midnight") or cursor.number()
     if not token:
@@ -82,7 +86,19 @@ def read_clock(cursor: Cursor) -> Found | None:
     clock = clock_of(digits, style)
     if clock and is_rough:
         clock = clock._replace(is_rough=True)
+    if clock and clock.style == "either" and not is_whole_hour:
+        stamp = _stamped_date(cursor, first)
+        if stamp[:4].isdigit() and cursor.roles[cursor.i] not in ("to", "dash", "and"):
+            clock = clock._replace(style="24")
+        elif stamp or (cursor.language.writes_24_hours and clock.minutes >= EARLIEST_LIKELY):
+            clock = clock._replace(is_likely_24=True)
     return _with_minutes(cursor, clock, added, is_plain=is_plain)
+
+
+def _stamped_date(cursor: Cursor, i: int) -> str:
+    """Return the date just before token `i`, as in "3/14 7:30" and "2024-03-14T7:30"."""
+    found = _STAMPED_DATE.search(cursor.text, 0, cursor.tokens[i].start)
+    return found[1] if found else ""
 
 
 def _spoken_minutes(cursor: Cursor, hour: Token, is_introduced: bool) -> str:

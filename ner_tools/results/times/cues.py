@@ -9,15 +9,16 @@ from .words import language_files
 @cache
 def cue(topic: str, following: str = "") -> re.Pattern[str]:
     """Match any word of a list under `[cues]`, in any language, and then `following`."""
-    words = "|".join(map(re.escape, _listed(topic)))
-    return re.compile(rf"(?<![\w-])(?:{words})(?!\w){following}", re.IGNORECASE)
+    return re.compile(rf"\b{any_of(topic)}{following}", re.IGNORECASE)
 
 
-@cache
-def first_words(*topics: str) -> frozenset[str]:
-    """Return the word that each cue starts with, to spare most texts the slower expressions."""
-    return frozenset(each.lower().split()[0] for topic in topics for each in _listed(topic))
-
-
-def _listed(topic: str) -> list[str]:
-    return [each.strip() for data in language_files() for each in data["cues"][topic].split(",")]
+def any_of(topic: str) -> str:
+    """Return an expression for the words of a list, with any spaces and apostrophes."""
+    listed = (
+        each.strip() for data in language_files() for each in data["cues"].get(topic, "").split(",")
+    )
+    words = "|".join(map(re.escape, filter(None, listed)))
+    words = words.replace("\\ ", r"[\s-]+").replace("'", "['\u2019]")
+    # Looking at the first letter alone spares most positions the whole list.
+    initials = "".join(sorted(set(re.findall(r"(?:^|\|)(.)", words))))
+    return rf"(?=[{initials}])(?:{words})(?!\w)"

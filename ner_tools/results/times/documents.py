@@ -3,18 +3,19 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 
-from .cues import cue, first_words
-from .mentions import Reading, days_named, may_name_day, moves_on, read_mention
+from .cues import any_of, cue
+from .mentions import Reading, days_named, has_time_word, may_name_day, moves_on, read_mention
 from .periods import Period
 from .when import AMBIGUOUS, LEFT_OVER, NOT_THE_EVENT, OTHER_DAY, Phrase, UnreadableError, When
 
 #: Only the first mentions can be about the event itself.
 _MOST_MENTIONS = 8
 _SENTENCE_CHARACTERS = 300
-_CLAUSE_CHARACTERS, _LONGEST_CUE = 80, 30
-#: What may stand between "by" and its time: a word or two, as in "by about" and "hasta las".
-_UP_TO_THE_TIME = r"\s*(?:(?:about|around|approx\w*\.?|on|the|el|las?|[àa]s|zum)\s+){0,2}$"
+_CLAUSE_CHARACTERS, _LONGEST_CUE = 80, 40
+#: What may stand between the words of "until: about (5 pm".
+_GAP = r"[^\w,.;!?]*"
 #: In these hours, a clock time in the story of a night is when the damage was found.
 _NEXT_MORNING = range(5, 12)
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s+(?=[A-Z])|\n")
@@ -29,9 +30,16 @@ def readings_of(text: str, spans: Sequence[tuple[int, int]]) -> list[Reading]:
         if start >= end or (readings and end <= readings[-1].end):
             continue
         reading = read_mention(text, start, end)
+        # The model may have run on into the next sentence.
+        if reading.problem and (stop := _SENTENCE_END.search(text, start, end)):
+            cut = read_mention(text, start, stop.start() + 1)
+            reading = cut if cut.phrase and text[stop.start()] == "." else reading
         if _is_birth_date(text, reading):
             continue
         if readings and reading.start < readings[-1].end:
+            # "At 5 pm on Highway 12" is not one time.
+            if readings[-1].phrase and reading.problem and not has_time_word(text[start:end]):
+                continue
             reading = read_mention(text, readings.pop().start, end)
         if reading.phrase or reading.problem:
             readings.append(reading)
@@ -77,14 +85,19 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
 
 def _check_lead(before: str, when: When) -> None:
     """Refuse "until 6 pm", and the Friday of "will appear in court on Friday"."""
-    if first_words("limit", "future").isdisjoint(before.lower().replace("(", " ").split()):
-        return
-    if limit := cue("limit", _UP_TO_THE_TIME).search(before[-_LONGEST_CUE:]):
+    limit = _limit().search(before, len(before) - _LONGEST_CUE)
+    if limit and not cue("no_limit", "$").search(before, 0, limit.start(1)):
         raise UnreadableError(NOT_THE_EVENT, limit[0].strip())
-    if not (when.date or when.which or when.days is not None):
+    if not (when.date or when.which or when.days is not None) and cue("future").search(before):
         clause = cue("clause").split(_SENTENCE_END.split(before + "A")[-1])[-1]
         if future := cue("future").search(clause):
             raise UnreadableError(NOT_THE_EVENT, future[0])
+
+
+@cache
+def _limit() -> re.Pattern[str]:
+    """Match "by about" and "hasta las" at the end of a text. The group is all but the cue."""
+    return cue("limit", rf"({_GAP}(?:{any_of('hedge')}\.?{_GAP})*)$")
 
 
 def _tells_of_aftermath(between: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from .cues import cue
 from .phrases import CONNECTORS, FILLERS, phrase_of
 from .terms import Term, terms_of
 from .when import (
@@ -14,17 +15,15 @@ from .when import (
     When,
 )
 from .words import LETTERS, OTHER_NAME, OTHER_WORD, Language, is_day_word, languages, languages_of
+from .zone_names import ZoneName, zone_at, zone_within
 
 LONGEST_MENTION = 300
 _CONTEXT_CHARACTERS = 80
 _WORD = re.compile(LETTERS)
 #: The number of "at 212 Elm St", which cannot matter. That of "March 12 he" is kept.
 _HOUSE_NUMBER = re.compile(r"^([ ,]*[^\W\d]{1,2} )\d{1,3} $")
-#: A zone that no language lists, just after a clock time: "17:00 WAT," or "5 pm Kyiv time".
-_UNKNOWN_ZONE = re.compile(
-    r"(?:(?<=:\d\d)|(?<=[ap]m)|(?<=\.m\.)) \(?"
-    r"([A-Z]{2,3}T(?=[,.);]| on\b|$)|(?:[A-Z][A-Za-z]+ ){1,2}[Tt]ime\b(?!:))"
-)
+#: What may end a place's name, as in "Oak Ave.," and "Highway 30".
+_AFTER_PLACE = r"\.?(?: \d{1,3}(?= [^\W\d]{2}))?,?\s+"
 _NUMERIC_DAY = re.compile(r"\d[-/.]\d")
 _BRIDGES = FILLERS | CONNECTORS | {"before", "after", "or", "unit"}
 _LEADERS = FILLERS - {"comma"} | {"before", "after"}
@@ -44,6 +43,44 @@ class Reading(NamedTuple):
 
 def read_mention(text: str, start: int, end: int) -> Reading:
     """Read the mention at `start:end`."""
+    reading = _read_in_context(text, start, end)
+    if phrase := reading.phrase:
+        has_clock = phrase.start.clock or (phrase.end and phrase.end.clock)
+        zone = zone_at(text, reading.end) if has_clock else None
+    elif not reading.problem or end - start > LONGEST_MENTION:
+        return reading
+    elif not (zone := zone_within(text, reading.start, reading.end)):
+        return _after_place(text, start, end) or reading
+    return _with_zone(text, reading, zone) if zone else reading
+
+
+def _after_place(text: str, start: int, end: int) -> Reading | None:
+    """Read a mention that the model began too early, as in "Elm Park around 5 pm"."""
+    places = cue("place", _AFTER_PLACE).finditer(text, start, end)
+    last = max((each.end() for each in places if each[0][0].isupper()), default=end)
+    if last == end or has_time_word(text[start:last]):
+        return None
+    reading = read_mention(text, last, end)
+    return reading if reading.phrase else None
+
+
+def _with_zone(text: str, reading: Reading, zone: ZoneName) -> Reading:
+    """Read on past a zone that the language does not list, and give it to the phrase."""
+    shift = max(0, reading.start - _CONTEXT_CHARACTERS)
+    end = max(reading.end, zone.end)
+    blank = " " * (zone.end - zone.start)
+    rest = text[shift : zone.start] + blank + text[zone.end : end + _CONTEXT_CHARACTERS]
+    first, last, phrase, problem = read_mention(rest, reading.start - shift, end - shift)
+    if phrase:
+        # Which end of a range each of two zones belongs to is not worked out.
+        if {when.zone for when in phrase[:2] if isinstance(when, When)} <= {None, zone.name}:
+            phrase = phrase._replace(start=phrase.start._replace(zone=zone.name))
+        else:
+            phrase, problem = None, UnreadableError(LEFT_OVER, zone.name)
+    return Reading(first + shift, last + shift, phrase, problem)
+
+
+def _read_in_context(text: str, start: int, end: int) -> Reading:
     if end - start > LONGEST_MENTION:
         return Reading(start, end, problem=UnreadableError(LEFT_OVER))
     while start and text[start - 1].isalpha() and text[start].isalpha():
@@ -65,8 +102,6 @@ def read_mention(text: str, start: int, end: int) -> Reading:
             break
     first, last, phrase, problem = _read(before, text[start:end], after)
     shift = start - len(before)
-    if zone := phrase and _UNKNOWN_ZONE.match(text, last + shift):
-        return Reading(first + shift, zone.end(), problem=UnreadableError(LEFT_OVER, zone[1]))
     return Reading(first + shift, last + shift, phrase, problem)
 
 
@@ -79,6 +114,11 @@ def days_named(text: str) -> list[When]:
     """Return the days that a stretch of text plainly names."""
     found = (When(**term.fields) for term in _unmarked_terms(text) if term.is_plain)
     return [when for when in found if when.has_day and not (when.date and not when.date.month)]
+
+
+def has_time_word(text: str) -> bool:
+    """Whether a stretch of text has words that are plainly about time."""
+    return any(term.is_plain for term in _unmarked_terms(text))
 
 
 def moves_on(text: str) -> bool:

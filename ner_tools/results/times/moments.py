@@ -78,6 +78,8 @@ def moment_of(when: When, reference: ReferenceTime | None) -> Moment:
         return Moment(midnight, precision)
     if precision != "day":
         raise UnreadableError(NO_DAY)
+    if when.clock and when.clock.style == "either" and _is_morning(when, midnight, reference):
+        return Moment(midnight + timedelta(minutes=when.clock.minutes), "minute", has_clock=True)
     minutes = time_of_day(when)
     if when.night == "eve":
         minutes -= DAY
@@ -93,6 +95,15 @@ def moment_of(when: When, reference: ReferenceTime | None) -> Moment:
     if when.clock:
         return Moment(moment, when.clock.precision, has_clock=True)
     return Moment(moment, "part of day")
+
+
+def _is_morning(when: When, midnight: datetime, reference: ReferenceTime | None) -> bool:
+    """Whether "today at 7:30" was written after 07:30, and well before 19:30."""
+    if not (when.clock and reference and reference.has_time) or when.part or when.shade:
+        return False
+    since = reference.time - midnight - timedelta(minutes=when.clock.minutes)
+    is_past = -ROUNDING <= since < timedelta(hours=12) - _LATEST_AFTER_REFERENCE
+    return is_past and when.clock.precision == "minute" and when.clock.minutes < HALF_DAY
 
 
 def _must_be_past(when: When, reference: ReferenceTime) -> bool:
@@ -138,12 +149,8 @@ def clock_minutes(when: When, clock: Clock) -> int:
             if part.earliest * 60 <= candidate <= part.latest * 60 + 59 and not is_noon:
                 return candidate
         raise UnreadableError(IMPOSSIBLE)
-    if clock.style == "either":
-        is_early = when.shade == "early" and minutes < 10 * 60
-        # Those who leave out "p.m." mostly do so for the afternoon.
-        is_unlikely = minutes < 7 * 60 and not (when.date and when.date.year)
-        if (clock.precision == "hour" or is_unlikely or when.shade == "late") and not is_early:
-            raise UnreadableError(AMBIGUOUS)
+    if clock.style == "either" and not (when.shade == "early" and minutes < 10 * 60):
+        raise UnreadableError(AMBIGUOUS)
     return minutes
 
 

@@ -6,13 +6,12 @@ from functools import lru_cache
 
 from .days import day_of, in_order
 from .references import ReferenceTime
+from .tally import Tally
 from .when import CalendarDate, UnreadableError, When
 
 _NUMERIC_DATE = re.compile(
     r"(?<![\d/.:-])(?!24/7(?!/))(\d\d?)(?:([-/.])(\d\d?)\2(?:\d{4}|\d\d)|/(\d\d?))(?![\d/]|[.:-]\d)"
 )
-#: One order is the run's if the other has at most this share of its dates, which are then slips.
-_MOST_SLIPS = 0.1
 #: If one order of 03/04 puts it in these days before the reference date, that order is meant.
 _RECENT_DAYS = range(-1, 22)
 
@@ -34,31 +33,16 @@ def _votes(word: str) -> list[bool]:
     return [one > 12 for one, other in pairs if 0 < min(one, other) <= 12 < max(one, other) <= 31]
 
 
-class DateOrder:
+class DateOrder(Tally):
     """Counts the numeric dates that only one order allows."""
 
     def __init__(self) -> None:
-        #: Those with the month first, and those with the day first.
-        self._n_dates = [0, 0]
-
-    def note(self, text: str) -> None:
-        """Count the dates of a mention or a reference date."""
-        for word in text.split():
-            for is_day_first in _votes(word):
-                self._n_dates[is_day_first] += 1
-
-    @property
-    def has_votes(self) -> bool:
-        """Whether any date showed its order."""
-        return any(self._n_dates)
+        super().__init__(_votes)
 
     @property
     def day_first(self) -> bool | None:
         """The order, or None if the dates do not show it or show both."""
-        n_month_first, n_day_first = self._n_dates
-        if n_month_first < _MOST_SLIPS * n_day_first:
-            return True
-        return False if n_day_first < _MOST_SLIPS * n_month_first else None
+        return self.verdict
 
 
 def may_start_with_year(written: CalendarDate, anchor: ReferenceTime) -> bool:

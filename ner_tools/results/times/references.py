@@ -34,9 +34,10 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _CLOCK = re.compile(
     r"(\d\d?)(?<!\d\d\d)(?::|\.(?=\d\d\.\d\d[. ]))(\d\d)"
     r"(?:[:.]\d\d(?:[.,:]\d+)?)?(?!\d)\s*(?:([AP])\.? ?M\b\.?)?"
-    r"\s*(?:(?:UTC|GMT)?([-+]\d\d?)(?::?(\d\d))?\b(?! ?[A-Z]{3} )(?: [A-Z]{1,3}[TC]$)?"
-    r"|([A-Z]+/[A-Z_/]+|Z|UTC|GMT|[A-Z]{1,3}[SDE]T)\b)?"
-    r"(?:\s*\([A-Z ]+\))?[\s,\u00b7\u2013-]*",
+    r"\s*(?:(?:(?:UTC|GMT)?([-+]\d\d?)(?::?(\d\d))?\b(?! ?[A-Z]{3} )"
+    r"|([A-Z]+/[A-Z_/]+|Z|UTC|GMT|[A-Z]{1,3}[SDE]T)\b)"
+    # The zone may be named again: "+0200 CEST", "+0000 (UTC)", "EST (Eastern Standard Time)".
+    r"(?: \(?(?!SAT)[A-Z]{1,3}[TC]\)?$| \([^()\d]+ [^()\d]+\))?)?[\s,\u00b7\u2013-]*",
     re.IGNORECASE,
 )
 #: What .NET, Access, Java, XML and cameras put around or in a value, each with the usual spelling.
@@ -161,10 +162,9 @@ def _day(before: str, after: str, day_first: bool | None) -> datetime:
         year = 1 if "0001" in text else full_year(one.year % 100, date.today().year)
         one = one.replace(year=year)
     # It ignores a weekday beside a date.
-    if not is_numeric or text[0].isalpha():
-        weekdays = set(map(parser.parserinfo().weekday, re.findall("[A-Za-z]+", text)))
-        if weekdays - {None, one.weekday()}:
-            raise ValueError(text)
+    words = re.findall("[A-Za-z]+", text)
+    if words and set(map(parser.parserinfo().weekday, words)) - {None, one.weekday()}:
+        raise ValueError(text)
     return one
 
 

@@ -7,11 +7,13 @@ from functools import partial
 from typing import NamedTuple
 
 from ...core.progress import Reporter, counted, first_few
+from .dial import dial_votes, on_dial
 from .documents import event_period, readings_of
 from .moments import sure_hour
 from .order import DateOrder, fits, has_open_order, is_ahead, may_start_with_year, ordered
 from .periods import Period, period_of
 from .references import UNREADABLE_REFERENCE, Reference, ReferenceTime, read_reference
+from .tally import Tally
 from .when import (
     AMBIGUOUS,
     NEEDS_REFERENCE,
@@ -73,6 +75,7 @@ class EventTimes:
         self._is_zone_unknown = is_utc and self._zone_source == "this machine"
         # A database and those who write into it often differ in their order.
         self._mention_order, self._reference_order = DateOrder(), DateOrder()
+        self._dial = Tally(dial_votes)
         self._has_times_with_offsets = False
         self._n_problems: Counter[str] = Counter()
         self._examples: dict[str, dict[str, None]] = {}
@@ -86,11 +89,13 @@ class EventTimes:
         return self._zone.key
 
     def note(self, text: str, spans: Sequence[tuple[int, int]], reference: Reference) -> None:
-        """Learn the order of day and month from a document."""
+        """Learn the order of day and month, and the kind of clock, from a document."""
         for start, end in spans:
             # A model may have cut the date short.
             is_cut = start and text[start - 1] in "0123456789-/."
-            self._mention_order.note(text[max(0, start - 8) if is_cut else start : end + 5])
+            mention = text[max(0, start - 8) if is_cut else start : end + 5]
+            self._mention_order.note(mention)
+            self._dial.note(mention)
         if reference is not None:
             written = str(reference)
             self._reference_order.note(written)
@@ -199,6 +204,8 @@ class EventTimes:
             day_first = self._order_of(numeric, anchor)
             end = phrase.end and ordered(phrase.end, day_first)
             phrase = Phrase(ordered(phrase.start, day_first), end, phrase.is_pair)
+        if any(when and when.clock and when.clock.style == "either" for when in ends):
+            phrase = on_dial(phrase, self._dial.verdict)
         return period_of(phrase, anchor, self._zone)
 
     def _order_of(self, ends: list[When], anchor: ReferenceTime | None) -> bool:

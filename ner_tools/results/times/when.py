@@ -55,6 +55,7 @@ class Clock(NamedTuple):
         style: "12" with a.m. or p.m., "24", "either", or "midnight" for that word.
         is_rough: Whether it follows a word such as "around".
         is_military: Whether it is written as 0300 is, which is never in the afternoon.
+        is_likely_24: Whether its language, or its place in a timestamp, suggests the 24-hour clock.
     """
 
     minutes: int
@@ -62,6 +63,7 @@ class Clock(NamedTuple):
     precision: str
     is_rough: bool = False
     is_military: bool = False
+    is_likely_24: bool = False
 
 
 class Offset(NamedTuple):

@@ -76,6 +76,7 @@ class Language:
 
     day_first: bool
     twelve_hour_clock: bool
+    writes_24_hours: bool
     hours_are_clock: bool
     adjectives_follow: bool
     before_is_ago: bool
@@ -195,6 +196,7 @@ def _language(data: dict[str, Any]) -> Language:
     return Language(
         data["day_first"],
         data["twelve_hour_clock"],
+        data.get("writes_24_hours", False),
         data["hours_are_clock"],
         data["adjectives_follow"],
         data.get("before_is_ago", False),

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from ...core.errors import ParameterError
-from .when import AMBIGUOUS, UnreadableError
+from .when import AMBIGUOUS, LEFT_OVER, UnreadableError
 
 #: Hours from UTC. IST, BST and AST each name several zones, so only a zone's own is understood.
-_OFFSETS = {
+OFFSETS = {
     "UTC": 0,
     "EST": -5,
     "EDT": -4,
@@ -26,6 +26,11 @@ _OFFSETS = {
     "NDT": -2.5,
     "ADT": -3,
     "BRT": -3,
+    "WET": 0,
+    "WEST": 1,
+    "WAT": 1,
+    "CAT": 2,
+    "EAT": 3,
     "CET": 1,
     "CEST": 2,
     "EET": 2,
@@ -35,6 +40,11 @@ _OFFSETS = {
     "PKT": 5,
     "NPT": 5.75,
     "WIB": 7,
+    "ICT": 7,
+    "WITA": 8,
+    "WIT": 9,
+    "SGT": 8,
+    "MYT": 8,
     "HKT": 8,
     "PHT": 8,
     "KST": 9,
@@ -110,14 +120,17 @@ def written_zone(name: str, local: ZoneInfo) -> tzinfo | None:
         return timezone(timedelta(minutes=int(name)))
     if "/" in name and name.casefold() in _iana_names():
         return ZoneInfo(_iana_names()[name.casefold()])
+    # "Kyiv time", in Europe/Kyiv.
+    if local.key.endswith("/" + name.replace(" ", "_")):
+        return None
     # People write CST all year, and mean what their clocks show. Australians drop the A of AEST.
     if {name, f"A{name}"} & {local.tzname(datetime(2020, month, 15)) for month in (1, 7)}:
         return None
-    if local.key.startswith("Australia/") and f"A{name}" in _OFFSETS:
+    if local.key.startswith("Australia/") and f"A{name}" in OFFSETS:
         raise UnreadableError(AMBIGUOUS)
-    if name not in _OFFSETS:
-        raise UnreadableError(AMBIGUOUS)
-    return timezone(timedelta(hours=_OFFSETS[name]))
+    if name not in OFFSETS:
+        raise UnreadableError(LEFT_OVER, name)
+    return timezone(timedelta(hours=OFFSETS[name]))
 
 
 def converted(moment: datetime, source: tzinfo, target: tzinfo) -> datetime:
