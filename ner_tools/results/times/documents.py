@@ -31,9 +31,11 @@ def readings_of(text: str, spans: Sequence[tuple[int, int]]) -> list[Reading]:
             continue
         reading = read_mention(text, start, end)
         # The model may have run on into the next sentence.
-        if reading.problem and (stop := _SENTENCE_END.search(text, start, end)):
+        if reading.problem and (stop := _SENTENCE_END.search(text, start, end - 1)):
             cut = read_mention(text, start, stop.start() + 1)
-            reading = cut if cut.phrase and text[stop.start()] == "." else reading
+            rest = read_mention(text, stop.end(), end)
+            if cut.phrase and rest.phrase and cut.end < rest.start:
+                reading = cut
         if _is_birth_date(text, reading):
             continue
         if readings and reading.start < readings[-1].end:
