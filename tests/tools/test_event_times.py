@@ -124,6 +124,7 @@ def cases(table):
     March 12 - 10:10 pm | 03-12 22:10
     2024-03-12 23:10:00-04:00 | 03-12 22:10
     13/0310Z | 03-12 22:10
+    130310ZMAR24 | 03-12 22:10
     122210L MAR 24 | 03-12 22:10
     March 12, 7:10 pm AKDT | 03-12 22:10
     nine thirty p.m. Monday | 03-11 21:30
@@ -164,6 +165,12 @@ def test_english(text, expected):
     há três dias | 03-12
     12 dez 2023 | 2023-12-12
     3 mars 2024 | 03-03
+    am Montag, 04.03 | 03-04
+    am Montag, 10.03 Uhr | 03-11 10:03
+    gestern Vormittag um 12.15 Uhr | 03-14 12:15
+    ayer a las 12 de la mañana |
+    ontem às dez para as nove da noite |
+    lundi pendant 14h |
     le 1er février 2024 à 7 h 05 | 02-01 07:05
     hier soir vers 22 heures | 03-14 22:00
     avant-hier | 03-13
@@ -232,6 +239,15 @@ def test_ranges(text, expected):
     dans la nuit du 11 au 12 mars | 03-11 22:00
     28 to 3 March | 02-28/03-03
     14 to 12 March |
+    the night of 10-11 March at 11 pm | 03-10 23:00
+    at 2 am on the night of 10-11 March | 03-11 02:00
+    the night of 3/10 to 3/11 at 2 am | 03-11 02:00
+    dans la nuit du 10 au 11 mars vers 3h | 03-11 03:00
+    dans la nuit du 29 février au 1er mars vers 2h | 03-01 02:00
+    en la noche del 10 al 11 de marzo, sobre las 23:00 | 03-10 23:00
+    la madrugada del sábado al domingo | 03-10 03:00
+    na madrugada de sábado para domingo, às 2h | 03-10 02:00
+    from the night of March 10 until 6 am on March 11 | 03-10 22:00/03-11 06:00
     Monday and Tuesday | 03-11/03-12
     Monday and Thursday |
     Tuesday at 2:30 am and 4:30 pm |
@@ -379,6 +395,12 @@ def test_an_unreadable_reference_is_reported_even_if_it_is_not_needed(reference,
     On [Monday in Elm Park around 5:45 p.m.] |
     At [7:30 a.m.] on [eastbound Highway 12] a car | 03-15 07:30
     Taken [between 1 and 3 a.m. Around 9:20 p.m.] he left | 03-15 01:00/03-15 03:00
+    Vol rue du 8 Mai 1945 [à 9h] | 03-15 09:00
+    Sur la ligne 5 [à 9h] | 03-15 09:00
+    Am [Dienstag] (05.03) war es | 03-05
+    A chuva durou [14h30] no centro |
+    Le village est isolé [depuis 3 heures] |
+    Choveu [ontem] durante 3 horas | 03-14
     On [Diwali around 5:45 p.m.] |
     On [Elm St at 5 pm] WAT | 03-14 11:00
     On [Tuesday] at Sunset Park a man | 03-12
@@ -397,6 +419,15 @@ def test_words_beside_the_mention(text, expected):
     "Until early [Monday]" |
     Fermé jusqu\u2019à [18h] |
     Court/will resume [Monday] |
+    Shelter opens at [6 pm Monday] |
+    A man opens fire on [Monday] | 03-11
+    El albergue abrirá [el lunes a las 18:00] |
+    Foi no Ceará [na segunda] | 03-11
+    Les écoles rouvriront [lundi] |
+    Die Straße wird [am Montag] gesperrt |
+    Sie wird seit [Montag] vermisst | 03-11
+    Roe, W/M, [04/12/1988], was stopped [Tuesday] |
+    She vanished on [04/22/1988] | 1988-04-22
     A neighbour walked by around [9 pm] | 03-14 21:00
     She had left by about [5 pm] |
     It was not on [Monday] |

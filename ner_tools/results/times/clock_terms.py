@@ -2,11 +2,14 @@
 
 import re
 
-from .cursor import INVALID, Cursor, Found
+from .cursor import INVALID, NO_TIME, Cursor, Found
 from .dial import EARLIEST_LIKELY
 from .when import Clock
 from .words import Token
 
+_BESIDE_DURATION = frozenset(
+    {"unknown", "filler", "article", "of", "from", "after", "comma", "stop", "apostrophe", "end"}
+)
 _STAMPED_DATE = re.compile(r"(\d+(?:/\d+|[-/.]\d+[-/.]\d+))[\s,Tt]+$")
 
 
@@ -56,6 +59,8 @@ def read_clock(cursor: Cursor) -> Found | None:
         digits += _minutes_after_hour(cursor) if is_whole_hour else ""
         is_plain = is_introduced or not is_hours or ":" in digits or not is_whole_hour
         style = "24" if is_hours else style
+        if is_hours and is_whole_hour and _is_duration(cursor, first, digits):
+            return NO_TIME
     is_claimed = is_plain or cursor.tokens[cursor.i - 1] is following
     if half := cursor.take("half"):
         style, is_plain, is_claimed = half.value, True, True
@@ -86,13 +91,23 @@ def read_clock(cursor: Cursor) -> Found | None:
     clock = clock_of(digits, style)
     if clock and is_rough:
         clock = clock._replace(is_rough=True)
-    if clock and clock.style == "either" and not is_whole_hour:
+    if clock and clock.style == "either" and (not is_whole_hour or clock.minutes // 60 == 12):
         stamp = _stamped_date(cursor, first)
         if stamp[:4].isdigit() and cursor.roles[cursor.i] not in ("to", "dash", "and"):
             clock = clock._replace(style="24")
         elif stamp or (cursor.language.writes_24_hours and clock.minutes >= EARLIEST_LIKELY):
             clock = clock._replace(is_likely_24=True)
     return _with_minutes(cursor, clock, added, is_plain=is_plain)
+
+
+def _is_duration(cursor: Cursor, first: int, digits: str) -> bool:
+    """Whether the "3h" that starts at token `first` may be three hours, as in "durou 3h"."""
+    earlier = [each for each in cursor.tokens[:first] if each.role not in ("at", "of")]
+    if earlier and earlier[-1].value == "span":
+        return True
+    # A small number needs "at", a day or the other end of a range to be a clock time.
+    is_alone = _BESIDE_DURATION.issuperset(cursor.roles[:first] + cursor.roles[cursor.i :])
+    return is_alone and digits.isdecimal() and int(digits) <= 12 and digits[0] != "0"
 
 
 def _stamped_date(cursor: Cursor, i: int) -> str:
@@ -166,7 +181,7 @@ def read_zone_word(cursor: Cursor) -> Found | None:
     )
     if follows_half and cursor.text[token.start].isupper() and not is_in_name:
         return Found({"zone": token.value})
-    return Found({}, is_plain=False, role="unknown")
+    return NO_TIME
 
 
 def _follows_iso_clock(cursor: Cursor) -> bool:

@@ -16,6 +16,7 @@ class Found(NamedTuple):
 
 
 VAGUE = Found({}, role="vague")
+NO_TIME = Found({}, is_plain=False, role="unknown")
 INVALID = Found({}, is_plain=False, role="invalid")
 
 

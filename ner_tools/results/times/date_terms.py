@@ -3,7 +3,7 @@
 import re
 
 from .clock_terms import clock_of
-from .cursor import VAGUE, Cursor, Found
+from .cursor import NO_TIME, VAGUE, Cursor, Found
 from .when import CalendarDate
 from .words import Token
 
@@ -23,7 +23,7 @@ def read_numeric_date(cursor: Cursor) -> Found | None:
         return Found({"date": CalendarDate(year, first, second, True, day_first)})
     if token.role == "dotted":
         is_clock = cursor.roles[cursor.i - 2] == "at" or numbers[1] not in range(1, 13)
-        if is_clock or not (cursor.touches_last() and cursor.take("stop")):
+        if is_clock or not ((cursor.touches_last() and cursor.take("stop")) or _dates_day(cursor)):
             return None
         date = CalendarDate(None, numbers[0], numbers[1], True, True)
         return Found({"date": date}, is_plain=cursor.language.day_first)
@@ -47,6 +47,13 @@ def read_numeric_date(cursor: Cursor) -> Found | None:
         return Found({"date": CalendarDate(int(other.value), numbers[0])}, is_introduced)
     date = CalendarDate(None, numbers[0], int(other.value[:3]), True, day_first)
     return Found({"date": date}, is_introduced or cursor.roles[cursor.i] in ("at", "clock"))
+
+
+def _dates_day(cursor: Cursor) -> bool:
+    """Whether the number just read is that of "Montag, 10.03", which lacks its last full stop."""
+    earlier = [role for role in cursor.roles[: cursor.i - 1] if role not in ("comma", "filler")]
+    is_claimed = cursor.roles[cursor.i] in ("half", "oclock", "unit", "zone", "dash", "to", "and")
+    return cursor.language.day_first and earlier[-1:] in (["weekday"], ["day"]) and not is_claimed
 
 
 def read_date_time_group(cursor: Cursor) -> Found | None:
@@ -94,7 +101,8 @@ def read_day_then_month(cursor: Cursor) -> Found | None:
     if month := cursor.take("month"):
         words = [token.value for token in earlier if token.role != "of"]
         if words[-1:] == ["street"] and not cursor.is_marked(day):
-            return Found({}, is_plain=False, role="unknown")
+            with_year(cursor, CalendarDate())
+            return NO_TIME
         following = cursor.tokens[cursor.i]
         is_day = following.role == "number" and len(following.value) <= 2
         if is_day and cursor.is_marked(following) and not cursor.is_marked(day):

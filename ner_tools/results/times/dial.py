@@ -7,7 +7,10 @@ from .when import Phrase, When
 
 EARLIEST_LIKELY = 7 * 60
 _HALF = re.compile(r"(?<![^\W\d])[ap]\.?m\b", re.IGNORECASE)
-_24_HOURS = re.compile(r"(?<![\d:+])(?:0\d|1[3-9]|2[0-3])(?:[:hH][0-5]\d|[0-5]\d[hH])")
+#: 21:30, 07:30, 21h30, 2130hrs, and a 21.30 that is no date.
+_24_HOURS = re.compile(
+    r"(?<![\d:.+])(?:0\d|1[3-9]|2[0-3])(?:[:hH][0-5]\d|[0-5]\d[hH]|\.(?:00|1[3-9]|[2-5]\d)(?!\.?\d))"
+)
 
 
 @lru_cache(50_000)

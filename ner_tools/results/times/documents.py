@@ -55,6 +55,12 @@ def _is_birth_date(text: str, reading: Reading) -> bool:
     return bool(cue("birth", r"[\s.:(]*$").search(text, first, reading.start))
 
 
+def may_be_birth_date(text: str, reading: Reading) -> bool:
+    """Whether a mention is a bare date among a person's details: "Roe, W/M, 04/12/1988, was"."""
+    before = text[max(0, reading.start - _LONGEST_CUE) : reading.start].rstrip()
+    return before.endswith((",", "(")) and text[reading.start].isdigit()
+
+
 def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Period:
     """Resolve the first mention, with the day or the clock time that the next one adds.
 
@@ -87,25 +93,40 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
 
 def _check_lead(before: str, when: When) -> None:
     """Refuse "until 6 pm", and the Friday of "will appear in court on Friday"."""
-    limit = _limit().search(before, len(before) - _LONGEST_CUE)
+    if not _any_lead().search(before):
+        return
+    limit = _just_before("limit").search(before)
     if limit and not cue("no_limit", "$").search(before, 0, limit.start(1)):
         raise UnreadableError(NOT_THE_EVENT, limit[0].strip())
-    if not (when.date or when.which or when.days is not None) and cue("future").search(before):
+    if not (when.date or when.which or when.days is not None):
         clause = cue("clause").split(_SENTENCE_END.split(before + "A")[-1])[-1]
-        if future := cue("future").search(clause):
-            raise UnreadableError(NOT_THE_EVENT, future[0])
+        if future := _future().search(clause) or _just_before("present").search(before):
+            raise UnreadableError(NOT_THE_EVENT, future[0].strip())
 
 
 @cache
-def _limit() -> re.Pattern[str]:
+def _just_before(topic: str) -> re.Pattern[str]:
     """Match "by about" and "hasta las" at the end of a text. The group is all but the cue."""
-    return cue("limit", rf"({_GAP}(?:{any_of('hedge')}\.?{_GAP})*)$")
+    return cue(topic, rf"({_GAP}(?:{any_of('hedge')}\.?{_GAP}){{0,4}})$")
+
+
+@cache
+def _future() -> re.Pattern[str]:
+    # Ceará and Teherán have capitals.
+    return re.compile(rf"\b(?:(?i:{any_of('future')})|[a-z]\w+{any_of('future_ending')})")
+
+
+@cache
+def _any_lead() -> re.Pattern[str]:
+    """Spare most texts the slower expressions."""
+    words = "|".join(map(any_of, ("limit", "future", "present")))
+    return re.compile(rf"\b(?:{words})|{any_of('future_ending')}", re.IGNORECASE)
 
 
 def _tells_of_aftermath(between: str) -> bool:
     """Whether the text up to a second mention is like "... shot. He died in hospital at"."""
     *earlier, opening = _SENTENCE_END.split(between)
-    return bool(cue("future").search(opening) or (earlier and cue("aftermath").search(opening)))
+    return bool(_future().search(opening) or (earlier and cue("aftermath").search(opening)))
 
 
 def _on_day(day: When, times: Phrase) -> Phrase:

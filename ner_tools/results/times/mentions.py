@@ -234,4 +234,6 @@ def _is_range_end(terms: list[Term], i: int, step: int) -> bool:
     if connector.role == "dash":
         return connector.end == term.start or connector.start == term.end
     is_opened = any(each.role in ("from", "between") for each in terms[:i])
-    return is_opened or (step < 0 and connector.role in ("to", "link"))
+    # The number of "ligne 12 à 15h" belongs to the word before it.
+    is_free = connector.role == "to" or (i > 0 and terms[i - 1].role != "unknown")
+    return is_opened or (step < 0 and connector.role in ("to", "link") and is_free)

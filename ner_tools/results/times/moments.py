@@ -141,6 +141,12 @@ def clock_minutes(when: When, clock: Clock) -> int:
         is_start = when.part or when.bound == "after" or when.shade == "early" or minutes > DAY
         return minutes - DAY if is_start else minutes
     if when.part:
+        if when.part == "morning" and minutes // 60 == 12 and clock.style != "12":
+            if clock.style == "24":
+                return minutes
+            # "Las 12 de la mañana" is mostly noon, but not everywhere.
+            if clock.is_likely_24:
+                raise UnreadableError(AMBIGUOUS)
         part = _PARTS[when.part]
         step = DAY if clock.style == "12" or clock.is_military or minutes >= 13 * 60 else HALF_DAY
         for candidate in (minutes, minutes + step, minutes - step, minutes + 2 * step):

@@ -29,8 +29,7 @@ _UNDERSTOOD = FILLERS | CONNECTORS | {"time", "stop", "before", "after"}
 def phrase_of(text: str, lead: list[Term], terms: list[Term], language: Language) -> Phrase:
     """Make a phrase of `terms`, in which each must have a role. `lead` is the words before."""
     # Before a day, "after" mostly belongs to the sentence: "after Monday's storm".
-    has_clock_first = "clock" in next((term.fields for term in terms if term.fields), {})
-    is_bounded = has_clock_first or any(term.role == "before" for term in lead)
+    is_bounded = _starts_with_clock(terms) or any(term.role == "before" for term in lead)
     is_opened = any(term.role in ("between", "from") for term in lead + terms)
     terms = _with_other_zone(text, [term for term in lead if is_bounded or term.fields] + terms)
     for i, term in enumerate(terms):
@@ -62,11 +61,18 @@ def phrase_of(text: str, lead: list[Term], terms: list[Term], language: Language
     ranges = set()
     for i in sure or splits:
         with suppress(UnreadableError):
-            ranges.add(_range(_merge(terms[:i]), _merge(terms[i + 1 :])))
+            start, end = _merge(terms[:i]), _merge(terms[i + 1 :])
+            # "From the night of the 10th until 6 am on the 11th" is a range.
+            night = None if _starts_with_clock(terms[i:]) else _one_night(start, end, is_opened)
+            ranges.add(Phrase(night) if night else _range(start, end))
     if len(ranges) != 1:
         raise UnreadableError(AMBIGUOUS)
     phrase = ranges.pop()
     return phrase._replace(is_pair=not is_opened and roles[(sure or splits)[0]] in ("and", "slash"))
+
+
+def _starts_with_clock(terms: list[Term]) -> bool:
+    return "clock" in next((term.fields for term in terms if term.fields), {})
 
 
 def _with_other_zone(text: str, terms: list[Term]) -> list[Term]:
@@ -157,7 +163,7 @@ def _range(start: When, end: When) -> Phrase:
         raise UnreadableError(NO_DAY)
     if end.elsewhere:
         raise UnreadableError(AMBIGUOUS)
-    if start.part == "night" and start.number and end.date and not end.clock:
+    if start.part == "night" and _is_short(start.number) and end.date and not end.clock:
         start = start._replace(night="of")
     if start.number and end.number:
         if len(start.number) < 4 and not (start.part or end.part):
@@ -165,20 +171,45 @@ def _range(start: When, end: When) -> Phrase:
         if not (start.has_day or end.has_day):
             raise UnreadableError(AMBIGUOUS)
         start, end = _number_as_clock(start), _number_as_clock(end)
-    start, end = _explained(start, end), _explained(end, start)
-    if start.night in ("of", "overnight") and not start.clock and end.has_day and not end.part:
-        # "The night of Saturday to Sunday" is one night.
-        is_weekdays = start.weekday is not None and end.weekday == (start.weekday + 1) % 7
-        if is_weekdays or _is_next_date(start.date, end.date):
-            return Phrase(end._replace(part="night", night="eve", shade=start.shade))
-    return Phrase(start, end)
+    return Phrase(_explained(start, end), _explained(end, start))
+
+
+def _one_night(start: When, end: When, is_opened: bool) -> When | None:
+    """Return "the night of Saturday to Sunday" or "of 10-11 March at 2 am", which is no range."""
+    if start.number and _is_short(start.number) and end.date and not start.date:
+        night = start.night or ("of" if start.part == "night" else None)
+        start = start._replace(number=None, date=CalendarDate(day=int(start.number)), night=night)
+    is_night = start.night in ("of", "overnight") or (start.part == "small_hours" and not is_opened)
+    is_weekdays = start.weekday is not None and end.weekday == (start.weekday + 1) % 7
+    is_next_day = is_weekdays or _is_next_date(start.date, end.date)
+    if not (is_night and is_next_day) or end.part or start.number or end.number:
+        return None
+    if start.clock and (end.clock or is_opened):
+        return None
+    timed = start if start.clock else end
+    return end._replace(
+        part=start.part,
+        night="eve" if start.part == "night" else None,
+        shade=start.shade,
+        clock=timed.clock,
+        bound=timed.bound,
+        zone=timed.zone,
+    )
 
 
 def _is_next_date(one: CalendarDate | None, other: CalendarDate | None) -> bool:
-    if not (one and other):
+    if not (one and other and one.day and other.day):
         return False
-    days = [each.month if each.is_numeric else each.day for each in (one, other)]
-    return days[0] is not None and days[0] + 1 == days[1]
+    # The order of 10/3 is still open, so either number may be the day.
+    pairs = [(one.day, other.day, one.month in (None, other.month) or other.month is None)]
+    if other.is_numeric:
+        pairs = pairs[: one.is_numeric]
+        first = one.month if one.is_numeric else one.day
+        pairs.append((first or 0, other.month or 0, not one.is_numeric or one.day == other.day))
+    return any(
+        day + 1 == following if is_same_month else day >= 28 and following == 1
+        for day, following, is_same_month in pairs
+    )
 
 
 def _explained(when: When, other: When) -> When:

@@ -23,7 +23,7 @@ _NO_DATE = re.compile(
 _PLACEHOLDERS = frozenset(
     date.fromisoformat(day).toordinal()
     for day in """1899-12-30 1899-12-31 1900-01-01 1904-01-01 1753-01-01 1601-01-01 1970-01-01
-    1969-12-31""".split()
+    1969-12-31 2079-06-06""".split()
 )
 _REAL_YEARS = range(1500, 2099)
 _EXCEL_EPOCH = datetime(1899, 12, 30)

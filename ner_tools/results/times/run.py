@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...core.progress import Reporter, counted, first_few
 from .dial import dial_votes, on_dial
-from .documents import event_period, readings_of
+from .documents import event_period, may_be_birth_date, readings_of
 from .moments import sure_hour
 from .order import DateOrder, fits, has_open_order, is_ahead, may_start_with_year, ordered
 from .periods import Period, period_of
@@ -27,6 +27,8 @@ from .when import (
 from .zones import run_zone
 
 _N_EXAMPLES = 4
+#: A bare date that is older than this may be a date of birth.
+_YEARS_OF_BIRTH_DATES = 5
 _LONGEST_EXAMPLE = 50
 _TIME_WITH_OFFSET = re.compile(r"[1-9]\d?:\d\d.*(?:[-+]\d\d|Z)|:(?:[1-9]\d|0[1-9]).*(?:[-+]\d\d|Z)")
 
@@ -122,6 +124,9 @@ class EventTimes:
         readings = readings_of(text, spans)
         try:
             start, end = event_period(text, readings, partial(self._period, anchor))
+            is_old = anchor and anchor.time.year - start.time.year > _YEARS_OF_BIRTH_DATES
+            if is_old and not (end or start.has_clock) and may_be_birth_date(text, readings[0]):
+                raise UnreadableError(AMBIGUOUS)
         except UnreadableError as problem:
             first = readings[0]
             if problem.cause == NEEDS_REFERENCE and is_unreadable:

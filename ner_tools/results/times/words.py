@@ -10,6 +10,7 @@ Roles, with their values:
     unit:NAME, which:last, this or next, ago, ago_first (before its duration).
     from, between, to, and, link ("at" or "to"), shortly, before, after, at, at:about, of,
         filler, filler:day (before a day of the month), days_after:N (from a range's start).
+    filler:span and unknown:span: before a duration, such as "3h".
     another, shift, some, vague, or: they change the time, in a way that is not worked out.
     numeric_date, clock, dotted (19.30 or 19.03.), stop, comma, dash, slash, apostrophe: by shape.
     unknown: all else, with unknown:street (before a name such as 5 de Mayo) and unknown:name.
@@ -32,7 +33,7 @@ _SHAPES = re.compile(
     r"|\d\d?(?P<b>[-/.])\d\d?(?P=b)(?:\d{4}|\d\d)|\d\d?\. \d\d?\. \d{4})(?![\d:]))"
     r"|(?P<clock>\d\d?(?:: ?\d\d|;\d\d(?= ?[apAP]\.?[mM]))(?::\d\d(?:[.,]\d{3,9})?)?(?!\d))"
     r"|(?P<dotted>\d\d?\.\d\d?(?!\d))"
-    rf"|(?P<number>\d+)|(?P<word>{LETTERS})|(?P<mark>\S|\n)"
+    rf"|(?P<number>\d+)|(?P<word>(?<=\d{{6}})[ZL](?=[A-Z]{{3}}\d)|{LETTERS})|(?P<mark>\S|\n)"
 )
 _MARKS = {
     **dict.fromkeys(".;!?\n", "stop"),
