@@ -444,6 +444,7 @@ def test_words_beside_the_mention(text, expected):
     At [0245 hours] I took a report of a theft from [Sunday] |
     At [9 pm] police went to Oak and Elm on [Thursday] | 03-14 21:00
     Shot [Tuesday]. He died at [11:50 pm]. | 03-12
+    Shot [Tuesday evening]. Police were called to a hospital at [6 pm]. | 03-12 18:00
     Shot [Tuesday]. A briefing is planned for [4 pm]. | 03-12
     Shot [Tuesday]. A neighbour heard it at [4 pm]. | 03-12 16:00
 """)

@@ -77,7 +77,7 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
         if following and not (period.end or period.start.has_clock):
             with suppress(UnreadableError):
                 between = text[first.end - 1 : others[0].start + 1]
-                if not _tells_of_aftermath(between):
+                if not _tells_of_aftermath(between, phrase.start):
                     return _refined(period, phrase.start, following, between[1:-1], resolve)
         return period
     is_near = following and not _SENTENCE_END.search(text, first.end - 1, others[0].start + 1)
@@ -123,10 +123,14 @@ def _any_lead() -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})|{any_of('future_ending')}", re.IGNORECASE)
 
 
-def _tells_of_aftermath(between: str) -> bool:
+def _tells_of_aftermath(between: str, day: When) -> bool:
     """Whether the text up to a second mention is like "... shot. He died in hospital at"."""
     *earlier, opening = _SENTENCE_END.split(between)
-    return bool(_future().search(opening) or (earlier and cue("aftermath").search(opening)))
+    if _future().search(opening):
+        return True
+    # A call to a hospital in the same part of the day is how the police learn of many events.
+    is_call = day.part and cue("response").search(opening)
+    return bool(earlier and not is_call and cue("aftermath").search(opening))
 
 
 def _on_day(day: When, times: Phrase) -> Phrase:
