@@ -276,6 +276,8 @@ def test_the_ends_of_a_range_complete_each_other(text, expected):
     ROBBED [TUESDAY AT 1700 HRS] WAT WHEN HE LEFT | 03-12 11:00
     ROBBED [TUESDAY AT 1700 HRS] WEST OF TOWN | 03-12 17:00
     On [Tuesday at 5 pm] SWAT officers came | 03-12 17:00
+    On [Tuesday at 5 pm], MDOT crews came | 03-12 17:00
+    On [Tuesday at 17:00] Closing Time 18:00 | 03-12 17:00
     On [Tuesday at 5 pm], SGT Roe came | 03-12 17:00
     On [Tuesday at 5 p.m.] This time he ran | 03-12 17:00
     Robbed [Tuesday at 5 pm] (Chicago time) | 03-12 17:00

@@ -14,11 +14,21 @@ def cue(topic: str, following: str = "") -> re.Pattern[str]:
 
 def any_of(topic: str) -> str:
     """Return an expression for the words of a list, with any spaces and apostrophes."""
-    listed = (
-        each.strip() for data in language_files() for each in data["cues"].get(topic, "").split(",")
-    )
-    words = "|".join(map(re.escape, filter(None, listed)))
+    words = "|".join(map(re.escape, _listed(topic)))
     words = words.replace("\\ ", r"[\s-]+").replace("'", "['\u2019]")
     # Looking at the first letter alone spares most positions the whole list.
     initials = "".join(sorted(set(re.findall(r"(?:^|\|)(.)", words))))
     return rf"(?=[{initials}])(?:{words})(?!\w)"
+
+
+@cache
+def first_words(*topics: str) -> frozenset[str]:
+    """Return the word that each cue starts with."""
+    return frozenset(
+        re.split(r"\W", each.lower())[0] for topic in topics for each in _listed(topic)
+    )
+
+
+def _listed(topic: str) -> list[str]:
+    lists = ",".join(data["cues"].get(topic, "") for data in language_files())
+    return list(filter(None, map(str.strip, lists.split(","))))

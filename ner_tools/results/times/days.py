@@ -47,7 +47,7 @@ def in_order(written: CalendarDate, day_first: bool) -> CalendarDate:
     first, second = written.month or 0, written.day or 0
     if first > 12 or (day_first and second <= 12):
         first, second = second, first
-    return written._replace(month=first, day=second, is_numeric=False)
+    return CalendarDate(written.year, first, second, False, *written[4:])
 
 
 def day_of(when: When, today: date | None) -> Day:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 
-from .cues import any_of, cue
+from .cues import any_of, cue, first_words
 from .mentions import Reading, days_named, has_time_word, may_name_day, moves_on, read_mention
 from .periods import Period
 from .when import AMBIGUOUS, LEFT_OVER, NOT_THE_EVENT, OTHER_DAY, Phrase, UnreadableError, When
@@ -19,6 +19,7 @@ _GAP = r"[^\w,.;!?]*"
 #: In these hours, a clock time in the story of a night is when the damage was found.
 _NEXT_MORNING = range(5, 12)
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s+(?=[A-Z])|\n")
+_WORD = re.compile(r"[^\W\d]+")
 
 Resolver = Callable[[Phrase], Period]
 
@@ -93,7 +94,7 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
 
 def _check_lead(before: str, when: When) -> None:
     """Refuse "until 6 pm", and the Friday of "will appear in court on Friday"."""
-    if not _any_lead().search(before):
+    if not any(map(_may_lead, _WORD.findall(before))):
         return
     limit = _just_before("limit").search(before)
     if limit and not cue("no_limit", "$").search(before, 0, limit.start(1)):
@@ -116,11 +117,10 @@ def _future() -> re.Pattern[str]:
     return re.compile(rf"\b(?:(?i:{any_of('future')})|[a-z]\w+{any_of('future_ending')})")
 
 
-@cache
-def _any_lead() -> re.Pattern[str]:
-    """Spare most texts the slower expressions."""
-    words = "|".join(map(any_of, ("limit", "future", "present")))
-    return re.compile(rf"\b(?:{words})|{any_of('future_ending')}", re.IGNORECASE)
+@lru_cache(50_000)
+def _may_lead(word: str) -> bool:
+    """Whether a word may start a cue. It spares most texts the expressions."""
+    return bool(_future().search(word)) or word.lower() in first_words("limit", "future", "present")
 
 
 def _tells_of_aftermath(between: str, day: When) -> bool:

@@ -10,6 +10,7 @@ from .phrases import CONNECTORS, FILLERS, phrase_of
 from .terms import Term, terms_of
 from .when import (
     LEFT_OVER,
+    CalendarDate,
     Phrase,
     UnreadableError,
     When,
@@ -24,6 +25,8 @@ _WORD = re.compile(LETTERS)
 _HOUSE_NUMBER = re.compile(r"^([ ,]*[^\W\d]{1,2} )\d{1,3} $")
 #: What may end a place's name, as in "Oak Ave.," and "Highway 30".
 _AFTER_PLACE = r"\.?(?: \d{1,3}(?= [^\W\d]{2}))?,?\s+"
+_WHOLE_DATE = re.compile(r"(?<![^ ])(\d\d?)/(\d\d?)/(\d{4}|\d\d)(?![^ ,])", re.ASCII)
+_NINES = str.maketrans("012345678", "9" * 9)
 _NUMERIC_DAY = re.compile(r"\d[-/.]\d")
 _BRIDGES = FILLERS | CONNECTORS | {"before", "after", "or", "unit"}
 _LEADERS = FILLERS - {"comma"} | {"before", "after"}
@@ -100,7 +103,7 @@ def _read_in_context(text: str, start: int, end: int) -> Reading:
             house = _HOUSE_NUMBER.match(after, 0, word.start())
             after = (house[1] if house else after[: word.start()]) + other
             break
-    first, last, phrase, problem = _read(before, text[start:end], after)
+    first, last, phrase, problem = _read_any_date(before, text[start:end], after)
     shift = start - len(before)
     return Reading(first + shift, last + shift, phrase, problem)
 
@@ -131,6 +134,21 @@ def moves_on(text: str) -> bool:
 
 def _unmarked_terms(text: str) -> list[Term]:
     return terms_of(text, (0, 0), _likeliest_languages("", text, "")[0])
+
+
+def _read_any_date(before: str, mention: str, after: str) -> Reading:
+    """Read a log's "3/14/24 at 9 pm" as "9/99/99 at 9 pm", which the cache has from other days."""
+    text = before + mention + after
+    found = _WHOLE_DATE.search(text, len(before)) if text.count("/") == 2 else None
+    if found and found.end() <= len(before) + len(mention):
+        blank = mention.replace(found[0], found[0].translate(_NINES))
+        first, last, phrase, _ = _read(before, blank, after)
+        # In a range, the numbers tell whether it is one night.
+        if phrase and not phrase.end and (date := phrase.start.date) and date.is_numeric:
+            month, day, year = map(int, found.groups())
+            when = When(CalendarDate(year, month, day, *date[3:]), *phrase.start[1:])
+            return Reading(first, last, Phrase(when))
+    return _read(before, mention, after)
 
 
 @lru_cache(50_000)

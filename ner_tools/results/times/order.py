@@ -58,7 +58,7 @@ def may_start_with_year(written: CalendarDate, anchor: ReferenceTime) -> bool:
 def ordered(when: When, day_first: bool) -> When:
     """Settle the day and the month of a numeric date."""
     if when.date and when.date.is_numeric:
-        return when._replace(date=in_order(when.date, day_first))
+        return When(in_order(when.date, day_first), *when[1:])
     return when
 
 

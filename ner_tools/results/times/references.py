@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from .days import day_of, full_year, in_order
 from .mentions import read_mention
-from .when import UnreadableError
+from .when import CalendarDate, UnreadableError
 from .zones import converted, written_zone
 
 Reference = str | float | date | None
@@ -52,6 +52,8 @@ _DIALECTS = (
 #: The marks after the day and after the hour, which spare most values those patterns.
 _ODD_SEPARATORS = ("Z", "+:", "-:", "_-", " -")
 _BEFORE_CLOCK = " -\u2013\u00b7,:@"
+#: The commonest form, which is spared the slow library.
+_SLASHED_DAY = re.compile(r"(\d\d?)/(\d\d?)/([12]\d{3})")
 _NUMERIC_DAY = re.compile(r"\d\d?[-/.] ?\d\d?[-/.]")
 
 
@@ -142,9 +144,13 @@ def _from_number(text: str) -> datetime:
 @lru_cache(50_000)
 def _day(before: str, after: str, day_first: bool | None) -> datetime:
     """Read the words around a clock time."""
+    text = f"{before.rstrip(_BEFORE_CLOCK)} {after}".strip()
+    if plain := _SLASHED_DAY.fullmatch(text):
+        written = CalendarDate(int(plain[3]), int(plain[1]), int(plain[2]))
+        year, month, day = in_order(written, bool(day_first))[:3]
+        return datetime(year or 0, month or 0, day or 0)
     from dateutil import parser
 
-    text = f"{before.rstrip(_BEFORE_CLOCK)} {after}".strip()
     is_numeric = bool(_NUMERIC_DAY.search(text)) and not text[:4].isdigit()
     is_day_first = is_numeric and ("." in text if day_first is None else day_first)
     # A part that the value lacks is taken from the default, and so differs.

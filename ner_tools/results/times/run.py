@@ -202,14 +202,15 @@ class EventTimes:
         return anchor
 
     def _period(self, anchor: ReferenceTime | None, phrase: Phrase) -> Period:
-        ends = phrase.start, phrase.end
-        if (phrase.start.zone or (phrase.end and phrase.end.zone)) not in (None, "local"):
+        first, last = phrase.start, phrase.end or phrase.start
+        if (first.zone or last.zone) not in (None, "local"):
             self._has_converted = True
-        if numeric := [when for when in ends if when and when.date and when.date.is_numeric]:
+        if (first.date and first.date.is_numeric) or (last.date and last.date.is_numeric):
+            numeric = [when for when in (first, last) if when.date and when.date.is_numeric]
             day_first = self._order_of(numeric, anchor)
             end = phrase.end and ordered(phrase.end, day_first)
             phrase = Phrase(ordered(phrase.start, day_first), end, phrase.is_pair)
-        if any(when and when.clock and when.clock.style == "either" for when in ends):
+        if (clock := first.clock or last.clock) and clock.style == "either":
             phrase = on_dial(phrase, self._dial.verdict)
         return period_of(phrase, anchor, self._zone)
 

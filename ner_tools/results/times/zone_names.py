@@ -26,11 +26,13 @@ def _pattern() -> re.Pattern[str]:
         f"(?i:{any_of(topic)})" for topic in ("zone_first", "zone_last", "no_zone", "seldom_zone")
     )
     listed = rf"(?!{seldom})(?:{'|'.join(OFFSETS)})\b"
-    # Before a name or a number, and so in a text that is all in capitals, the shape tells nothing.
-    shaped = rf"(?!{never})[A-Z]{{2,4}}T\b(?!\.? (?:\d|[A-Z]\w*(?<!day)\b))"
+    # After a comma, before a name and in a text that is all in capitals, the shape tells nothing.
+    shaped = rf"(?<!, )(?!{never})[A-Z]{{2,4}}T\b(?!\.? (?:\d|[A-Z]\w*(?<!day)\b))"
+    # "Report Time: 18:00" is a form's next field.
+    name_first = rf"(?!{never})(?P<before>(?:{_NAME} ){{1,3}}){last}(?!:| \d)"
+    name_last = rf"{first} (?:d\w{{1,2}} )?(?!{never})(?P<after>{_NAME}(?: {_NAME})?|[^\W\d]{{4,}})"
     return re.compile(
-        rf"[\s,]*\(?(?:(?P<short>{listed}|{shaped})|(?P<before>(?:{_NAME} ){{1,3}}){last}(?!:)"
-        rf"|{first} (?:d\w{{1,2}} )?(?!{never})(?P<after>{_NAME}(?: {_NAME})?|[^\W\d]{{4,}}))\)?"
+        rf"(?:,|[^\S\n])*\(?(?:(?P<short>{listed}|{shaped})|{name_first}|{name_last})\)?"
     )
 
 
