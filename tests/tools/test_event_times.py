@@ -422,6 +422,7 @@ def test_words_beside_the_mention(text, expected):
     Fermé jusqu\u2019à [18h] |
     Court/will resume [Monday] |
     Shelter opens at [6 pm Monday] |
+    A man in Norfolk, VA was shot [Monday] | 03-11
     A man opens fire on [Monday] | 03-11
     El albergue abrirá [el lunes a las 18:00] |
     Foi no Ceará [na segunda] | 03-11

@@ -9,6 +9,7 @@ from .cues import any_of, cue, first_words
 from .mentions import Reading, days_named, has_time_word, may_name_day, moves_on, read_mention
 from .periods import Period
 from .when import AMBIGUOUS, LEFT_OVER, NOT_THE_EVENT, OTHER_DAY, Phrase, UnreadableError, When
+from .words import WORD
 
 #: Only the first mentions can be about the event itself.
 _MOST_MENTIONS = 8
@@ -19,7 +20,6 @@ _GAP = r"[^\w,.;!?]*"
 #: In these hours, a clock time in the story of a night is when the damage was found.
 _NEXT_MORNING = range(5, 12)
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s+(?=[A-Z])|\n")
-_WORD = re.compile(r"[^\W\d]+")
 
 Resolver = Callable[[Phrase], Period]
 
@@ -94,7 +94,7 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
 
 def _check_lead(before: str, when: When) -> None:
     """Refuse "until 6 pm", and the Friday of "will appear in court on Friday"."""
-    if not any(map(_may_lead, _WORD.findall(before))):
+    if not any(map(_may_lead, WORD.findall(before))):
         return
     limit = _just_before("limit").search(before)
     if limit and not cue("no_limit", "$").search(before, 0, limit.start(1)):

@@ -15,12 +15,11 @@ from .when import (
     UnreadableError,
     When,
 )
-from .words import LETTERS, OTHER_NAME, OTHER_WORD, Language, is_day_word, languages, languages_of
+from .words import OTHER_NAME, OTHER_WORD, WORD, Language, is_day_word, languages, languages_of
 from .zone_names import ZoneName, zone_at, zone_within
 
 LONGEST_MENTION = 300
 _CONTEXT_CHARACTERS = 80
-_WORD = re.compile(LETTERS)
 #: The number of "at 212 Elm St", which cannot matter. That of "March 12 he" is kept.
 _HOUSE_NUMBER = re.compile(r"^([ ,]*[^\W\d]{1,2} )\d{1,3} $")
 #: What may end a place's name, as in "Oak Ave.," and "Highway 30".
@@ -92,12 +91,12 @@ def _read_in_context(text: str, start: int, end: int) -> Reading:
         end += 1
     # Cut at the first other word, so that many texts share one entry of the cache.
     before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
-    for word in _WORD.finditer(before[::-1]):
+    for word in WORD.finditer(before[::-1]):
         if not languages_of(word[0][::-1]):
             before = OTHER_WORD + before[len(before) - word.start() :]
             break
     after = text[end : end + _CONTEXT_CHARACTERS]
-    for word in _WORD.finditer(after):
+    for word in WORD.finditer(after):
         if not languages_of(word[0]):
             other = OTHER_NAME if word[0].istitle() else OTHER_WORD
             house = _HOUSE_NUMBER.match(after, 0, word.start())
@@ -110,7 +109,7 @@ def _read_in_context(text: str, start: int, end: int) -> Reading:
 
 def may_name_day(text: str) -> bool:
     """Tell quickly whether `days_named` could find anything."""
-    return bool(_NUMERIC_DAY.search(text)) or any(map(is_day_word, _WORD.findall(text)))
+    return bool(_NUMERIC_DAY.search(text)) or any(map(is_day_word, WORD.findall(text)))
 
 
 def days_named(text: str) -> list[When]:
@@ -186,10 +185,10 @@ def _likeliest_languages(before: str, mention: str, after: str) -> list[Language
     """Return the languages that know most of the mention, and then most of the words beside it."""
     votes = dict.fromkeys(languages(), 0)
     # A short word just after the mention, such as the "La" of La Crosse, is no evidence.
-    following = _WORD.findall(after)
+    following = WORD.findall(after)
     if following and len(following[0]) <= 3 and after.lstrip().startswith(following[0]):
         del following[0]
-    for weight, words in ((100, _WORD.findall(mention)), (1, _WORD.findall(before) + following)):
+    for weight, words in ((100, WORD.findall(mention)), (1, WORD.findall(before) + following)):
         for word in words:
             for language in languages_of(word):
                 votes[language] += weight

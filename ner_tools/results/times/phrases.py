@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from .clock_terms import clock_of
+from .days import in_order
 from .terms import Term
 from .when import (
     AMBIGUOUS,
@@ -198,18 +199,16 @@ def _one_night(start: When, end: When, is_opened: bool) -> When | None:
 
 
 def _is_next_date(one: CalendarDate | None, other: CalendarDate | None) -> bool:
-    if not (one and other and one.day and other.day):
+    if not (one and other):
         return False
     # The order of 10/3 is still open, so either number may be the day.
-    pairs = [(one.day, other.day, one.month in (None, other.month) or other.month is None)]
-    if other.is_numeric:
-        pairs = pairs[: one.is_numeric]
-        first = one.month if one.is_numeric else one.day
-        pairs.append((first or 0, other.month or 0, not one.is_numeric or one.day == other.day))
-    return any(
-        day + 1 == following if is_same_month else day >= 28 and following == 1
-        for day, following, is_same_month in pairs
-    )
+    for day_first in (False, True):
+        a, b = (in_order(each, day_first) if each.is_numeric else each for each in (one, other))
+        is_same_month = not (a.month and b.month) or a.month == b.month
+        is_turn = (a.day or 0) >= 28 and b.day == 1 and a.month != b.month
+        if is_turn or (is_same_month and a.day and a.day + 1 == b.day):
+            return True
+    return False
 
 
 def _explained(when: When, other: When) -> When:

@@ -27,13 +27,14 @@ from typing import Any, NamedTuple
 
 #: In the order that settles a tie.
 _LANGUAGES = ("en", "es", "pt", "fr", "de")
-LETTERS = r"[^\W\d_ºª½]+(?:[\u0300-\u036f]+[^\W\d_]*)*"
+_LETTERS = r"[^\W\d_ºª½]+(?:[\u0300-\u036f]+[^\W\d_]*)*"
+WORD = re.compile(_LETTERS)
 _SHAPES = re.compile(
     r"(?P<numeric_date>(?:\d{4}(?P<a>[-/.])\d\d?(?P=a)\d\d?"
     r"|\d\d?(?P<b>[-/.])\d\d?(?P=b)(?:\d{4}|\d\d)|\d\d?\. \d\d?\. \d{4})(?![\d:]))"
     r"|(?P<clock>\d\d?(?:: ?\d\d|;\d\d(?= ?[apAP]\.?[mM]))(?::\d\d(?:[.,]\d{3,9})?)?(?!\d))"
     r"|(?P<dotted>\d\d?\.\d\d?(?!\d))"
-    rf"|(?P<number>\d+)|(?P<word>(?<=\d{{6}})[ZL](?=[A-Z]{{3}}\d)|{LETTERS})|(?P<mark>\S|\n)"
+    rf"|(?P<number>\d+)|(?P<word>(?<=\d{{6}})[ZL](?=[A-Z]{{3}}\d)|{_LETTERS})|(?P<mark>\S|\n)"
 )
 _MARKS = {
     **dict.fromkeys(".;!?\n", "stop"),
