@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from .markup import field_text, page_code_page, page_text, rich_text
 from .ocr import INSTALL_OCR, Ocr, image_pages
 from .office import imported_files, pictures, slides_text, unread_parts, word_text
 from .pdf import Page, pdf_pages, unwrapped
+from .quoted_mail import dated
 from .rtf import rtf_source
 
 EMAIL_SUFFIXES = (".eml", ".msg")
@@ -103,20 +105,24 @@ class DocumentReader:
         if isinstance(parsed, FileText):
             yield parsed._replace(sent=sent)
             return
+        own = dated(parsed.subject, parsed.body.replace("\r\n", "\n"), parsed.sent)
+        # A forward passes on the attachments of what it forwards. A reply's are its own.
+        sent = own.sent if own.is_forward else parsed.sent
         if parsed.failure:
             yield FileText(name, failure=f"{name} {parsed.failure}.", sent=parsed.sent)
         else:
-            yield FileText(name, parsed.text, note=parsed.note, sent=parsed.sent)
+            note = f"{parsed.note} {own.note}".strip()
+            yield FileText(name, replace(parsed, body=own.body).text, note=note, sent=own.sent)
         names = distinct_names(
             each.name.replace("\\", "/").rpartition("/")[2] for each in parsed.attachments
         )
         for own_name, each in zip(names, parsed.attachments, strict=True):
             path = f"{name}/{own_name}"
             if each.failure:
-                yield FileText(path, failure=f"{path} {each.failure}.", sent=parsed.sent)
+                yield FileText(path, failure=f"{path} {each.failure}.", sent=sent)
             else:
                 codec = each.codec or encoding
-                yield from self._documents(path, each.content, codec, parsed.sent, depth + 1)
+                yield from self._documents(path, each.content, codec, sent, depth + 1)
 
     def _read(
         self, name: str, content: bytes, encoding: str | None, sent: str | None

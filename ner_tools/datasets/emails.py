@@ -124,7 +124,7 @@ def _from_mime(message: Message, encoding: str | None) -> Email:
         is_decoration = is_embedded and _is_decoration(content_type, content)
         if not (is_decoration or content_type.endswith(_SIGNATURE_TYPES)):
             name = name or f"attachment{mimetypes.guess_extension(content_type) or ''}"
-            codec = charset and codec_of(charset)
+            codec = charset and _stated_codec(content, charset)
             attachments.append(Attachment(name, content, codec, _DAMAGED if is_damaged else ""))
         return ""
 
@@ -210,8 +210,14 @@ def _decoded(
     content: bytes, charset: str | None, encoding: str | None, code_page: str | None = None
 ) -> str:
     """Decode by the stated charset. A part that states none is read as a file is."""
-    named = codec_of(charset) if charset else encoding
+    named = _stated_codec(content, charset) if charset else encoding
     return content.decode(encoding_of(content, named, code_page) or "utf-8")
+
+
+def _stated_codec(content: bytes, charset: str) -> str:
+    """Scripts often send UTF-8 under the name of a code page."""
+    codec = codec_of(charset)
+    return (codec.startswith(("cp125", "iso8859")) and encoding_of(content, None, codec)) or codec
 
 
 def _body_text(part: Message, content: bytes, encoding: str | None) -> str:

@@ -123,3 +123,62 @@ def test_a_forwarded_email_does_not_take_the_forwarders_date(tmp_path):
 
 def test_a_transfer_encoding_may_end_in_a_space():
     assert parse_eml(b"Content-Transfer-Encoding: BASE64 \n\nRmlyZQ==", None).text == "Fire"
+
+
+@pytest.mark.parametrize("label", ["iso-8859-1", "us-ascii", "windows-1250"])
+def test_utf8_under_the_name_of_a_code_page(tmp_path, label):
+    message = mail("Fire", "Zoë’s flat", cte="8bit")
+    message.add_attachment("Straße 5", filename="a.txt", cte="8bit")
+    (tmp_path / "m.eml").write_bytes(bytes(message).replace(b"utf-8", label.encode()))
+    assert texts(tmp_path) == {"m.eml": "Fire\n\nZoë’s flat", "m.eml/a.txt": "Straße 5\n"}
+
+
+OWN, INNER = "2024-03-09T08:00:00+00:00", "2024-03-05T21:14:00"
+OUTLOOK = "From: Lee Roe\nSent: Tuesday, March 5, 2024 9:14 PM\nTo: Desk\nSubject: Theft\n"
+GMAIL = "On Tue, Mar 5, 2024 at 9:14\u202fPM Lee Roe <lee@example.org>\nwrote:\n"
+
+
+def dated(folder, subject, body):
+    (folder / "m.eml").write_bytes(bytes(mail(subject, body, date="9 Mar 2024 08:00 +0000")))
+    return read(folder)[0]["m.eml"]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        OUTLOOK,
+        GMAIL,
+        "From: Lee\nDate: Tue, Mar 5, 2024 at 9:14 PM\nSubject: Theft\nTo: Desk\n",
+        "*From:* Lee\n*Sent:* 05 March 2024 21:14\n*To:* Desk\n*Subject:* Theft\n",
+        "From: Lee\nSubject: Theft\nDate: March 5, 2024 at 9:14:03 PM EST\n",
+        "Subject: \tTheft\nDate: \tTue, 5 Mar 2024 21:14:00 +0000\nFrom: \tLee\n",
+        "Von: Lee\nGesendet: Dienstag, 5. März 2024 21:14\nAn: Desk\nBetreff: Theft\n",
+        "De: Lee\nEnviado el: martes, 5 de marzo de 2024 21:14\nAsunto: Theft\n",
+        "De : Lee\nEnvoyé : mardi 5 mars 2024 21:14\nObjet : Theft\n",
+        "De: Lee\nEnviada em: terça-feira, 5 de março de 2024 21:14\nAssunto: Theft\n",
+        "Am 05.03.2024 um 21:14 schrieb Lee Roe:\n",
+    ],
+)
+@pytest.mark.parametrize("subject", ["FW: Theft", "RE: Theft"])
+def test_a_message_within_the_body_counts_from_its_own_date(tmp_path, heading, subject):
+    found = dated(tmp_path, subject, f"Please call tomorrow.\n\n{heading}\nA theft yesterday.")
+    assert found.carried == [INNER]
+    assert "2024" not in found.text
+    assert found.text.endswith("A theft yesterday.")
+
+
+@pytest.mark.parametrize(
+    ("subject", "body", "sent"),
+    [
+        ("Fwd: Theft", f"FYI\n\n{OUTLOOK}\nA theft at 9 pm.", INNER),
+        ("Re: Theft", f"Thanks\n\n{GMAIL}\nA theft.", OWN),
+        ("Re: Theft", f"Another one last night.\n\n{GMAIL}\nA theft yesterday.", OWN),
+        ("Fwd: Theft", f"This was last night.\n\n{OUTLOOK}\nA theft.", OWN),
+        ("Fwd: Theft", f"Another one last night.\n\n{OUTLOOK}\nA theft yesterday.", None),
+        ("Fwd: Theft", "From: Lee\nSent: 3/5/2024 9:14 PM\nSubject: Theft\n\nYesterday.", None),
+        ("Fwd: Theft", "Officer: Lee\nDate: 5 March 2024\nSubject: a man\n\nYesterday.", OWN),
+    ],
+)
+def test_the_date_is_that_of_the_words_that_need_it(tmp_path, subject, body, sent):
+    found = dated(tmp_path, subject, body)
+    assert (found.carried, "Sent is empty" in found.note) == ([sent], sent is None)
