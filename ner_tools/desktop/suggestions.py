@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ _SECONDS_A_DIALOG_MAY_WAIT = 10.0
 _SECONDS_BEFORE_ASKING_AGAIN = 30.0
 _SECONDS_BEFORE_GIVING_UP = 120.0
 _ANSWERS_KEPT = 32
+_ENTRIES_WATCHED = 100
 
 
 class _Question:
@@ -57,10 +59,16 @@ def _question(python: Path, question: str, about: tuple[Any, ...], _changed: flo
 
 
 def _last_change(path: str) -> float:
-    """Return when a file, or a folder or anything right inside it, was last changed."""
+    """Return when a file, or a folder or one of its first entries, was last changed.
+
+    A dialog asks at every click. Adding or removing any entry changes the folder's own time.
+    """
     with suppress(OSError):
-        inside = list(os.scandir(path)) if os.path.isdir(path) else []
-        return max([os.path.getmtime(path), *(each.stat().st_mtime for each in inside)])
+        if not os.path.isdir(path):
+            return os.path.getmtime(path)
+        with os.scandir(path) as entries:
+            watched = [each.stat().st_mtime for each in islice(entries, _ENTRIES_WATCHED)]
+        return max([os.path.getmtime(path), *watched])
     return 0
 
 

@@ -118,6 +118,17 @@ def items(combo):
     return [combo.itemText(row) for row in range(combo.count())]
 
 
+def named_key(table, model, output):
+    """A layer whose key is the user's own field, whole and as a selection."""
+    layer = project.addMapLayer(core.QgsVectorLayer(table, "calls", "ogr"))
+    layer.selectByIds([2])
+    selected = core.QgsProcessingFeatureSourceDefinition(layer.id(), True)
+    for name, source in {"whole": layer, "selected": selected}.items():
+        values = {"in_folder_layer": source, "in_model_definition_file": model}
+        processing.run("ner:extract", {**values, "out_table": f"{output}/{name}.csv"})
+    return {}
+
+
 def pick_lists(model, streets):
     """What the boxes offer, and what picking gives."""
     boxes = dialog_of("ner:extract", {"in_model_definition_file": model})

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import fiona
 import pytest
 
 from ner_tools.hosts.desktop_files import write_qgis_plugin
@@ -183,3 +184,12 @@ def test_the_example_model_runs_end_to_end(home, backbone, locator, tmp_path):
     rows = read_rows(tmp_path / "incidents.gpkg")
     assert 12 < len(rows) < 24
     assert all(row["point"] and row["Is_primary"] for row in rows)
+
+
+def test_a_key_with_a_name_of_its_own_is_carried(home, model, tmp_path):
+    table, schema = tmp_path / "calls.gpkg", {"geometry": "Point", "properties": {"Text": "str"}}
+    with fiona.open(table, "w", "GPKG", schema, "EPSG:4326", FID="case_no") as out:
+        out.writerecords([{"geometry": point(0, 0), "properties": {"Text": ONE_ADDRESS}}] * 2)
+    play(home, "named_key", table, model.out_model_file, tmp_path)
+    assert [row["case_no"] for row in read_rows(tmp_path / "whole.csv")] == ["1", "2"]
+    assert [row["case_no"] for row in read_rows(tmp_path / "selected.csv")] == ["2"]

@@ -20,6 +20,7 @@ _OUR_TYPES: dict[Any, FieldType] = {
     QVariant.Date: "date",
     QVariant.DateTime: "datetime",
 }
+_ROW_NUMBERS = ("fid", "objectid", "ogc_fid")
 QT_TYPES = {
     "text": QVariant.String,
     "integer": QVariant.Int,
@@ -51,20 +52,23 @@ def engine_input(
     """Return a layer's own path, or hand over its rows if QGIS shows other than the file holds.
 
     Args:
-        picked: The fields that parameters name. QGIS shows a file's key, `fid`, as a field, and
-            the engine gets it only if it is picked.
+        picked: The fields that parameters name. QGIS shows a file's row numbers, `fid`, as a
+            field, and the engine gets those only if they are picked. A key with a name of its own,
+            such as `case_no`, is a field like any other.
     """
-    keys = set()
+    unwanted = set()
     if table := stored_table(layer):
         provider = layer.dataProvider()
         keys = {provider.fields().at(index).name() for index in provider.pkAttributeIndexes()}
+        unwanted = {key for key in keys if key.lower() in _ROW_NUMBERS and key not in picked}
         is_as_stored = (
             not (layer.subsetString() or layer.isModified())
             and source.featureCount() == layer.featureCount()
             # Joins and virtual fields add to these.
             and layer.fields().names() == provider.fields().names()
             and layer.crs() == provider.crs()
-            and keys.isdisjoint(picked)
+            # The engine does not see a container's key among its fields.
+            and (keys == unwanted or table.suffix not in CONTAINERS)
         )
         if is_as_stored:
             return str(table)
@@ -73,7 +77,7 @@ def engine_input(
         source.sourceName(),
         source.sourceCrs(),
         geometry=geometry,
-        without=keys.difference(picked),
+        without=unwanted,
     )
     return str(job.hand_over(header, rows))
 
