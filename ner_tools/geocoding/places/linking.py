@@ -247,20 +247,17 @@ def _with_codes(tables: _Tables, own: dict[int, Place]) -> dict[int, Place]:
         codes = [p.area for p in areas if p.kind == kind and p.area and p.area.startswith(country)]
         return codes[0] if codes else country_code(name) if kind == "country" else ""
 
+    @cache
+    def countries_of(code: str) -> list[Place]:
+        rows = tables.where("area = ? AND kind = 'country' AND source = 'world'", code)
+        return [country for _, country in rows]
+
     coded = {}
     for index, (row, place) in enumerate(own.items()):
         neighbour = ".".join(beside.get(index, "").split(".")[:2])
         named_country = code_of(place.name if place.kind == "country" else place.country, "country")
         if named_country and named_country != neighbour[:2]:
-            _require_inside(
-                place,
-                [
-                    each
-                    for _, each in tables.where(
-                        "area = ? AND kind = 'country' AND source = 'world'", named_country
-                    )
-                ],
-            )
+            _require_inside(place, countries_of(named_country))
         country = named_country or neighbour[:2]
         region = country and code_of(
             place.name if place.kind == "region" else place.region, "region", country

@@ -110,6 +110,8 @@ def test_a_finer_place_is_primary_only_if_it_agrees(world, marked, primary):
         ("Pictou and Stellarton are dark", ["Pictou", "Stellarton"]),
         ("A slide 9 km north of Antigonish", ["9 km north of Antigonish"]),
         ("[OSLO] - Crews reached Antigonish", ["OSLO", "Antigonish"]),
+        ("[Antigonish Road] is shut. Antigonish needs pumps", ["Antigonish Road", "Antigonish"]),
+        ("[Antigonish town hall] near [Halifax]", ["Antigonish town hall", "Halifax"]),
         ("Elbistan needs pumps", []),
         ("Antigonish says that all is well", []),
         ("Ann Pictou rowed home. Pictou is safe.", []),

@@ -3,7 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
+from ....core.occurrences import find_values
+from ....core.words import split_words
 from ..descriptions import Descriptions
 from ..keys import folded
 from ..words import AND
@@ -39,7 +42,12 @@ class MentionReader:
         """Return the other names that are places only if a run bears them out."""
         text = Text(written, self._descriptions)
         known = folded("\n".join(addresses))
-        new = [s for s in self._overlooked.capitalised(text) if folded(text[s]) not in known]
+        parts = {part.strip() for part in re.split("[,\n]", known)}
+        new = [s for s in self._overlooked.capitalised(text) if folded(text[s]) not in parts]
+        if any(folded(text[span]) in known for span in new):
+            # A name is part of a longer address only where that address stands.
+            marked = _apart(chain.from_iterable(find_values(split_words(written), addresses)))
+            new = sorted(set(_apart([*marked, *new])).difference(marked))
         # Of a name that recurs, the first mention is kept.
         return sorted({text[span]: span for span in reversed(widened(text, new))}.values())
 
