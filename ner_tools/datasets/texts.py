@@ -13,6 +13,7 @@ from ..core.limits import MOST_DOCUMENT_CHARACTERS
 from ..core.paths import TablePath
 from ..gis.reading import is_table, open_table
 from ..gis.spreadsheets import PLAIN_TEXT_SUFFIXES
+from ..gis.tables import UNCALCULATED, Row
 from ..results.record import SourceDocument
 from .document_formats import DOCUMENT_SUFFIXES, EMAIL_SUFFIXES, DocumentReader, IsKnown
 from .files import open_files
@@ -29,6 +30,7 @@ class TextSource:
     Attributes:
         count: The number of rows or files, for progress. E-mails' attachments come on top.
         n_system_files: How many hidden and system files were skipped.
+        warnings: What was amiss in the input as a whole.
     """
 
     documents: Iterator[SourceDocument]
@@ -36,6 +38,7 @@ class TextSource:
     id_field: Field = SOURCE_ID
     carried_fields: Sequence[Field] = ()
     n_system_files: int = 0
+    warnings: Sequence[str] = ()
 
 
 @contextmanager
@@ -111,21 +114,24 @@ def _from_table(
     identifier = table.column("id_field", id_field) if id_field else None
     carried = [column for column in range(len(table.fields)) if column != text]
     filename = TablePath.parse(table.name).file.name
-    documents = (
-        row_document(
+    uncalculated = table.uncalculated.get(table.field_names[text], ())
+
+    def document(row: Row) -> SourceDocument:
+        read = row_document(
             row.id if identifier is None else row.values[identifier],
             filename,
             row.values[text],
             [row.values[column] for column in carried],
         )
-        for row in table.rows()
-    )
+        return replace(read, failure=UNCALCULATED) if row.line in uncalculated else read
+
     id_type = "integer" if identifier is None else table.fields[identifier].type
     return TextSource(
-        documents,
+        map(document, table.rows()),
         table.count(),
         replace(SOURCE_ID, type=id_type),
         [table.fields[column] for column in carried],
+        warnings=table.warnings,
     )
 
 

@@ -17,6 +17,7 @@ from ..core.fields import STAMP, Field, cell_text
 from ..core.limits import refuse_oversized_archive
 from ..core.paths import TablePath
 from .formats import unique_names
+from .formulas import uncalculated_cells
 from .headers import Header, Sample, find_header, n_filled
 from .tables import Row, Table, name_key
 from .uneven_rows import UnevenRows
@@ -36,6 +37,8 @@ _FORMULA_START = re.compile(r"'*\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 
 Records = Callable[[], Iterator[list[str]]]
+#: Rows' numbers, by the position of their column.
+_Cells = dict[int, set[int]]
 
 csv.field_size_limit(2**31 - 1)
 
@@ -68,12 +71,14 @@ def as_spreadsheet_text(text: str) -> str:
 def open_spreadsheet(path: TablePath, expected: Iterable[str], encoding: str | None) -> Table:
     """Open a table whose cells are all text. `expected` names help to find the header."""
     keys = {name_key(name) for name in expected}
+    separator, uncalculated = "", _Cells()
     if path.suffix == ".xlsx":
-        readings = [_sheet_records(path, keys)]
+        records, uncalculated = _sheet_records(path, keys)
     else:
         encoding = file_encoding(path.file, encoding)
-        readings = [partial(_csv_records, path.file, each, encoding) for each in _SEPARATORS]
-    records = max(readings, key=lambda reading: _fitness(_sample(reading), keys))
+        readings = {each: partial(_csv_records, path.file, each, encoding) for each in _SEPARATORS}
+        separator = max(readings, key=lambda each: _fitness(_sample(readings[each]), keys))
+        records = readings[separator]
     sample = _sample(records)
     if not sample:
         next(filter(n_filled, records()), None)  # Raises whatever kept the sample empty.
@@ -84,7 +89,7 @@ def open_spreadsheet(path: TablePath, expected: Iterable[str], encoding: str | N
             f"{path} is plain text, with no header that has the field. If it is one document, name "
             "no field. If it is a table, check the field's name, or save it as .csv."
         )
-    body = _Body(path, records, sample, header, keys)
+    body = _Body(path, records, sample, header, keys, separator)
     names = unique_names([header.titles[column] or f"Field{column + 1}" for column in body.columns])
     is_escaped = path.suffix == ".csv" and _has_protective_apostrophes(path.file, names)
 
@@ -99,6 +104,11 @@ def open_spreadsheet(path: TablePath, expected: Iterable[str], encoding: str | N
         rows,
         lambda: sum(1 for _ in rows()),
         header="absent" if not header.n_rows else "doubtful" if header.is_doubtful else "present",
+        uncalculated={
+            name: uncalculated[column]
+            for name, column in zip(names, body.columns, strict=True)
+            if column in uncalculated
+        },
     )
 
 
@@ -110,9 +120,16 @@ class _Body:
     """
 
     def __init__(
-        self, path: TablePath, records: Records, sample: Sample, header: Header, keys: set[str]
+        self,
+        path: TablePath,
+        records: Records,
+        sample: Sample,
+        header: Header,
+        keys: set[str],
+        separator: str,
     ) -> None:
         self._path, self._records, self._header, self._keys = path, records, header, keys
+        self._separator = separator
         first_rows = sample[header.n_rows :]
         self.columns = [
             column
@@ -166,8 +183,8 @@ class _Body:
     @cached_property
     def _uneven_rows(self) -> UnevenRows:
         titles = [each or f"column {number}" for number, each in enumerate(self._header.titles, 1)]
-        compared = (line.cells for line in islice(self._lines(), _ROWS_COMPARED))
-        return UnevenRows(titles, self._width, compared, self._keys)
+        compared = [line.cells for line in islice(self._lines(), _ROWS_COMPARED)]
+        return UnevenRows(titles, self._width, compared, self._keys, self._separator)
 
     @cached_property
     def _last_full_line(self) -> int:
@@ -206,7 +223,8 @@ def _csv_records(file: Path, separator: str, encoding: str) -> Iterator[list[str
             raise InputError(f"{file} {UNREADABLE}.") from error
 
 
-def _sheet_records(path: TablePath, keys: set[str]) -> Records:
+def _sheet_records(path: TablePath, keys: set[str]) -> tuple[Records, _Cells]:
+    """Return a sheet's records, and the formulas among them that have no result."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     with path.file.open("rb") as stream:
@@ -230,7 +248,18 @@ def _sheet_records(path: TablePath, keys: set[str]) -> Records:
         raise InputError(
             f"{path} has data on several sheets. Name one, as in {path.file / fitting[0]}."
         )
-    return partial(records, (fitting or names)[0])
+    name = (fitting or names)[0]
+    # The library leaves out the empty columns on the left.
+    left = (sheets[name].start or (0, 0))[1]
+    uncalculated = {at - left: own for at, own in uncalculated_cells(path.file, name).items()}
+
+    def calculated() -> Iterator[list[str]]:
+        for line, record in enumerate(records(name), 1):
+            yield [
+                "" if line in uncalculated.get(at, ()) else cell for at, cell in enumerate(record)
+            ]
+
+    return calculated if uncalculated else partial(records, name), uncalculated
 
 
 def _cell_text(cell: Any) -> str:

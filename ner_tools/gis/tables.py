@@ -1,13 +1,16 @@
 """An input table, whatever its format."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ..core.choices import choose, listed
 from ..core.errors import ParameterError
 from ..core.fields import Field
+from ..core.progress import counted
 from .formats import FORMATS, legal_name
+
+UNCALCULATED = "Its formula was never calculated. Open the workbook in Excel, and save it."
 
 
 class Row(NamedTuple):
@@ -38,6 +41,7 @@ class Table:
         crs: The coordinate system of its geometry, if it states one.
         header: Whether a spreadsheet has a row of field names. It is doubtful if the title of an
             only column could as well be its first value.
+        uncalculated: For a workbook's fields, the rows' numbers whose formulas have no result.
     """
 
     name: str
@@ -46,11 +50,21 @@ class Table:
     count: Callable[[], int]
     crs: str | None = None
     header: Literal["present", "absent", "doubtful"] = "present"
+    uncalculated: Mapping[str, Collection[int]] = field(default_factory=dict)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader of the rows should be told."""
+        return [
+            f"{self.name}: {name} is empty in {counted(len(lines), 'row')}, such as row "
+            f"{min(lines)}. {UNCALCULATED}"
+            for name, lines in self.uncalculated.items()
+        ]
 
     @property
     def field_names(self) -> list[str]:
         """The names of the fields, in order."""
-        return [field.name for field in self.fields]
+        return [each.name for each in self.fields]
 
     def find(self, names: Iterable[str]) -> int | None:
         """Return the position of the first of these names that is a field, in any letter case."""
@@ -63,10 +77,10 @@ class Table:
     def column(self, parameter: str, name: str | None, usual: Sequence[str] = ()) -> int:
         """Return the position of the field that a parameter names, or else of a usual one."""
         position = self._position(parameter, name, usual)
-        if (field := self.fields[position]).is_binary:
+        if (found := self.fields[position]).is_binary:
             raise ParameterError(
                 parameter,
-                f"{field.name} of {self.name} holds binary data. Name another field, or convert "
+                f"{found.name} of {self.name} holds binary data. Name another field, or convert "
                 "this one to text.",
             )
         return position

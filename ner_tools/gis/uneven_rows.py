@@ -4,12 +4,14 @@ Excel and many exporters write the first kind. The second is known by a value th
 rest of its column, so a row is compared with the file's first rows.
 """
 
+import html
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import islice, pairwise
 
 from ..core.progress import counted
 from .tables import name_key
@@ -71,7 +73,12 @@ class UnevenRows:
     """Judges rows that have more or fewer cells than the file's full rows."""
 
     def __init__(
-        self, titles: Sequence[str], width: int, rows: Iterable[Sequence[str]], keys: set[str]
+        self,
+        titles: Sequence[str],
+        width: int,
+        rows: Sequence[Sequence[str]],
+        keys: set[str],
+        separator: str,
     ) -> None:
         """Learn each column from some rows.
 
@@ -80,26 +87,38 @@ class UnevenRows:
             width: The number of cells in a full row.
             rows: The first rows below the header.
             keys: The `name_key` of each field that is asked for. Any words may stand there.
+            separator: What stands between the cells.
         """
         self._width = width
         self._columns = [_Column(title) for title in titles]
-        self._quotes_line_breaks = self._starts_with_narratives = False
+        self._has_small_starts = False
         counts: list[Counter[_Kind]] = [Counter() for _ in titles]
-        for number, row in enumerate(rows):
-            self._quotes_line_breaks |= any("\n" in cell for cell in row)
-            self._starts_with_narratives |= bool(_NARRATIVE.fullmatch(row[0][:_HEAD]))
+        for above, row in pairwise([(), *rows]):
+            is_new = not self._has_room(above, row)
+            self._has_small_starts |= len(above) != 1 and row[0][:1].islower()
             for column, count, cell in zip(self._columns, counts, row, strict=False):
                 if kind := _kind(cell):
                     count[kind] += 1
-                    # The first row cannot be the rest of another.
-                    if len(row) == width or (not number and column is self._columns[0]):
+                    is_first = is_new and column is self._columns[0] and (len(row) > 1 or not above)
+                    if len(row) == width or is_first:
                         column.learn(cell, kind)
         for column, count in zip(self._columns, counts, strict=True):
             column.kinds.update(kind for kind, n in count.items() if 2 * n > count.total())
             if _Kind.NAME in column.kinds and name_key(column.title) in keys:
                 column.kinds.add(_Kind.PHRASE)
+        cells = [cell for row in rows for cell in row]
+        self._quotes_line_breaks = any("\n" in cell for cell in cells)
+        self._keeps_empty_cells = any(len(row) == width and not row[-1] for row in rows)
         is_asked_for = [name_key(title) in keys for title in titles]
-        self._starts_with_narratives &= is_asked_for[0] or not any(is_asked_for)
+        self._may_hold_paragraphs = (
+            (is_asked_for[0] or not any(is_asked_for))
+            and any(_NARRATIVE.fullmatch(row[0][:_HEAD]) for row in rows)
+            # A program that quotes the separator quotes a line break too.
+            and not any(separator in cell for cell in cells)
+            # A cut text ends in a full row, unless the program leaves out empty cells.
+            and not any(1 < len(row) < width for row in rows)
+            and not (len(rows[-1]) == 1 and _kind(rows[-1][0]) is _Kind.PROSE)
+        )
 
     def fault(self, row: Sequence[str], above: Sequence[str], below: Sequence[str]) -> str | None:
         """Say why a row cannot be trusted, with the remedy, or return None if it can.
@@ -119,10 +138,16 @@ class UnevenRows:
         return cause and f"{size}, and {cause}"
 
     def _other_separator(self, row: Sequence[str]) -> str | None:
-        separators = ";\t|" if self._columns[0].is_free_text else ",;\t|"
-        n_cells = (len(re.split(rf"[{each}](?!\s)", row[0])) for each in separators)
-        if len(row) == 1 and self._width in n_cells:
-            return "seems to have another separator, or quotes around it. Save it like the others."
+        first, *others = self._columns
+        for separator in (";\t|" if first.is_free_text else ",;\t|") if len(row) == 1 else "":
+            _, *cells = re.split(rf"[{separator}](?!\s)", html.unescape(row[0]))
+            # A text may hold that character by chance.
+            if len(cells) + 1 == self._width and (
+                not first.is_free_text or any(map(_Column.has_like, others, cells))
+            ):
+                return (
+                    "seems to have another separator, or quotes around it. Save it like the others."
+                )
         return None
 
     def _broken_text(
@@ -133,17 +158,22 @@ class UnevenRows:
         # A narrative alone on its line is a row without other values, or one paragraph of several.
         if len(row) > 1 or not below or self._quotes_line_breaks:
             return None
-        stops_short = row[0][:1].isupper() and below[0][:1].islower()
-        if self._starts_with_narratives or (stops_short and self._columns[0].is_free_text):
+        goes_on = below[0][:1].islower() and not self._has_small_starts
+        stops_short = row[0][-1].isalnum() and (goes_on or self._keeps_empty_cells)
+        if self._may_hold_paragraphs or (stops_short and self._columns[0].is_free_text):
             return (
                 f"its text may go on in the next row. {_QUOTE} If it is a whole row, end it with "
                 "the separator."
             )
         return None
 
+    def _has_room(self, first: Sequence[str], second: Sequence[str]) -> bool:
+        """Tell whether two rows have few enough cells to be the pieces of one."""
+        return bool(first) and len(first) + len(second) - 1 <= len(self._columns)
+
     def _may_go_on(self, first: Sequence[str], second: Sequence[str]) -> bool:
         """Tell whether a row ends in a text, and leaves room for the cells of the next."""
-        if not first or len(first) + len(second) - 1 > len(self._columns):
+        if not self._has_room(first, second):
             return False
         is_text = _kind(first[-1]) in (_Kind.PHRASE, _Kind.PROSE)
         return is_text or self._columns[len(first) - 1].is_free_text
@@ -158,11 +188,11 @@ class UnevenRows:
         fills_row = n_before + len(row) == self._width
         if fills_row and _kind(row[0]) is _Kind.PROSE and len(row[0]) > 3 * first.most_length > 0:
             return self._columns[n_before].most_length > 3 * first.most_length
-        as_read, as_rest = (
-            sum(not column.admits(cell) for column, cell in zip(columns, row, strict=False))
-            for columns in (self._columns, self._columns[n_before:])
-        )
-        return as_read > 1 and not as_rest
+        return self._n_misfits(row, 0) > 1 and not self._n_misfits(row, n_before)
+
+    def _n_misfits(self, cells: Sequence[str], first_column: int) -> int:
+        columns = self._columns[first_column:]
+        return sum(not column.admits(cell) for column, cell in zip(columns, cells, strict=False))
 
     def _split_text(self, row: Sequence[str]) -> str | None:
         if any(column.has_leading_space for column in self._columns[:2]):
@@ -175,12 +205,18 @@ class UnevenRows:
         return None
 
     def _shift(self, row: Sequence[str]) -> str | None:
+        # A total or a note below the table has only words in its first cell.
+        if len(row) == 1:
+            return None
         n_missing = max(self._width - len(row), 0)
         for position, (column, cell) in enumerate(zip(self._columns, row, strict=False)):
-            later = () if column.admits(cell) else self._columns[position + 1 :][:n_missing]
-            # A total or a note below the table has only words in its first cell.
-            if position or len(row) > 1:
-                for home in (each for each in later if each.has_like(cell)):
+            if column.admits(cell):
+                continue
+            n_as_read = self._n_misfits(row[position:], position)
+            for later, home in islice(
+                enumerate(self._columns), position + 1, position + 1 + n_missing
+            ):
+                if home.has_like(cell) and self._n_misfits(row[position:], later) < n_as_read:
                     return (
                         f"the value under {column.title} seems to belong under {home.title}. "
                         "Keep the separator of each empty cell before it."

@@ -139,6 +139,8 @@ def addresses_source(options: GeocodeOptions, finder: Finder, reporter: Reporter
     assert finder.geocoder
     expected = [options.address_field] if options.address_field else DEFAULT_ADDRESS_FIELDS
     table = open_table(options.in_table, expected=expected, encoding=options.encoding)
+    for warning in table.warnings:
+        reporter.warning(warning)
     results = own.result_fields(located=True, with_areas=finder.geocoder.has_gazetteer)
     resolver = Resolver(survey=finder.geocoder.new_survey())
     if stored := recognise(table):

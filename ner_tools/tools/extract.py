@@ -103,6 +103,8 @@ def extract_entities_using_deep_learning(
         ) as texts,
         open_finder(options, settings) as finder,
     ):
+        for warning in texts.warnings:
+            reporter.warning(warning)
         if finder.model:
             reporter.message(f"The model runs on {finder.model.runs_on}.")
         source = texts_source(

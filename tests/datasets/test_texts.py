@@ -3,6 +3,7 @@ import shutil
 import zipfile
 
 import docx
+import pandas as pd
 import pypdf
 import pytest
 from hypothesis import given
@@ -13,6 +14,7 @@ from ner_tools.core.encodings import encoding_of
 from ner_tools.core.errors import InputError
 from ner_tools.datasets import texts
 from ner_tools.datasets.texts import open_texts
+from ner_tools.gis.reading import open_table
 
 
 def read(source, encoding=None):
@@ -119,3 +121,16 @@ def test_an_archive_that_unpacks_to_too_much_is_refused_unread(tmp_path):
         archive.filelist[0].file_size = 1 << 40
     with pytest.raises(InputError, match="over the limit"):
         read(tmp_path / "a.zip")
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "xlsxwriter"])
+def test_a_formula_without_a_result_is_said(tmp_path, engine):
+    rows = {"Text": ["Fire", '="At "&C2'], "Town": ["=B2", "Ely"], "Hurt": [0, 0]}
+    pd.DataFrame(rows).to_excel(tmp_path / "a.xlsx", index=False, startcol=1, engine=engine)
+    documents, _ = read(tmp_path / "a.xlsx")
+    assert [(each.text, each.carried) for each in documents.values()] == [
+        ("Fire", [None, "0"]),
+        ("", ["Ely", "0"]),
+    ]
+    assert ["never calculated" in each.failure for each in documents.values()] == [False, True]
+    assert "Town is empty in 1 row, such as row 2" in open_table(tmp_path / "a.xlsx").warnings[1]

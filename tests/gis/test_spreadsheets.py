@@ -230,3 +230,17 @@ def test_our_own_csv_reads_back_unchanged_and_holds_no_formula(tmp_path_factory,
     )
     assert [row.values[1] for row in open_table(file, expected=["Text"]).rows()] == texts
     assert not any(cell.lstrip().startswith(("=", "@")) for cell in cells)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'report text,id\nA shed burnt on Oak Rd.\n"A van, a Ford, was taken.",1\n',
+        "report text,id,town\nA shed burnt on Oak Rd.\nA van was taken at night.,1\nFire,2,Ely\n",
+        "report text,id\nA shed burnt on Oak Rd.\nFire,1\nA van was taken at night.\n",
+        "report text,id\nA shed&nbsp;burnt\nFire,1\n",
+    ],
+)
+def test_a_narrative_alone_is_whole_if_the_file_shows_how_it_was_written(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    assert [number for number, _ in read(tmp_path / "a.csv")][:2] == [None, "1"]
