@@ -9,12 +9,14 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.json_values import json_values
 from .json_spans import (
+    ANNOTATOR_KEYS,
     BARE_NAME,
     LABEL_LIST_KEYS,
     PREDICTIONS,
     Label,
     first_key,
     has_label,
+    has_span_keys,
     is_withdrawn,
     key_of,
     keyed,
@@ -28,7 +30,6 @@ from .tagged_words import spacy_paragraph, tagged_record
 
 _ENVELOPE_KEYS = "data documents docs records examples items tasks rows train"
 TOKEN_KEYS, TAG_KEYS = "tokens words", "nertags tags labels ner biotags iob"
-_ANNOTATOR_KEYS = "annotator annotationid annotatorid sessionid completedby"
 _UPLOAD = re.compile(r"/data/(upload|local-files)/.{1,500}|(s3|gs|azure-blob)://.{1,500}")
 _TEXT_FILE = re.compile(r"(https?://|[A-Za-z]:\\|/).{1,500}\.txt(\?\S*)?|\S{1,500}\.txt", re.I)
 
@@ -52,17 +53,39 @@ def json_items(content: str, name: str) -> Iterator[Any]:
 
 def _check_one_list(top: Mapping[str, Any], key: str, name: str) -> None:
     """Refuse records beside those under `key`: they may be a test set, not to be trained on."""
-    fields = {
-        other: value[0].keys()
-        for other, value in top.items()
-        if isinstance(value, list) and value and isinstance(value[0], dict)
+    lists = {other: value for other, value in top.items() if isinstance(value, list)}
+    first = {
+        other: own[0].keys() for other, own in lists.items() if own and isinstance(own[0], dict)
     }
-    alike = [other for other in fields if fields[other] == fields.get(key)]
+    alike = [
+        other
+        for other in lists
+        if other == key or first.get(other, ()) == first.get(key) or _are_records(lists[other])
+    ]
     if len(alike) > 1:
         raise InputError(
             f"{name} has several lists of records: {', '.join(alike)}. "
             "Save each list as a file of its own."
         )
+
+
+def _are_records(items: Sequence[Any]) -> bool:
+    """Tell labelled texts, in any of their shapes, from a legend or other details of the file."""
+    with suppress(LookupError, TypeError, ValueError, AttributeError):
+        records = [_as_fields(each) for each in items if each]
+        return are_labelled(records) or any(
+            has_span_keys(top) or "paragraphs" in top or first_key(top, TOKEN_KEYS)
+            for top in map(keyed, records)
+        )
+    return False
+
+
+def _as_fields(item: Any) -> Any:
+    """Name the parts of spaCy's pair of a text and its labels."""
+    if not isinstance(item, list):
+        return item
+    text, labels = item
+    return {**(labels if isinstance(labels, dict) else {"labels": labels}), "text": text}
 
 
 @contextmanager
@@ -147,9 +170,7 @@ class JsonLabels:
         return usable
 
     def _parse(self, item: Any, origin: str) -> Sequence[Entry | Record] | None:
-        if isinstance(item, list):
-            text, labels = item
-            item = {**(labels if isinstance(labels, dict) else {"labels": labels}), "text": text}
+        item = _as_fields(item)
         top = keyed(item)
         self._audit.left_out["records' predictions"] += any(
             value and isinstance(value, list | dict) and PREDICTIONS.fullmatch(key)
@@ -178,7 +199,7 @@ class JsonLabels:
                 return []
         # Beside a list of spans, plain names are the text's classes. Alone, they could be anything.
         read_keys = frozenset(lists if len(named_only) < len(lists) else ())
-        is_annotation = first_key(top, _ANNOTATOR_KEYS) is not None
+        is_annotation = first_key(top, f"{ANNOTATOR_KEYS} annotationid") is not None
         # Label Studio names a list after its control. Elsewhere, a second list is another layer.
         if "annotator" not in top and not lists.keys().isdisjoint(LABEL_LIST_KEYS):
             for key in lists.keys() - set(LABEL_LIST_KEYS):

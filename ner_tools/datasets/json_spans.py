@@ -14,8 +14,11 @@ from .records import LeftOut, Span, Value
 Label = Span | Value | LeftOut
 
 LABEL_LIST_KEYS = ("labels", "label", "entities", "spans", "ents", "annotations", "completions")
-#: In a table or a list of spans, these name whose labels a row has.
-ANNOTATOR_KEYS = "annotator annotatorid labeler labeller"
+#: These name whose labels a record or a row has.
+ANNOTATOR_KEYS = (
+    "annotator annotatorid annotatorname annotatedby labeler labeller labeledby labelledby "
+    "completedby sessionid"
+)
 BARE_NAME = LeftOut("plain names in a list of labels, such as the class of a whole text")
 WITHDRAWN = LeftOut("labels that their labeller or a reviewer rejected")
 PREDICTIONS = re.compile(r".*(predict|suggest).*|pred.*")
@@ -68,6 +71,11 @@ def first_key(record: Mapping[str, Any], keys: str) -> str | None:
 def has_label(record: Mapping[str, Any]) -> bool:
     """Tell whether a record, under reduced keys, names a label."""
     return first_key(record, _LABEL_KEYS) is not None
+
+
+def has_position(record: Mapping[str, Any]) -> bool:
+    """Tell whether a record, under reduced keys, gives offsets."""
+    return first_key(record, f"{_START_KEYS} {_PAIR_KEYS} points") is not None
 
 
 def has_span_keys(record: Mapping[str, Any]) -> bool:
@@ -166,8 +174,7 @@ def _is_span(item: Any) -> bool:
     if not isinstance(item, dict):
         return False
     item = _with_position(keyed(item))
-    has_position = first_key(item, f"{_START_KEYS} {_PAIR_KEYS} points")
-    return bool(has_position and has_label(item))
+    return has_position(item) and has_label(item)
 
 
 def _with_position(item: dict[str, Any]) -> dict[str, Any]:

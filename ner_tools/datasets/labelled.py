@@ -166,7 +166,9 @@ class _Reader:
         return file.text(MOST_LABEL_FILE_BYTES, self._encoding)
 
     def _open(self, path: Path) -> Table:
-        return open_table(path, expected=self._text_names, encoding=self._encoding)
+        table = open_table(path, expected=self._text_names, encoding=self._encoding)
+        self._audit.notes += [each for each in table.warnings if each not in self._audit.notes]
+        return table
 
     def _open_file(self, file: InputFile) -> Table:
         if self._source.suffix.lower() != ".zip":
@@ -269,6 +271,12 @@ class _Reader:
         self, name: str, opener: Callable[[], Table], *, has_others: bool
     ) -> list[Record]:
         table = opener()
+        if next(table.rows(), None) is None:
+            problem = f"{table.name} has a header, but no rows below it."
+            if self._is_single:
+                raise InputError(f"{problem} Add the labelled texts, or export them again.")
+            self._audit.notes.append(problem)
+            return []
         column = table.find(self._text_names[:1] if self._is_single else self._text_names)
         if column is None and not has_others:
             if name in self._unlabelled and not self._text_field:

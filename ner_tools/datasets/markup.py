@@ -35,6 +35,10 @@ _INLINE = frozenset(
 )
 # These stand within a line, but part the words on either side.
 _BOXES = frozenset("audio button embed iframe img input noscript object picture video".split())
+# A browser shows an input of any other type, even an unknown one, with its value.
+_NOT_TYPED = frozenset(
+    "button checkbox color file hidden image password radio reset submit".split()
+)
 # Other bare tags count only beside their end tag: reports also write <S> or <ADDRESS>.
 _NEED_NO_END_TAG = frozenset("br div hr html li p td tr ul wbr".split())
 
@@ -117,8 +121,9 @@ def page_text(markup: str) -> str:
     # A saved form shows what was typed or chosen, and not the other choices.
     for unshown in page.select("del, datalist, option:not([selected])"):
         unshown.extract()
-    for box in page.select("input[value]:is(:not([type]), [type=text i], [type^=date i])"):
-        box.replace_with(f" {box['value']} ")
+    for box in page.select("input[value]"):
+        if str(box.get("type")).strip().lower() not in _NOT_TYPED:
+            box.replace_with(f" {box['value']} ")
     for block in page.find_all(list(_BLOCKS)):
         block.insert(0, "\n")
         block.append("\n")

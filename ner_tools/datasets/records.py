@@ -12,6 +12,7 @@ from ..core.words import split_words
 
 #: Sorts after every ISO 8601 time.
 GROUND_TRUTH = "ground truth"
+UNNAMED = "no label is named"
 
 
 class Span(NamedTuple):

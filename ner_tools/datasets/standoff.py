@@ -15,6 +15,7 @@ from .json_spans import (
     WITHDRAWN,
     first_key,
     has_label,
+    has_position,
     has_span_keys,
     is_withdrawn,
     key_of,
@@ -22,7 +23,7 @@ from .json_spans import (
     read_label,
 )
 from .json_texts import TEXT_KEYS
-from .records import LabelAudit, Record, Span, Unit
+from .records import UNNAMED, LabelAudit, Record, Span, Unit
 
 BRAT_SUFFIXES = (".ann", ".a1")
 
@@ -128,6 +129,8 @@ class Standoff:
                     self._audit.left_out[WITHDRAWN.kind] += 1
                 else:
                     rows[origin] = row, _spans_of(row)
+                    if has_position(row) and not has_label(row):
+                        self._audit.rejected[UNNAMED].append(origin)
         # A row's text is either the span's own words, or the whole text.
         excesses = [
             len(self._text_of(row) or "") - (spans[0].end - spans[0].start)

@@ -19,12 +19,12 @@ from ..results.schema.stored import split_values
 from .json_labels import TAG_KEYS, TOKEN_KEYS, are_labelled
 from .json_spans import ANNOTATOR_KEYS, key_of, parsed_cell
 from .markup import field_text
-from .records import LabelAudit, Record, Unit, Value, located
+from .records import UNNAMED, LabelAudit, Record, Unit, Value, located
 from .standoff import are_spans
 
 _NOT_LABELS = re.compile(
     r"(?i:(.*[_ ])?(id|fid|oid|objectid|globalid|guid)(_\d)?|shape(_.*)?|geom(etry)?|wkt"
-    r"|filename|match_addr|annotator|labell?er)|.*[a-z]I[Dd]"
+    r"|filename|match_addr)|.*[a-z]I[Dd]"
 )
 _TAG = re.compile(r"O|[BIESLUM]-.+|\d+")
 _VALUE_FIELDS = ("entity", "entity text", "mention", "span", "value")
@@ -106,7 +106,7 @@ def read_table_labels(
     """Label every whole-word occurrence of each value."""
     stored = recognise(table)
     if not (stored or label_fields):
-        table, text_column = _with_a_field_for_each_label(table, text_column)
+        table, text_column = _with_a_field_for_each_label(table, text_column, audit)
     names = [field.name for field in stored.fields] if stored else table.field_names
     own_labels = {name: label for label, name in stored.labels.items()} if stored else {}
     if label_fields:
@@ -119,6 +119,7 @@ def read_table_labels(
         others = (
             [n for n in stored.carried if not n.startswith(CARRIED_PREFIX)] if stored else names
         )
+        others = [name for name in others if key_of(name) not in ANNOTATOR_KEYS.split()]
         fields = [*own_labels, *(name for name in others if not _NOT_LABELS.fullmatch(name))]
     labels = {name: own_labels.get(name, name) for name in fields if name != names[text_column]}
     if stored:
@@ -148,7 +149,9 @@ def read_table_labels(
     ]
 
 
-def _with_a_field_for_each_label(table: Table, text_column: int) -> tuple[Table, int]:
+def _with_a_field_for_each_label(
+    table: Table, text_column: int, audit: LabelAudit
+) -> tuple[Table, int]:
     """Spread out a table whose rows each give a text, one value and that value's label."""
     value_column, label_column = table.find(_VALUE_FIELDS), table.find(_LABEL_FIELDS)
     if value_column is None or label_column is None or text_column in (value_column, label_column):
@@ -167,6 +170,8 @@ def _with_a_field_for_each_label(table: Table, text_column: int) -> tuple[Table,
     kept = [each for each in (text_column, table.find(ANNOTATOR_KEYS.split())) if each is not None]
     spread = []
     for row, own, value in zip(rows, own_labels, found, strict=True):
+        if value and not own:
+            audit.rejected[UNNAMED].append(f"{Path(table.name).name} row {row.number}")
         cells = (value if label == own else None for label in labels)
         spread.append(row._replace(values=[*(row.values[at] for at in kept), *cells]))
     fields = [*(table.fields[at] for at in kept), *map(Field, labels)]

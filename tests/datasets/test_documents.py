@@ -273,6 +273,14 @@ def test_a_saved_form_gives_what_was_typed_and_chosen(tmp_path):
     assert texts(tmp_path) == {"a.html": "At 12 Elm St\nEly"}
 
 
+@pytest.mark.parametrize("kind", ["number", "TEL", "email", "time", "search", "unheard-of"])
+def test_a_form_gives_a_box_of_any_type_that_shows_its_value(tmp_path, kind):
+    (tmp_path / "a.html").write_text(
+        f"<input type={kind} value=12>Elm St<input type=submit value=Go>"
+    )
+    assert texts(tmp_path) == {"a.html": "12 Elm St"}
+
+
 def test_what_a_document_holds_besides_its_text_is_said(tmp_path):
     word = docx.Document()
     word.add_comment(word.add_paragraph("Fire").runs[0], "Where?")

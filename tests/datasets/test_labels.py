@@ -231,3 +231,50 @@ def test_a_second_list_of_records_is_not_passed_over():
         list(json_items(splits, "labels"))
     with_legend = json.dumps({"data": [record], "labels": [{"name": "Town"}]})
     assert list(json_items(with_legend, "labels")) == [record]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"id": 1, "text": TEXT, "labels": [[8, 18, "Town"]]},
+        {"body": TEXT, "entities": [{"start": 8, "end": 18, "type": "Town"}]},
+        {"tokens": ["Dover"], "tags": ["B-Town"]},
+        {"doc": 1, "start": 8, "end": 18, "label": "Town"},
+        [TEXT, {"entities": [[8, 18, "Town"]]}],
+    ],
+)
+def test_a_second_list_of_records_may_have_other_keys(other):
+    splits = json.dumps({"train": [{"text": TEXT, "labels": [[8, 18, "Town"]]}], "dev": [other]})
+    with pytest.raises(InputError, match="several lists of records: train, dev"):
+        list(json_items(splits, "labels"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"Text,Entity,Label\n{TEXT},Port Dover,Town\n{TEXT},Fire,\n",
+        f"Text,Start,End,Label\n{TEXT},8,18,Town\n{TEXT},0,4,\n",
+    ],
+)
+def test_a_value_without_a_label_is_counted(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    _, audit = load_labelled(tmp_path / "a.csv")
+    assert (audit.n_used, audit.rejected) == (1, {"no label is named": ["a.csv row 3"]})
+
+
+@pytest.mark.parametrize("name", ["Annotator", "Labeller", "Completed by", "annotated_by"])
+def test_annotators_have_the_same_names_in_tables_and_in_json(tmp_path, name):
+    votes = {"a": "Port Dover", "b": "Port Dover", "c": "Dover"}
+    rows = [{"Text": TEXT, name: who, "Town": value} for who, value in votes.items()]
+    records = [
+        {"text": TEXT, name: who, "labels": [[TEXT.index(value), 18, "Town"]]}
+        for who, value in votes.items()
+    ]
+    for file, content in (("table.json", rows), ("labels.json", records)):
+        assert read(write_jsonl(tmp_path / file, content)) == [(TEXT, [("Town", "Port Dover")])]
+
+
+def test_a_table_with_only_a_header_is_called_so(tmp_path):
+    (tmp_path / "a.csv").write_text("Text,Town\n")
+    with pytest.raises(InputError, match=r"a\.csv has a header, but no rows"):
+        read(tmp_path / "a.csv")
