@@ -24,6 +24,7 @@ RANGE_PAIRS = (("left_from", "left_to"), ("right_from", "right_to"), ("from", "t
 MARKER_ROLES = dict(zip(("milepost", "kilometre", "exit"), MARKERS, strict=True))
 
 _ROWS_TO_SAMPLE = 1000
+_NO_VALUE = frozenset({"", *FIELDS["values"]["none"]})
 
 #: The columns of each role. Those of `street` or a number are joined; of others, each counts.
 Roles = dict[str, list[int]]
@@ -82,7 +83,7 @@ def columns_named_as(table: Table, pattern: str) -> list[int]:
 
 def is_filled(cell: str) -> bool:
     """Tell a value from an empty cell, and from a code such as N/A."""
-    return bool(cell) and cell.casefold() not in FIELDS["values"]["none"]
+    return cell.casefold() not in _NO_VALUE or cell in FIELDS["values"]["names"]
 
 
 @lru_cache(10_000)

@@ -111,7 +111,7 @@ class NamedPlaces:
         by_size: Kind = "district" if is_polygon and radius > _LARGEST_VENUE_METRES else "venue"
         level = _kind(cells.get("level", ""), _ALL_LEVELS)
         kind = level or self._kind or by_size
-        stated = _population(cells.get("population", ""))
+        stated = read_population(cells.get("population", ""))
         population = stated or 0
         if not radius:
             radius = (
@@ -137,8 +137,7 @@ class NamedPlaces:
         self._writer.places.add(
             place,
             name,
-            # GADM writes NA for no value.
-            (alias for alias in aliases if alias not in ("NA", "N/A")),
+            aliases,
             others=[(short, Standing.ALIAS if kind in ("river", "lake") else Standing.NAME)],
             outline=geometry if is_polygon and kind in AREA_KINDS else None,
         )
@@ -155,7 +154,7 @@ def place_radius(geometry: Any, longitude: float, latitude: float) -> float:
     return float(metres_from((longitude, latitude), vertices).max())
 
 
-def _population(text: str) -> int | None:
+def read_population(text: str) -> int | None:
     """Read 1200, "1,200" or "1.2 million". None if it has digits that cannot be read."""
     found = _POPULATION.fullmatch(text.lower())
     if found and found["grouped"]:

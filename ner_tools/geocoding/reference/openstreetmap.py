@@ -18,7 +18,7 @@ from ..store import NO_RANGES, House, Line, Segment, StoreWriter
 from ..streets.geometry import Path as StreetPath
 from ..streets.numbers import read_house_number
 from .columns import areas_cell
-from .named_places import place_radius
+from .named_places import place_radius, read_population
 
 _ALIAS_KEYS = (
     "alt_name",
@@ -212,11 +212,8 @@ def _add(
     elif "addr:housenumber" in tags:
         left_out[_NO_STREET].append(_label(element))
     if name and tags.get("place") in _TOWNS:
-        population = tags.get("population", "")
-        place = Place(
-            name, "town", x, y, population=int(population) if population.isdecimal() else 0
-        )
-        writer.places.add(place, name, aliases)
+        population = read_population(tags.get("population", "")) or 0
+        writer.places.add(Place(name, "town", x, y, population=population), name, aliases)
     elif name and tags.keys() & _VENUE_KEYS:
         kind = tags.get("place", _SMALL_PLACES[0])
         # An outline gives its own reach. A bare point of another kind may be a whole province's.

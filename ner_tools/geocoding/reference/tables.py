@@ -27,6 +27,7 @@ from .whole_addresses import NUMBER, address_column, split_address
 _ROWS_AT_ONCE = 5000
 # With more, a table without numbers is likelier to hold houses than a point for each street.
 _MOST_POINTS_OF_A_STREET = 2
+_CODED_ROLES = ("country", "region", "id")
 # What became of a row that was not taken whole.
 _NO_SHAPE = "left out {} without a shape or coordinates"
 _AT_ZERO = "left out {} at longitude and latitude 0"
@@ -36,7 +37,7 @@ _STRAY = (
 )
 _NO_NAME = "left out {} without a name"
 _NO_NUMBER = "{} with no digits, or a date, for a house number can only show where a street is"
-_NO_RANGE = "{} with no digits in a range can only give streets and crossings"
+_NO_RANGE = "{} with no digits, or a date, in a range can only give streets and crossings"
 
 
 class _Shaped(NamedTuple):
@@ -143,7 +144,9 @@ def _without_strays(batches: Iterable[list[_Shaped]], strays: list[str]) -> Iter
 
 def _cell(row: Row, role: str, columns: Sequence[int]) -> str:
     if len(columns) == 1:
-        return text_of(row.values[columns[0]])
+        text = text_of(row.values[columns[0]])
+        # NA is Namibia's code, and that of Naples.
+        return text if is_filled(text) or (text == "NA" and role in _CODED_ROLES) else ""
     texts = [text for column in columns if is_filled(text := text_of(row.values[column]))]
     if role in ("alias", "town", "postcode"):
         return ";".join(dict.fromkeys(texts))
@@ -183,7 +186,7 @@ def _in_degrees(table: Table, rows: Sequence[Row], shapes: list[Any]) -> Any:
 
 
 def _aliases(cells: dict[str, str]) -> Iterator[str]:
-    return filter(None, map(str.strip, re.split("[;|]", cells.get("alias", ""))))
+    return filter(is_filled, map(str.strip, re.split("[;|]", cells.get("alias", ""))))
 
 
 def _add_line(writer: StoreWriter, cells: dict[str, str], geometry: Any) -> str:

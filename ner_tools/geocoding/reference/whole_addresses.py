@@ -5,6 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...gis.tables import Table
+from ..streets.numbers import POSTCODE, RARER_POSTCODE
+from ..streets.remainder import unit_words
 from ..streets.words import Tokens, Word, every_language
 from .columns import columns_named_as
 
@@ -12,12 +14,13 @@ NUMBER = r"[NSEW]?\d[\dNSEW]*(?:[-/]\d+)?(?:[A-Z½]| 1/2)?"
 
 _LEADING_UNIT = re.compile(r"(\w+)\.? #?[\w-]{1,5},? +(?=\d)")
 _NUMBER_THEN_STREET = re.compile(rf"({NUMBER}),? +(\S+ .*|\D{{5,}}.*)", re.IGNORECASE)
-_STREET_THEN_NUMBER = re.compile(rf"(\D{{5,}}?),? ({NUMBER})(,.*| - .*)?", re.IGNORECASE)
+_STREET_THEN_NUMBER = re.compile(
+    rf"(\D{{5,}}?),? ({NUMBER})(,.*| - .*| \d\d[\d -]{{2,}}.*)?", re.IGNORECASE
+)
 # In "130 A Birch Ave" the letter is the house's, and in "130 A St" the street's.
 _DOOR_LETTER = re.compile(r"([A-DF-H]) +(?=\S+ +\S{3})", re.IGNORECASE)
-_POSTCODE = re.compile(
-    r"\b(?:\d{4,6}(?:-\d{3,4})?|[a-z]{1,2}\d[a-z\d]? ?\d[a-z][a-z\d])\b", re.IGNORECASE
-)
+_NO_TOWN = frozenset({"filler", "unit", "modifier"})
+_LONGEST_UNIT = 4
 
 
 class WholeAddress(NamedTuple):
@@ -61,28 +64,63 @@ def _street_and_areas(text: str) -> tuple[str, str, str]:
     tokens = every_language().tokens(first)
     stop = _end_of_street(tokens, has_comma=bool(rest))
     street = tokens.written(0, stop) if stop < len(tokens.words) else first
-    chunks = [first[len(street) :], *re.split(",| - ", rest)]
+    rest, postcode = _without_postcode(f"{first[len(street) :]},{rest}")
     towns: list[str] = []
-    postcodes = []
-    for chunk in chunks:
-        postcodes += _POSTCODE.findall(chunk) if not _is_unit(chunk) else []
-        words = _POSTCODE.sub("", chunk).split()
+    for chunk in re.split(",| - ", _without_units(rest)):
+        words = chunk.split()
         while words and "region" in every_language().word(words[-1]).roles and (towns or words[1:]):
             words.pop()
         town = " ".join(words).strip(" -.")
-        if len(town) > 2 and not _is_unit(town) and not any(map(str.isdecimal, town)):
+        # "Apt 4 Rear"
+        is_remark = all(word.roles & _NO_TOWN for word in every_language().tokens(town).words)
+        if len(town) > 2 and not is_remark and not any(map(str.isdecimal, town)):
             towns.append(town)
-    return street, ";".join(towns), "".join(postcodes[-1:])
+    return street, ";".join(towns), postcode
 
 
-def _is_unit(chunk: str) -> bool:
-    words = every_language().tokens(chunk).words
-    return len(words) > 1 and _opens_unit(words[0], words[1])
+def _without_postcode(text: str) -> tuple[str, str]:
+    """Take the last postcode out of a text, and return both."""
+    codes = [code for code in POSTCODE.finditer(text) if not _is_unit_number(code)]
+    codes += (
+        code
+        for code in RARER_POSTCODE.finditer(text)
+        # "3511 AB" is one, and "9000 St Gallen" is not.
+        if len(code[0]) > _LONGEST_UNIT + 1 and not _opens_name(code[0].split()[-1])
+    )
+    if not codes:
+        return text, ""
+    last = max(codes, key=lambda code: (code.end(), len(code[0])))
+    return text[: last.start()] + text[last.end() :], last[0]
+
+
+def _is_unit_number(code: re.Match[str]) -> bool:
+    before = every_language().tokens(code.string[: code.start()]).words
+    return len(code[0]) <= _LONGEST_UNIT and any("unit" in word.roles for word in before[-1:])
+
+
+def _opens_name(written: str) -> bool:
+    word = every_language().word(written)
+    return word.kind == "word" and bool(written.istitle() or word.types or "particle" in word.roles)
+
+
+def _without_units(text: str) -> str:
+    tokens, characters = every_language().tokens(text), list(text)
+    for position in unit_words(tokens, range(len(tokens.words))):
+        for offset in range(tokens.starts[position], tokens.ends[position]):
+            characters[offset] = ","
+    return "".join(characters)
 
 
 def _opens_unit(word: Word, following: Word) -> bool:
     # FL is also Florida, as in FL 33101.
-    return "unit" in word.roles and following.kind != "word" and len(following.text) < 5
+    return (
+        "unit" in word.roles and following.kind != "word" and len(following.text) <= _LONGEST_UNIT
+    )
+
+
+def _ends_with_postcode(text: str) -> bool:
+    _, postcode = _without_postcode(text)
+    return bool(postcode) and text.endswith(postcode)
 
 
 def _end_of_street(tokens: Tokens, *, has_comma: bool) -> int:
@@ -91,7 +129,7 @@ def _end_of_street(tokens: Tokens, *, has_comma: bool) -> int:
     for position in range(2, len(words) - 1):
         if _opens_unit(words[position], words[position + 1]):
             return position
-    if not has_comma and len(words) > 3 and _POSTCODE.fullmatch(tokens.text.split()[-1]):
+    if not has_comma and len(words) > 3 and _ends_with_postcode(tokens.text):
         for position in range(1, len(words) - 2):
             if {"sure_type", "trails"} <= words[position].roles and not words[position + 1].types:
                 is_route = words[position + 1].kind == "digits"

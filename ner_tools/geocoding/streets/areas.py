@@ -1,16 +1,18 @@
 """Where an address, or else the user's zone, says that its place is."""
 
 from ..matches import Match
+from ..places.keys import folded
 from .choice import Area
 from .remainder import Remainder
 from .towns import Towns
+from .venues import Venues
 
 
 class Areas:
     """Judges the words around an address's streets."""
 
-    def __init__(self, towns: Towns, zone: str | None) -> None:
-        self._towns = towns
+    def __init__(self, towns: Towns, venues: Venues, zone: str | None) -> None:
+        self._towns, self._venues = towns, venues
         areas = [[part.strip() for part in area.split(",")] for area in (zone or "").split(";")]
         # The zone vouches for a town that the data does not name.
         self._vouched = {part.casefold() for parts in areas for part in parts}
@@ -22,9 +24,12 @@ class Areas:
         towns = self._towns
         if remainder.leftover:
             return Match("U", f'"{remainder.leftover}" could change the place, and has no role.')
+        # "Minas Gerais" and "New Jersey" are no venues.
+        for word in (remainder.state, *map(folded, remainder.others)):
+            if word and (state := towns.other_state(word)):
+                return Match("U", f"The locator's streets are not in {state}.")
         for name, is_another in (
             (remainder.region, towns.is_another_region),
-            (remainder.state.title(), towns.is_another_state),
             (remainder.county, towns.is_another_county),
             (remainder.country, towns.is_another_country),
         ):
@@ -32,11 +37,22 @@ class Areas:
                 return Match("U", f"The locator's streets are not in {name}.")
         if remainder.towns:
             return None
-        if remainder.unknown_place and towns.are_known:
-            return Match("U", f'"{remainder.unknown_place}" is no town or venue of the locator.')
+        if remainder.unknown_place and self._may_be_another_town(remainder):
+            return Match(
+                "U",
+                f'"{remainder.unknown_place}" is no town or venue of the locator. If it is in its '
+                "area, add it to location_zone.",
+            )
         for phrase in filter(towns.is_misspelt, remainder.others):
             return Match("U", f'"{phrase}" may be a town that the locator spells differently.')
         return None
+
+    def _may_be_another_town(self, remainder: Remainder) -> bool:
+        name, towns = remainder.unknown_place, self._towns
+        if not (towns.are_known or (remainder.is_like_town and not remainder.postcodes)):
+            return False
+        is_own_region = towns.is_region(name) and not towns.is_another_region(name)
+        return not (is_own_region or name.casefold() in self._vouched or self._venues.named(name))
 
     def area(self, remainder: Remainder) -> Area:
         """Return the towns, postcodes and districts that must hold the place."""

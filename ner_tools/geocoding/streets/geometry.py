@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ..matches import METRES_PER_DEGREE
+from ..matches import METRES_PER_DEGREE, Match
 from ..store import Line
 
 #: The keys of the towns and postcodes that the data gives for a point.
@@ -37,6 +37,11 @@ class Spot(NamedTuple):
             math.hypot((longitude - x) * squeeze, latitude - y) * METRES_PER_DEGREE
             for longitude, latitude, _, _ in others
         ]
+
+
+def spot_of(match: Match) -> Spot:
+    """Return a match's point and radius."""
+    return Spot(match.longitude or 0.0, match.latitude or 0.0, radius=match.radius)
 
 
 def in_metres(points: Line, origin: Spot) -> Line:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 
 from ...core.progress import Reporter
 from ..matches import Match
@@ -12,17 +14,17 @@ from .areas import Areas
 from .blocks import Blocks
 from .choice import Area, Option, decide
 from .finder import Finder
-from .geometry import Spot
+from .geometry import Spot, spot_of
 from .mentions import name_in
-from .names import MISSING_PART, MISSPELLING, ROUTE
+from .names import MISSING_PART, MISSPELLING, ROUTE, Candidates
 from .network import Network
-from .one_street import AGREEING_METRES, OneStreet, spot_of
+from .one_street import AGREEING_METRES, OneStreet
 from .parser import MOST_WORDS, Parse, Parser
-from .readings import Part, Reading
+from .readings import Part, Reading, bracketed_after
 from .remainder import Remainder, account
 from .towns import Towns
 from .venues import Venues, correction_key
-from .words import state_named
+from .words import COMMA
 
 _SIDE_OF = re.compile(r"\b([nsew])/o\b", re.IGNORECASE)
 _FEET = re.compile(r"(?<=\d)['\u2019](?!['\u2019]|s\b(?! of|/o))", re.IGNORECASE)
@@ -41,7 +43,7 @@ class StreetLocator:
         self._parser = Parser(self._network.index, self._towns.is_town)
         self._venues = Venues(store, self._vocabulary)
         self._one_street = OneStreet(store, self._network, self._towns, self._venues)
-        self._areas = Areas(self._towns, zone)
+        self._areas = Areas(self._towns, self._venues, zone)
         self._decide = partial(decide, towns=self._towns)
         if zone and self._towns.are_known and not self._areas.zone:
             reporter.warning(
@@ -141,9 +143,12 @@ class StreetLocator:
         for part in filter(self._is_route, reading.parts):
             # OH-12 is not the state route 12 of Indiana.
             first = tokens.words[part.mention.start]
-            state = "" if first.route or first.direction else state_named(first)
+            state = "" if first.route or first.direction else first.text
             if refusal := self._areas.refusal(Remainder(state=state)):
                 return refusal
+        for word in (bracketed_after(tokens, part) for part in reading.parts[:-1]):
+            if word.is_plain and self.is_town(word.text):
+                remainder = replace(remainder, towns=[word.text.title(), *remainder.towns])
         area = self._areas.area(remainder)
         if reading.relation == "alone":
             match = self._one_street.place(parse, reading.parts[0], area)
@@ -156,9 +161,9 @@ class StreetLocator:
         links = tokens.words[reading.parts[0].stop : reading.parts[-1].start]
         if reading.relation != "beside" or reading.has_number:
             return _near(match) if remainder.is_near else match
-        for word in links:
-            if wind := word.text[0] if "side_of" in word.roles else word.direction:
-                return self._on_side(reading, wind, match, area)
+        for word, following in pairwise([*links, COMMA]):
+            if "side_of" in word.roles or (word.direction and "of" in following.roles):
+                return self._on_side(reading, word.direction or word.text[0], match, area)
         is_near = remainder.is_near or any("near" in word.roles for word in links)
         return _near(match) if is_near else match
 
@@ -216,7 +221,7 @@ class StreetLocator:
 
     def _together(self, parse: Parse, reading: Reading, area: Area) -> Match:
         """Place a crossing or a stretch. A number in it is a route's, or else must agree."""
-        streets = [part.mention.candidates for part in reading.parts]
+        streets = [self._streets_of(parse, part) for part in reading.parts]
         # In "17 Ave & 4 St SW" the quadrant is that of both.
         names = self._network.index.streets
         quadrants = {names[s].name.after for s, loss in streets[-1].items() if not loss} - {""}
@@ -232,7 +237,12 @@ class StreetLocator:
         if reading.relation == "crossing" and crossing:
             numbered = [part for part in numbered if not self._is_route_number(parse, part)]
         if not numbered:
-            titles = list(map(self._network.likeliest_title, streets))
+            titles = [
+                self._network.likeliest_title(each)
+                if each
+                else parse.tokens.written(part.start, part.stop + 3)
+                for each, part in zip(streets, reading.parts, strict=True)
+            ]
             lacking = f"{titles[0]} does not meet {'both ' * (len(titles) > 2)}"
             return crossing or Match("U", f"In the locator, {lacking}{' and '.join(titles[1:])}.")
         houses = [self._one_street.place(parse, part, area) for part in numbered]
@@ -248,6 +258,17 @@ class StreetLocator:
         if is_leading and crossing and crossing.status == "M" and crossing.score:
             return crossing._replace(score=crossing.score - MISSING_PART, message=houses[0].message)
         return houses[0]
+
+    def _streets_of(self, parse: Parse, part: Part) -> Candidates:
+        """Return a part's streets. "Elm St (W)" is not E Elm St."""
+        candidates, streets = part.mention.candidates, self._network.index.streets
+        if not (direction := bracketed_after(parse.tokens, part).direction):
+            return candidates
+        return {
+            street: loss
+            for street, loss in candidates.items()
+            if streets[street].name.before + streets[street].name.after in ("", direction)
+        }
 
     def _is_route_number(self, parse: Parse, part: Part) -> bool:
         is_one_word = part.mention.start - part.start == 1

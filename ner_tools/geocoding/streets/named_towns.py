@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from ..matches import Match
-from .geometry import Spot
+from .geometry import spot_of
 from .names import StreetIndex
 from .towns import Towns
 from .words import Tokens, Word, every_language
@@ -56,7 +56,7 @@ class NamedTowns:
         if match.status == "T":
             others = (name for name in _story_names(text) if name.casefold() != town.casefold())
             return None if any(map(self._towns.is_town, others)) else town
-        spots = [Spot(match.longitude or 0.0, match.latitude or 0.0)]
+        spots = [spot_of(match)]
         if self._towns.is_town(town) or self._towns.select(spots, [town]):
             return None
         names = _story_names(text)

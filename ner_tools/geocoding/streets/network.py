@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import shapely
 
+from ..offsets import bearing_of
 from ..store import Line, Store
 from .choice import Option
 from .crossings import crossing_spots, on_side, run_towards, stretch_between
@@ -22,7 +23,6 @@ _MOST_CANDIDATES = 40
 _LONGER_STRETCH = 5
 # Where to look for the next cross street. One that meets a street more often runs along it.
 _POINTS_TO_NEXT_STREET, _CROSS_STREET_METRES, _MOST_MEETINGS = 100, 100, 8
-_WINDS = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
 
 
 class Network:
@@ -116,7 +116,7 @@ class Network:
             )
             for street, loss in _likeliest(streets)
             for other, other_loss, start in self._ends(street, others)
-            if (spot := self._next_block(street, other, start, 45 * _WINDS.index(wind)))
+            if (spot := self._next_block(street, other, start, bearing_of(wind) or 0.0))
         ]
 
     def by_cross_street(self, candidates: Candidates, house: HouseNumber) -> list[Option]:

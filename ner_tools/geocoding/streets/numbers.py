@@ -18,14 +18,22 @@ _HOUSE = re.compile(
     r"(?P<value>\d{1,7})(?!\d)(?P<suffix>.*)"
 )
 _THOUSANDS = re.compile(r"(?<![\d,.])(\d{1,3})[,.](\d{3})(?![\d,.])")
-_SPACED_THOUSANDS = re.compile(r"^(\d\d?)[\s'\u2019](\d{3})$")
+# As a spreadsheet formats it: 1 200, 1'200 or 1,200.00.
+_FORMATTED = re.compile(r"^(\d\d?)[ '\u2019,.](\d{3})(?:[.,]00?)?$")
 _NUMBER_SIGN = re.compile(r"^(?:#|n[or\u00ba\u00b0]\b\.?|n\.?[\u00ba\u00b0]) *")
 # A spreadsheet turns 1-2 and 1/2 into dates, and 12E3 into 1.20E+04.
 _SPOILT = re.compile(
-    r"\d+-(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b.*|[\d.,]+e\+\d+"
+    r"\d+-(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b.*|[\d.,]+e\+\d+|\d[.,]\d+e\d+"
     r"|\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{4}.*",
     re.IGNORECASE,
 )
+POSTCODE = re.compile(
+    r"\b(?:(?:[a-z]-)?\d{5}(?:-\d{3,4})?|(?:[a-z]{1,2}-)?\d{4}(?:-\d{3})?"
+    r"|[a-z]\d[a-z] ?\d[a-z]\d|[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2})\b",
+    re.IGNORECASE,
+)
+#: These may also be a flat's or a telephone's number.
+RARER_POSTCODE = re.compile(r"\b(?:\d{4} ?[a-z]{2}|\d{2,3}[- ]?\d{2,4}|\d{8,9})\b", re.IGNORECASE)
 _COUNTRY_OR_TOWN = re.compile(r"^[a-z]{1,2}-(?=\d{4})|(?<=\d{4}) \D{3,}$")
 _WITH_DISTRICT = re.compile(
     r"(\d{5})[- ]?\d{3,4}"  # ZIP+4, and Brazil's
@@ -88,13 +96,13 @@ class Number(NamedTuple):
 
 @lru_cache(100_000)
 def read_house_number(written: str) -> HouseNumber | None:
-    """Read one number. None if it has no digits to go by, as with "s/n"."""
+    """Read one number. None if it has no digits to go by, as with "s/n", or is spoilt."""
     if written.isdecimal() and len(written) < 8:
         return HouseNumber("", int(written))
     text = _NUMBER_SIGN.sub("", " ".join(written.casefold().replace("\u2013", "-").split()))
     if not text.startswith(MARKERS):
-        text = _THOUSANDS.sub(r"\1\2", text)
-    if not (parts := _HOUSE.fullmatch(text)):
+        text = _THOUSANDS.sub(r"\1\2", _FORMATTED.sub(r"\1\2", text))
+    if _SPOILT.fullmatch(text) or not (parts := _HOUSE.fullmatch(text)):
         return None
     prefix = (parts["prefix"] or "").replace(" ", "")
     prefix = prefix.lstrip("0") if prefix[1:2].isdecimal() else prefix
@@ -109,13 +117,8 @@ def read_house_number(written: str) -> HouseNumber | None:
 @lru_cache(100_000)
 def read_house_numbers(written: str) -> list[HouseNumber]:
     """Read a cell of reference data, which may list several: `12;14` or `12, 14`."""
-    if _SPOILT.fullmatch(written):
-        return []
-    written = _SPACED_THOUSANDS.sub(r"\1\2", written)
-    if written.isdecimal() or _THOUSANDS.fullmatch(written):
-        parts = [written]
-    else:
-        parts = re.split(r"[;,&+]", written)
+    is_one = written.isdecimal() or _FORMATTED.match(written) or _SPOILT.fullmatch(written)
+    parts = [written] if is_one or _THOUSANDS.fullmatch(written) else re.split(r"[;,&+]", written)
     numbers: list[HouseNumber] = []
     for part in filter(None, map(str.strip, parts)):
         if number := read_house_number(part):

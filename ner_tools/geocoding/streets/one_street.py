@@ -6,7 +6,7 @@ from functools import partial
 from ..matches import Match
 from ..store import Store
 from .choice import Area, Option, decide
-from .geometry import Spot
+from .geometry import spot_of
 from .mentions import name_in
 from .names import DOUBTFUL
 from .network import Network
@@ -80,10 +80,10 @@ class OneStreet:
         """Yield the other places that a matched number may mean."""
         network, (start, _, candidates), house = self._network, part.mention, number.house
         # "402, 250 Elm St" may list two houses.
-        flat = parse.remainder.flat
-        if flat >= NUMBERS_IN_BLOCK and self._towns.countries != _FLAT_FIRST["-"]:
-            houses = network.numbered(candidates, Number(HouseNumber("", flat)))
-            yield from _beyond(match, AGREEING_METRES, houses)
+        for flat in parse.remainder.flats:
+            if flat >= NUMBERS_IN_BLOCK and self._towns.countries != _FLAT_FIRST["-"]:
+                houses = network.numbered(candidates, Number(HouseNumber("", flat)))
+                yield from _beyond(match, AGREEING_METRES, houses)
         # The B of "150 B 116 St" may stand for Beach.
         letter = parse.tokens.at(start - 1)
         is_apart = letter.kind == "letter" and not parse.tokens.is_attached(start - 1)
@@ -121,11 +121,6 @@ class OneStreet:
             for name in (f"{road}, {label}", f"{label}, {road}")
         )
         return next(filter(None, map(self._venues.named, names)), [])
-
-
-def spot_of(match: Match) -> Spot:
-    """Return a match's point and radius."""
-    return Spot(match.longitude or 0.0, match.latitude or 0.0, radius=match.radius)
 
 
 def _beyond(match: Match, metres: float, options: Sequence[Option]) -> Iterator[Option]:

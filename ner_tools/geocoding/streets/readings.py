@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from .mentions import Mention
 from .numbers import MARKERS, HouseNumber, Number, read_house_number, read_mask
-from .words import Tokens, Word, is_chain
+from .words import COMMA, Tokens, Word, is_chain
 
 #: `crossing` says that two streets meet, and `beside` only that they may.
 Relation = Literal["alone", "crossing", "beside", "between"]
@@ -114,9 +114,10 @@ def _links(tokens: Tokens, start: int) -> Iterator[tuple[str, int]]:
     for position in range(start, min(start + _LONGEST_LINK, len(tokens.words) - 1)):
         word = tokens.words[position]
         roles = word.roles
-        if word.text == "(" and tokens.at(position + 2).text == ")":
-            continue
-        if tokens.at(position - 1).text == "(" and tokens.at(position + 1).text == ")":
+        if _is_bracketed(tokens, position + 1) or _is_bracketed(tokens, position):
+            # "Elm St (2)" and "Elm St (EB)" are Elm St, and "Elm St (Old)" is not.
+            if roles & {"modifier", "branch"}:
+                return
             continue
         said = next((each for each in ("between", "from", "to", "crossing") if each in roles), "")
         if said and link in ("", "beside") and not (link and said in ("from", "to")):
@@ -130,6 +131,15 @@ def _links(tokens: Tokens, start: int) -> Iterator[tuple[str, int]]:
             return
         if link or "pause" in roles:
             yield link or "pause", position + 1
+
+
+def _is_bracketed(tokens: Tokens, position: int) -> bool:
+    return tokens.at(position - 1).text == "(" and tokens.at(position + 1).text == ")"
+
+
+def bracketed_after(tokens: Tokens, part: Part) -> Word:
+    """Return the word in "Elm St (W)" or "Elm St (Dover)". A comma stands for none."""
+    return tokens.at(part.stop + 1) if _is_bracketed(tokens, part.stop + 1) else COMMA
 
 
 def _parts(tokens: Tokens, mention: Mention) -> Iterator[Part]:
@@ -345,7 +355,8 @@ def _number(tokens: Tokens, start: int, stop: int) -> Number | None:
     # "The 300s"
     if len(words) == 2 and _HUNDREDS.fullmatch(tokens.written(start, stop)):
         return Number(HouseNumber("", int(first.core), "s"), True)
-    if first.kind == "mark" or last.kind == "mark":
+    # In a report, "4 212" may be a flat and a house.
+    if first.kind == "mark" or last.kind == "mark" or [w.kind for w in words] == ["digits"] * 2:
         return None
     # A prefix stands apart from its number only if it is a compass letter: N 1234.
     if first.kind in ("letter", "word") and not (

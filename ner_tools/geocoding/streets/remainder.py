@@ -6,22 +6,16 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from .numbers import MARKERS, postcode_keys
+from .numbers import MARKERS, POSTCODE, RARER_POSTCODE, postcode_keys
 from .readings import Reading
 from .towns import Scope
-from .word_lists import country_codes
-from .words import Tokens, Word, is_chain, state_named
+from .word_lists import country_codes, in_any_language
+from .words import Tokens, Word, is_chain
 
-_POSTCODE = re.compile(
-    r"\b(?:(?:[a-z]-)?\d{5}(?:-\d{3,4})?|(?:[a-z]{1,2}-)?\d{4}(?:-\d{3})?"
-    r"|[a-z]\d[a-z] ?\d[a-z]\d|[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2})\b",
-    re.IGNORECASE,
-)
-# These may also be a flat's or a telephone's, so they count only if the locator has them.
-_RARER_POSTCODE = re.compile(r"\b(?:\d{4} ?[a-z]{2}|\d{2,3}[- ]?\d{2,4}|\d{8,9})\b", re.IGNORECASE)
 _JOINERS = frozenset({"break", "beside", "crossing", "in", "near"})
 _HARMLESS = frozenset({"filler", "number_sign", "near"})
 _NO_STATE = frozenset({"unit", "also_word", "trails"})
+_NO_TOWN = frozenset({"venue", "filler", "unit", "common", "possessive"})
 _LONGEST_FLAT = 5
 _NUMBERS = ("digits", "figure", "fraction", "ordinal")
 
@@ -58,21 +52,23 @@ class Remainder:
         towns: The towns and districts that they name, as written.
         postcodes: The keys of the first postcode.
         region: A state or province that is written out, with no town before it.
-        state: The US state or Canadian province that follows a town or the address.
+        state: The word after a town or the address that may be a state or its code.
         county: Such as "Kent County".
         country: An ISO code.
-        flat: A bare number before the address, as in "402, 250 Elm St".
+        flats: The bare numbers before the address, as in "402, 250 Elm St".
         unknown_place: A phrase that stands where a town would, and is nothing known.
+        is_like_town: That phrase ends as the names of towns do.
     """
 
     leftover: str = ""
     towns: list[str] = field(default_factory=list)
     unknown_place: str = ""
+    is_like_town: bool = False
     region: str = ""
     state: str = ""
     county: str = ""
     country: str = ""
-    flat: int = 0
+    flats: tuple[int, ...] = ()
     postcodes: tuple[str, ...] = ()
     is_near: bool = False
     others: list[str] = field(default_factory=list)
@@ -121,7 +117,7 @@ def account(tokens: Tokens, subject: Subject, is_town: TownTest, number_follows:
     if subject.stop - subject.start == n_words:
         return remainder
     before, after = range(subject.start), range(subject.stop, n_words)
-    explained = {*_units(tokens, before), *_units(tokens, after)}
+    explained = {*unit_words(tokens, before), *unit_words(tokens, after)}
     if subject.has_number:
         explained.update(_floor_and_door(tokens, subject.stop, number_follows))
         if is_chain(tokens, subject.start - 2):
@@ -132,7 +128,7 @@ def account(tokens: Tokens, subject: Subject, is_town: TownTest, number_follows:
             remainder.postcodes = remainder.postcodes or postcode_keys(code[0])
             explained |= inside
     # "99084 Erfurt, Hauptstraße 12"
-    if number_follows and subject.start > 2 and (first := _POSTCODE.match(tokens.text)):
+    if number_follows and subject.start > 2 and (first := POSTCODE.match(tokens.text)):
         remainder.postcodes = remainder.postcodes or postcode_keys(first[0])
         explained.update(i for i in before if tokens.starts[i] < first.end())
     remainder.is_near = any("near" in word.roles for word in tokens.words[: subject.start])
@@ -153,14 +149,14 @@ def account(tokens: Tokens, subject: Subject, is_town: TownTest, number_follows:
 
 
 def _postcodes(text: str, start: int, is_town: TownTest) -> Iterator[re.Match[str]]:
-    for code in _RARER_POSTCODE.finditer(text, start):
+    for code in RARER_POSTCODE.finditer(text, start):
         keys = postcode_keys(code[0])[:1]
         if len(code[0]) > _LONGEST_FLAT and any(is_town(key, "own") for key in keys):
             yield code
-    yield from _POSTCODE.finditer(text, start)
+    yield from POSTCODE.finditer(text, start)
 
 
-def _units(tokens: Tokens, side: range) -> Iterator[int]:
+def unit_words(tokens: Tokens, side: range) -> Iterator[int]:
     """Yield the words of each "Apt 4B" and "3rd floor"."""
     for position in side:
         # Crash records number the pieces of a street: Elm St (2).
@@ -276,12 +272,12 @@ def _read_as_town(
         remainder.country = remainder.country or country_codes().get(words[-1].text, "")
         # Alone, CT is a court and LA a city.
         is_code = len(words[0].text) == 2 and words[0].is_plain and not words[0].roles & _NO_STATE
-        if is_code and not (remainder.towns or remainder.others):
-            remainder.state = remainder.state or state_named(words[0])
-    if is_after and is_region and (remainder.towns or remainder.others):
-        if remainder.towns and not remainder.others:
-            remainder.state = remainder.state or state_named(words[0])
-        return True
+        is_code = is_code or (number_follows and bool(phrase.joiners))
+        # After a name, MD may be a doctor.
+        if (is_code or remainder.towns) and (number_follows or not remainder.others):
+            remainder.state = remainder.state or words[0].text
+        if remainder.towns or remainder.others:
+            return True
     if not any(word.is_plain for word in words) or any(word.kind in _NUMBERS for word in words):
         return False
     joiners = phrase.joiners
@@ -314,18 +310,28 @@ def _read_as_town(
         if is_town(name, scope):
             remainder.towns.append(name)
             if stop <= phrase.positions[-1]:
-                remainder.state = remainder.state or state_named(tokens.words[stop])
+                remainder.state = remainder.state or tokens.words[stop].text
             return True
         if stop - start == 1 or not tokens.words[stop - 1].roles & {"region", "town_kind"}:
             break
         stop -= 1
     if is_in_place and is_region and len(name) > 3:
         remainder.region = name
-    is_venue = any(word.roles & {"venue", "filler", "unit", "common"} for word in words)
-    has_region = stop <= phrase.positions[-1]
-    if is_in_place and (joiners or has_region) and not (is_region or is_venue):
-        remainder.unknown_place = remainder.unknown_place or name
+    if has_region := stop <= phrase.positions[-1]:
+        # "Bairro Alto SP"
+        remainder.state = remainder.state or tokens.words[stop].text * number_follows
+    if is_in_place and not (is_region or remainder.unknown_place or any(map(_is_no_town, words))):
+        is_like_town = tokens.words[stop - 1].text.endswith(in_any_language("town_endings"))
+        is_like_town = is_like_town or any("town_kind" in word.roles for word in words)
+        # With no comma, several words are likelier to be a venue or a person.
+        is_name = subject.is_exact and (words[0].is_capitalised or tokens.text.islower())
+        if joiners or has_region or (is_name and (is_like_town or len(words) == 1)):
+            remainder.unknown_place, remainder.is_like_town = name, is_like_town
     return False
+
+
+def _is_no_town(word: Word) -> bool:
+    return bool(word.roles & _NO_TOWN) or word.text in in_any_language("businesses")
 
 
 def _own_towns(tokens: Tokens, start: int, stop: int, is_town: TownTest) -> list[str]:
@@ -384,9 +390,7 @@ def _leftover(tokens: Tokens, subject: Subject, phrase: _Phrase, remainder: Rema
         is_figures = all(word.kind in ("digits", "mark") for word in words)
         has_comma = any(word.text == "," for word in phrase.joiners)
         if is_figures and subject.has_number and not is_after and has_comma:
-            remainder.flat = (
-                int(words[0].core) if len(words) == 1 and words[0].kind == "digits" else 0
-            )
+            remainder.flats += tuple(int(word.core) for word in words if word.kind == "digits")
             return ""
         is_region = is_after and all("region" in w.roles and not w.direction for w in words)
         is_shop = len(words) == 3 and is_chain(tokens, positions[0]) and phrase.joiners

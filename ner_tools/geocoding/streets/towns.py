@@ -16,6 +16,7 @@ from .geometry import Spot, in_metres
 from .known_towns import Centre, region_keys, towns_around, towns_named
 from .layout import areas_of
 from .numbers import is_postcode
+from .word_lists import states_of
 
 _DISTRICT_METRES, _FURTHEST_METRES = 4000, 15_000
 _BORDER_METRES, _UNMARKED_METRES = 300, 500
@@ -66,18 +67,21 @@ class Towns:
 
     def is_region(self, name: str) -> bool:
         """Tell whether a name is that of a state or province."""
-        return place_key(name) in region_keys()
+        return bool(name) and place_key(name) in region_keys()
 
     def is_another_region(self, name: str) -> bool:
         """Tell whether a name is that of a state or province with no town around the locator."""
         around = {town.region for town in self._around(_NEIGHBOURING_DEGREES)}
         return self.is_region(name) and place_key(name) not in around
 
-    def is_another_state(self, name: str) -> bool:
-        """Tell the same of a US or Canadian one. Elsewhere its code means something else."""
+    def other_state(self, word: str) -> str:
+        """Return the state that a code or a name means in this country, unless it is nearby."""
         near = {town.region for town in self._around(0.1, _NEIGHBOURING_DEGREES)}
-        is_american = bool(near) and self.countries <= {"US", "CA"}
-        return is_american and self.is_region(name) and place_key(name) not in near
+        for country in sorted(self.countries):
+            name = states_of(country).get(word, "")
+            if self.is_region(name) and place_key(name) not in near:
+                return name.title()
+        return ""
 
     def is_another_county(self, name: str) -> bool:
         """Tell whether "Elm County" is not that of any town at the locator, in the US."""

@@ -80,3 +80,17 @@ def country_codes() -> dict[str, str]:
         for code, names in language["countries"].items()
         for name in names.split()
     }
+
+
+@cache
+def states_of(country: str) -> dict[str, str]:
+    """Return a country's states by their codes and their names. The US and Canada share a table."""
+    tables = [each.get("regions", {}).get(country, {}) for each in word_lists().values()]
+    tables += [word_lists()["en"]["states"]] * (country in ("US", "CA"))
+    return {word: name for table in tables for code, name in table.items() for word in (code, name)}
+
+
+@cache
+def in_any_language(name: str) -> tuple[str, ...]:
+    """Return the words that the languages list under a name."""
+    return tuple(word for each in word_lists().values() for word in each.get(name, "").split())

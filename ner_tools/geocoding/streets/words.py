@@ -9,7 +9,7 @@ from itertools import accumulate, compress, count
 from typing import Any, Literal, NamedTuple
 
 from ..places.keys import folded
-from .word_lists import country_codes, spellings_in, word_lists
+from .word_lists import country_codes, in_any_language, spellings_in, word_lists
 
 #: `digits` are plain ones. `figure` is any other token with a digit: a time, a decimal, a mask.
 Kind = Literal["word", "letter", "digits", "ordinal", "fraction", "figure", "mark"]
@@ -123,6 +123,9 @@ class Vocabulary:
         states = word_lists()["en"]["states"]
         self._give("region", [*states, *(name for name in states.values() if " " not in name)])
         self._give("region", country_codes())
+        for language in (*languages, word_lists()["en"]):
+            for regions in language.get("regions", {}).values():
+                self._give("region", regions)
         self._give("particle", listed("particles"))
         if is_anglicised:
             english = languages[0]["particles"].split() + languages[0]["roles"]["filler"].split()
@@ -295,21 +298,10 @@ def _numeric(written: str) -> Word:
     return Word(text, "figure", text)
 
 
-def state_named(word: Word) -> str:
-    """Return the US state or Canadian province that a code or a name stands for, if any."""
-    states: dict[str, str] = word_lists()["en"]["states"]
-    return states.get(word.text) or (word.text if word.text in states.values() else "")
-
-
 def is_chain(tokens: Tokens, start: int) -> bool:
     """Tell whether the name of a chain of shops starts here, such as Motel 6 or 7-11."""
     second = tokens.at(start + 1 + (tokens.at(start + 1).text == "-"))
-    return f"{tokens.at(start).text}-{second.text}" in _chains()
-
-
-@cache
-def _chains() -> frozenset[str]:
-    return frozenset(word_lists()["en"]["chains"].split())
+    return f"{tokens.at(start).text}-{second.text}" in in_any_language("chains")
 
 
 @cache

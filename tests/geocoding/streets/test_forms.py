@@ -44,6 +44,8 @@ AMERICAN_FORMS = """
     200 blockof Alder St -> 200 block of Alder St
     204 Foxglove Ln -> near 204 Foxglove Ln
     US 12 EB Juniper Ave -> US Hwy 12 & Juniper Ave
+    Alder St (W) near Juniper Ave -> Alder St & Juniper Ave
+    Cedar Rd (S) & Juniper Ave -> S Cedar Rd & Juniper Ave
     One Alder St -> 1 Alder St
     BLOCK 200 ALDER ST | 2 hundred block of Alder St -> 200 block of Alder St
     150 - 9 Ave -> 150 09TH AVE
@@ -152,7 +154,13 @@ def test_american_forms(american, address, title):
     212 Alder St, Kent County -> not in Kent County
     212 Alder St (Chicago) | 212 Alder St; Chicago -> another town
     212 or 612 Alder St | 212 Alder St or 612 -> "or 612"
-    912, 212 Alder St -> Could be 212 Alder St or 912 Alder St
+    912, 212 Alder St | 5, 912, 212 Alder St | 5-912, 212 Alder St -> Could be 212 Alder St or 912
+    1 212 Alder St -> no role
+    Cedar Rd (W) & Juniper Ave -> Cedar Rd (W) does not meet
+    Alder St (Chicago) & Juniper Ave -> another town
+    Alder St (Old) & Juniper Ave -> no role
+    212 Alder St Farville | 212 Alder St, Farville -> "Farville" is no town
+    212 Alder St, New Jersey -> not in New Jersey
     212N Alder St | 212W Alder St -> locator has no
     far from 212 Alder St | upstream of 212 Alder St -> no role
     a few blocks away from 212 Alder St -> no role
@@ -383,8 +391,11 @@ def test_a_town_or_a_postcode_holds_an_address(tmp_path):
             assert gap(match_of(geocoder, address), 9000, 0) < 1
         assert gap(match_of(geocoder, "8 Quay St, North Underby"), 9100, 0) < 1
         assert match_of(geocoder, "5 Mill Rd").message.endswith("Add the town or the postcode.")
-        for town in ("Oberby", "Zürich", "Nowhereby"):
-            assert match_of(geocoder, f"8 Quay St, {town}").status == "U"
+        for town in ("Oberby", "Zürich", "Nowhereby", "Quorl Falls"):
+            for comma in (",", ""):
+                assert match_of(geocoder, f"8 Quay St{comma} {town}").status == "U"
+        for remark in ("Walgreens", "Bo's", "Jo Bloggs", "rear", "yesterday"):
+            assert match_of(geocoder, f"8 Quay St {remark}").status == "M"
         for postcode in ("33333", "Oberby 22222", "AB1 2CD"):
             assert match_of(geocoder, f"5 Mill Rd {postcode}").status == "U"
 
@@ -484,6 +495,27 @@ def test_a_town_may_have_the_name_of_a_state(tmp_path):
             assert match_of(geocoder, f"50 Elm St NW{town}").status == "M"
         for town in (", Oregon", ", Washington, NJ", " Washington Iowa"):
             assert match_of(geocoder, f"50 Elm St NW{town}").status == "U"
+
+
+@pytest.mark.parametrize(
+    ("ends", "street", "own", "others"),
+    [
+        (
+            (-51.2, -30.05),
+            "Rua Verde",
+            "RS|Rio Grande do Sul",
+            "SP|PR|Bahia|Minas Gerais|Quorl - SP",
+        ),
+        ((144.96, -37.81), "Elm St", "VIC|Melbourne VIC", "WA|Melbourne QLD"),
+    ],
+)
+def test_a_state_is_read_as_one_of_the_locators_country(tmp_path, ends, street, own, others):
+    points = [(point(*ends), {"street": street, "number": "50"})]
+    address = f"{street}, 50 -" if street.startswith("Rua") else f"50 {street},"
+    with opened(build(tmp_path, points)) as geocoder:
+        for states, status in ((own, "M"), (others, "U")):
+            for state in states.split("|"):
+                assert match_of(geocoder, f"{address} {state}").status == status, state
 
 
 def test_a_few_tags_do_not_bound_a_town(tmp_path):

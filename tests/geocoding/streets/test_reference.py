@@ -6,6 +6,7 @@ from contextlib import closing
 import osmium
 import pytest
 
+from ner_tools.geocoding.reference.whole_addresses import split_address
 from ner_tools.geocoding.version_1 import street_title
 from ner_tools.results.placing import find_addresses
 
@@ -141,6 +142,45 @@ def test_registers_need_no_field_map(tmp_path, register):
     row = dict(zip(fields.split(), values.split("|"), strict=True))
     with opened(build(tmp_path, [(point(*at(0, 0)), row)])) as geocoder:
         assert match_of(geocoder, address).address == title
+
+
+@pytest.mark.parametrize(
+    ("cell", "parts"),
+    [
+        ("12 Main St Apt 4 Dover 19901", "12|Main St|Dover|19901"),
+        ("12 Main St, Suite 1200, Miami FL 33101-1234", "12|Main St|Miami|33101-1234"),
+        ("12 Main St Apt 1204 Rear", "12|Main St||"),
+        ("12 Main St, 3rd Floor, Liverpool L1 8JQ", "12|Main St|Liverpool|L1 8JQ"),
+        ("12 Main St Dover ON K1A 0B1", "12|Main St|Dover|K1A 0B1"),
+        ("12 County Road 1200", "12|County Road 1200||"),
+        ("Storgatan 5, 114 55 Stockholm", "5|Storgatan|Stockholm|114 55"),
+        ("Ulmenweg 5 99084 Erfurt", "5|Ulmenweg|Erfurt|99084"),
+        ("Ulmenweg 5, 9000 St. Gallen", "5|Ulmenweg|St. Gallen|9000"),
+        ("Kerkstraat 5, 3511 AB Utrecht", "5|Kerkstraat|Utrecht|3511 AB"),
+    ],
+)
+def test_a_whole_address_keeps_its_town_and_postcode(cell, parts):
+    assert "|".join(split_address(cell, number_may_follow=True)) == parts
+
+
+def test_a_range_end_that_a_spreadsheet_formatted_or_spoilt(tmp_path):
+    ends = {"Ash": "1 200", "Elm": "1,200.00", "Oak": "1.20E+04"}
+    streets = [road(f"{name} St", (0, 0), (200, 0), 1101, last) for name, last in ends.items()]
+    locator, warnings = built_with_warnings(tmp_path, streets)
+    assert "1 row with no digits, or a date, in a range" in warnings
+    with opened(locator) as geocoder:
+        assert [match_of(geocoder, f"501 {name} St").status for name in ends] == ["U"] * 3
+        assert all(
+            gap(match_of(geocoder, f"1150 {name} St"), 100, 0) < 5 for name in ("Ash", "Elm")
+        )
+
+
+def test_a_code_for_no_value_is_no_name(tmp_path):
+    venues = [(point(*at(0, 0)), {"name": name}) for name in ("N/A", "NULL", "Nan")]
+    locator, warnings = built_with_warnings(tmp_path, venues)
+    assert "2 rows without a name" in warnings
+    with opened(locator) as geocoder:
+        assert [match_of(geocoder, name).status for name in ("N/A", "Nan")] == ["U", "M"]
 
 
 def test_a_bare_name_is_not_passed_over_for_a_field_of_other_names(tmp_path):
