@@ -137,9 +137,9 @@ class Publication:
         self._reporter.message(f"Reading {source.table.name}.")
         count = 0
         for batch in batched(source.read(columns), _AT_ONCE):
-            for incident in batch:
-                survey.note(incident)
-            spool.add(placed := [each for each in batch if each.point])
+            for incident, row in batch:
+                survey.note(incident, row)
+            spool.add(placed := [each for each, _ in batch if each.point])
             count += len(placed)
             self.left_out[_NO_POINT] += len(batch) - len(placed)
         if self.left_out[_NO_POINT] and not count and not source.own:
@@ -185,10 +185,8 @@ class Publication:
         self.destination.write(Contents(table.fields(), table.rows, self._crs), self._reporter)
         if is_reused:
             erase_deleted_rows(self.destination.path)
-        if page and self.map_file:
-            # Another run may have made the file meanwhile.
-            check_file(self.map_file, overwrite=self._overwrite)
-            page.publish()
+        if page:
+            page.publish(overwrite=self._overwrite)
 
     def _report(self, *, has_streets: bool) -> None:
         reporter, path = self._reporter, self.destination.path

@@ -552,6 +552,8 @@ def test_a_minute_or_a_dwelling_in_another_form_is_refused(streets, tmp_path, lo
         ("Num_victims", ["1", "2"]),
         ("Arrested", ["Y", "N"]),
         ("CASENUMBER", ["JH123456", "24-001234"]),
+        ("Call_no", ["2147", "1310"]),
+        ("Incident", ["2147", "2290", "3001"]),
         ("Crm Cd", ["510", "624"]),
         ("Offence", ["459 PC BURGLARY", "Assault 3"]),
         ("Age of victim", ["47", "58"]),
@@ -622,7 +624,12 @@ def published_columns(folder, streets, log, **columns):
     """Publish 48 reports from four blocks. Each field is a function of the report's number."""
     columns["Occurred"] = lambda i: f"2024-03-12 {i // 2:02}:{i * 7 % 59 + 1:02}"
     rows = (
-        [i, -100.0193 + i % 4 * 0.002, 41.50004, *(value(i) for value in columns.values())]
+        [
+            i,
+            -100.0193 + i % 4 * 0.002 + i * 0.00002,
+            41.50004,
+            *(value(i) for value in columns.values()),
+        ]
         for i in range(48)
     )
     table = write_csv(folder / "in.csv", ["Row", "lon", "lat", *columns], *rows)
@@ -634,7 +641,7 @@ def published_columns(folder, streets, log, **columns):
 
 def test_codes_and_case_numbers_are_known_by_their_values(streets, tmp_path, log):
     columns = {
-        "PRA": lambda i: ["341", "445", "1212"][i % 3],
+        "PRA": lambda i: ["341", "475", "1212"][i % 3],
         "Cluster": lambda i: f"C{i if i == 47 else 25 + i % 3}",
         "ADDR_PCT_CD": lambda i: ["75", "44"][i % 2],
         "Offense": lambda i: ["HARASSMENT,SUBD 3,4,5", "LARCENY 200 OR MORE", "DUI"][i % 3],
@@ -670,6 +677,22 @@ def test_a_clock_time_is_cut_whatever_its_field_is_called(streets, tmp_path, log
     assert {value[2:] for value in public["Call"]} == {"0000"}
     with pytest.raises(ParameterError, match="Level gives times to the minute"):
         published_columns(tmp_path, streets, log, Level=lambda i: i * 7 % 59 + 1)
+
+
+@pytest.mark.parametrize("name", ["Call", "Alarm", "Unit_status", "A"])
+@pytest.mark.parametrize("times", [["2147"], ["0817", "21.47", "none"], [817, 47, 1317, 2147]])
+def test_a_few_numbers_that_may_be_clock_times_are_not_copied(streets, tmp_path, log, name, times):
+    alone = published_values(tmp_path, streets, name, times, log)
+    recurring = published_columns(
+        tmp_path, streets, log, **{name: lambda i: times[i % 7 % len(times)]}
+    )
+    assert "7" not in str([recurring, alone])
+
+
+def test_codes_that_look_like_clock_times_are_known_by_their_block(streets, tmp_path, log):
+    columns = {"PRA": lambda i: str(341 + i % 4 * 104), "Report": lambda i: str(1001 + i)}
+    public = published_columns(tmp_path, streets, log, **columns)
+    assert public == {name: list(map(value, range(48))) for name, value in columns.items()}
 
 
 def test_a_label_keeps_its_codes_but_not_a_stray_number(streets, tmp_path):

@@ -9,10 +9,11 @@ from ...core import fields as own
 from ...core.progress import Reporter, counted
 from ...geocoding.matches import Match
 from ...gis.formats import storable
+from ..schema.pins import cell_number
 from ..stamp import plain
 from .addresses import PlaceDetector
 from .fields import is_degrees_of, repeats_address
-from .incidents import Incident, number_in
+from .incidents import Incident
 from .names import listed
 from .numbers import (
     Accounted,
@@ -126,7 +127,7 @@ class CellCleaner:
         self, role: Role, value: Any, text: str, incident: Incident, vague: Match
     ) -> tuple[Any, str]:
         """Cut a cell's times to the hour, or else hide its numbers."""
-        if (number := number_in(text)) is not None:
+        if (number := cell_number(text)) is not None:
             return _cut_number(role, value, number)
         accounted = self._account_for(text, is_date=role in _DATES, is_time=role in _TIMES)
         if accounted and self._is_harmless(accounted, incident, vague):

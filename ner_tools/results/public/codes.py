@@ -60,4 +60,5 @@ def names_areas(samples: Sequence[Sample]) -> bool:
     for each in samples:
         by_block[each.block].append(plain(each.value))
     shared = [values for block, values in by_block.items() if block and len(values) > 1]
-    return len(shared) > 2 and sum(len(set(each)) == 1 for each in shared) >= 0.8 * len(shared)
+    uniform = [values[0] for values in shared if len(set(values)) == 1]
+    return len(shared) > 2 and len(uniform) >= 0.8 * len(shared) and len(set(uniform)) > 1

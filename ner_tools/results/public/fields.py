@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any, NoReturn
 
@@ -10,10 +11,11 @@ from ...core import fields as own
 from ...core.errors import ParameterError
 from ...core.fields import Field
 from ..primary import AREAS
+from ..schema.pins import cell_number
 from ..stamp import plain
 from .addresses import PlaceDetector
 from .codes import Recurrence, names_areas
-from .incidents import Incident, Incidents, number_in
+from .incidents import Incident, Incidents
 from .names import FieldName
 from .numbers import ends_in_time, is_short_date
 from .points import VaguePoints
@@ -27,7 +29,9 @@ from .samples import (
     follows_the_points,
     is_house_number,
     is_own_minute,
+    may_be_clocks,
     share,
+    short_cells,
     spreads_as_clocks,
 )
 from .wording import has_wording, warning_for
@@ -101,11 +105,12 @@ class Survey:
         self._samples: list[list[Sample]] = [[] for _ in columns]
         self._texts: list[Counter[str]] = [Counter() for _ in columns]
         self._recurrences = [Recurrence() for _ in columns]
+        self._has_wording = lru_cache(_MOST_TEXTS_COUNTED)(has_wording)
         for field in self._fields:
             self._check_name(field)
 
-    def note(self, incident: Incident) -> None:
-        """Take in a report."""
+    def note(self, incident: Incident, row: Iterable[Any]) -> None:
+        """Take in a report. `row` has all its cells, listed or not."""
         for column, value in enumerate(incident.cells):
             if value is None or value == "":
                 continue
@@ -114,9 +119,10 @@ class Survey:
                 self._recurrences[column].note(plain(value), incident.point)
             if len(samples) < _VALUES_SAMPLED:
                 place = self._points.of_incident(incident)
-                samples.append(Sample(value, incident, (place and place.address) or ""))
+                block = (place and place.address) or ""
+                samples.append(Sample(value, incident, block, short_cells(row)))
             parts = value.split(own.VALUE_SEPARATOR) if isinstance(value, str) else ()
-            for text in filter(has_wording, parts):
+            for text in filter(self._has_wording, parts):
                 if text in texts or len(texts) < _MOST_TEXTS_COUNTED:
                     texts[text] += 1
 
@@ -168,6 +174,9 @@ class Survey:
         if role is Role.OTHER and _are_clocks(form, samples):
             role, form = Role.TIME, None
         codes = self._codes(column, name, form) if role is Role.OTHER else frozenset[str]()
+        is_believed = form not in (None, Form.SMALL) and not name.ends_in("happening")
+        if role is Role.OTHER and not is_believed and may_be_clocks(samples):
+            form, codes = (form, codes) if names_areas(samples) else (None, frozenset())
         if field.name in self._source.labels:
             form = _FORMS_OF_LABELS.get(form)
         elif field.name in self._source.own and field.name not in _WITH_USERS_WORDS:
@@ -192,17 +201,17 @@ class Survey:
         if share(samples, self._is_position) >= 0.5 or follows_the_points(samples):
             _refuse(field, _IS_COORDINATE)
         is_minute = name.is_about("minute") and not name.mentions("hour", "duration", "quantity")
-        if is_minute and share(samples, lambda each: number_in(each.value) in range(60)) == 1:
+        if is_minute and share(samples, lambda each: cell_number(each.value) in range(60)) == 1:
             _refuse(field, _IS_MINUTES)
         if is_own_minute(samples):
             _refuse(field, _IS_MINUTES)
 
     def _is_position(self, sample: Sample) -> bool:
         value, incident = sample.value, sample.incident
-        if isinstance(value, str) and number_in(value) is None:
+        if isinstance(value, str) and cell_number(value) is None:
             return count_words(value) < SENTENCE_WORDS and self._detector.has_position(value)
         # Some systems store degrees as whole numbers.
-        number = number_in(value) or 0
+        number = cell_number(value) or 0
         return any(is_degrees_of(number / 10**digits, incident) for digits in (0, 5, 6, 7))
 
     def _is_address(self, sample: Sample) -> bool:
@@ -269,7 +278,7 @@ def repeats_address(text: str, incident: Incident) -> bool:
 
 def is_degrees_of(value: Any, incident: Incident) -> bool:
     """Tell whether a cell is about the longitude or the latitude of its report."""
-    number = number_in(value)
+    number = cell_number(value)
     if number is None or not incident.point or round(number, 2) == number:
         return False
     return any(abs(abs(number) - abs(degrees)) < _NEAR_DEGREES for degrees in incident.point)

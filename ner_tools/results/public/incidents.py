@@ -1,8 +1,6 @@
 """Read one point for each report, from an output of ours or from any layer of points."""
 
-import math
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...core import fields as own
@@ -13,6 +11,7 @@ from ..record import StoredRow
 from ..schema import DEFAULT_ADDRESS_FIELDS, StoredTable, recognise
 from ..schema.edits import with_points
 from ..schema.names import stored_names
+from ..schema.pins import cell_number
 from ..stamp import plain, text_hash
 
 _LONGITUDES = (own.LONGITUDE.name, "Lon", "Lng", "Long", "X")
@@ -20,8 +19,6 @@ _LATITUDES = (own.LATITUDE.name, "Lat", "Y")
 _KNOWN_IN_ANY_LAYER = (own.MATCH_ADDRESS, own.ADDRESS_TYPE, own.IS_PRIMARY)
 # A copy of a text that a format has cut short still starts like it.
 _OPENING_CHARACTERS = 80
-_LONGEST_TIME = 60
-_DATE_OR_CLOCK = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d")
 
 
 class Incident(NamedTuple):
@@ -36,7 +33,6 @@ class Incident(NamedTuple):
         text_columns: The positions of the cells that repeat its text.
         precision: Its Event_precision.
         is_stale: Its address was corrected, and the point is still that of the old one.
-        times: Its short cells that hold a date or a clock time, listed or not.
     """
 
     cells: list[Any]
@@ -47,7 +43,10 @@ class Incident(NamedTuple):
     text_columns: Sequence[int] = ()
     precision: str | None = None
     is_stale: bool = False
-    times: str = ""
+
+
+#: A report, and all the cells of its row, listed or not.
+_WithRow = tuple[Incident, Collection[Any]]
 
 
 class Incidents:
@@ -76,14 +75,14 @@ class Incidents:
             names = [own.MATCH_ADDRESS.name, own.ADDRESS.name]
             self.address_fields = list(stored_names(names, table.field_names).values())
 
-    def read(self, columns: Sequence[int]) -> Iterator[Incident]:
-        """Yield each report, with the cells of some columns."""
+    def read(self, columns: Sequence[int]) -> Iterator[_WithRow]:
+        """Yield each report with the cells of some columns, and its whole row."""
         if not self._stored:
             return self._rows(columns)
         stored, names = self._stored, [self.fields[column].name for column in columns]
         return (_incident(stored, rows, names) for rows in stored.documents())
 
-    def _rows(self, columns: Sequence[int]) -> Iterator[Incident]:
+    def _rows(self, columns: Sequence[int]) -> Iterator[_WithRow]:
         """Read a plain layer. It may be ours too, without the fields by which we know it."""
         table = self.table
         found = stored_names([each.name for each in _KNOWN_IN_ANY_LAYER], table.field_names)
@@ -102,18 +101,18 @@ class Incidents:
                     "layer that states its coordinate system."
                 )
             cells = [row.values[column] for column in columns]
-            yield Incident(
+            incident = Incident(
                 cells,
                 point,
                 plain(values.get(address)),
                 plain(values.get(known.get(own.MATCH_ADDRESS.name)) or values.get(any_address)),
                 plain(values.get(known.get(own.ADDRESS_TYPE.name))),
                 _text_columns(cells, plain(values.get(text)), 0),
-                times=_times(row.values),
             )
+            yield incident, row.values
 
 
-def _incident(stored: StoredTable, rows: Sequence[StoredRow], names: Sequence[str]) -> Incident:
+def _incident(stored: StoredTable, rows: Sequence[StoredRow], names: Sequence[str]) -> _WithRow:
     def rank(row: StoredRow) -> tuple[bool, ...]:
         is_placed = row.match.status == "M"
         return row.is_chosen, row.is_primary and is_placed, row.is_pinned, row.is_primary
@@ -122,7 +121,7 @@ def _incident(stored: StoredTable, rows: Sequence[StoredRow], names: Sequence[st
     match, cells = row.match, [row.values[name] for name in names]
     text = next(filter(None, (each.values.get(own.TEXT.name) for each in rows)), "")
     is_corrected = bool(row.stamp.checksums) and not row.edited.isdisjoint(stored.address_fields)
-    return Incident(
+    incident = Incident(
         cells,
         _typed_point(match.longitude, match.latitude),
         row.address or "",
@@ -131,13 +130,8 @@ def _incident(stored: StoredTable, rows: Sequence[StoredRow], names: Sequence[st
         _text_columns(cells, plain(text), row.stamp.text),
         row.values.get(own.EVENT_PRECISION.name),
         is_corrected and not row.is_pinned,
-        _times(row.values.values()),
     )
-
-
-def _times(cells: Iterable[Any]) -> str:
-    short = (cell for cell in cells if isinstance(cell, str) and len(cell) <= _LONGEST_TIME)
-    return " | ".join(filter(_DATE_OR_CLOCK.search, short))
+    return incident, row.values.values()
 
 
 def _text_columns(cells: Sequence[Any], text: str, hashed: int) -> list[int]:
@@ -152,15 +146,6 @@ def _text_columns(cells: Sequence[Any], text: str, hashed: int) -> list[int]:
     ]
 
 
-def number_in(cell: Any) -> float | None:
-    """Read a cell that is one finite number, with either decimal mark."""
-    try:
-        number = float(cell.replace(",", ".") if isinstance(cell, str) else cell)
-    except (TypeError, ValueError):
-        return None
-    return number if math.isfinite(number) else None
-
-
 def _typed_point(longitude: Any, latitude: Any) -> Point | None:
-    x, y = number_in(longitude), number_in(latitude)
+    x, y = cell_number(longitude), cell_number(latitude)
     return None if x is None or y is None or x == y == 0 else (x, y)

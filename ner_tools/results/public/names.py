@@ -45,6 +45,10 @@ class FieldName:
         """Tell whether any word of the name is in one of the lists."""
         return not listed(*topics).isdisjoint(self._words)
 
+    def ends_in(self, topic: str) -> bool:
+        """Tell whether its last word is in a list."""
+        return not listed(topic).isdisjoint(self._words[-1:])
+
     def is_about(self, *topics: str) -> bool:
         """Tell whether its subject is in one of the lists: Victim_age_desc is about an age."""
         return not listed(*topics).isdisjoint(self._subject)

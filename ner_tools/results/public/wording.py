@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from ..schema.pins import cell_number
 from ..stamp import plain
 from ..times.words import languages_of
-from .incidents import number_in
 from .names import FieldName
 from .samples import Sample, is_free_text
 
@@ -53,7 +53,7 @@ def warning_for(name: FieldName, texts: Counter[str], samples: Sequence[Sample])
         return "has values that may name people" if has_name else ""
     if name.mentions("personal") and not name.is_about("quantity", "identifier"):
         is_harmless = all(
-            plain(each.value).casefold() in _FLAGS or number_in(each.value) in range(100)
+            plain(each.value).casefold() in _FLAGS or cell_number(each.value) in range(100)
             for each in samples
         )
         return "" if is_harmless else "may identify people, by its name"

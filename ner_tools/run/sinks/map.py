@@ -63,9 +63,9 @@ class MapSink:
         """Take the next results."""
         self._spool.add([self._page.encode(self._report(result)) for result in results])
 
-    def publish(self) -> None:
+    def publish(self, *, overwrite: bool = True) -> None:
         """Write the page."""
-        with whole_file(self._file) as staged:
+        with whole_file(self._file, overwrite=overwrite) as staged:
             self._page.write(staged, self._spool, self._geocoder)
         if (megabytes := self._file.stat().st_size / 1e6) > _MEGABYTES_THAT_ARE_SLOW:
             self._reporter.warning(

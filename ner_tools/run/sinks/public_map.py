@@ -65,9 +65,9 @@ class PublicMap:
         """Take the next rows."""
         self._sink.add([self._result(row) for row in rows])
 
-    def publish(self) -> None:
+    def publish(self, *, overwrite: bool) -> None:
         """Write the page."""
-        self._sink.publish()
+        self._sink.publish(overwrite=overwrite)
 
     def _result(self, row: PublicRow) -> Result:
         self._count += 1
