@@ -16,7 +16,7 @@ from ..core.paths import SPREADSHEETS, TablePath
 from ..core.progress import Reporter
 from . import geopackage
 from .amendments import Amendment, ExistingRow, ExistingTable, Values, wrong_type
-from .creating import UTC_OFFSET, stored_time, write_csv
+from .creating import MISFITS, stored_time, write_csv
 from .formats import FORMATS, cut_to_bytes, cut_warning, fit_fields, storable
 from .geojson import (
     Feature,
@@ -32,8 +32,6 @@ from .tables import Row, Table
 
 #: The names of fields, or a function that picks them from all of a table's names.
 Wanted = Collection[str] | Callable[[list[str]], Collection[str]]
-# GDAL cuts a number in a shapefile at 24 characters.
-_DBASE_LIMIT = 1e22
 
 
 def open_output(path: TablePath) -> Table:
@@ -129,7 +127,7 @@ def fit_amendment(
                 n_cut[field.name] += 1
                 value, width = cut_to_bytes(value, form.widest_text - 3) + "...", form.widest_text
             widths[field.name] = max(widths[field.name], width)
-        elif _is_misfit(value, path):
+        elif _is_misfit(value, field, path):
             raise wrong_type(field.name)
         elif field.type == "datetime":
             return stored_time(str(value), path.suffix)
@@ -147,11 +145,13 @@ def fit_amendment(
     return replace(amendment, fields=fields, removed=removed, changed=changed, appended=appended)
 
 
-def _is_misfit(value: Any, path: TablePath) -> bool:
+def _is_misfit(value: Any, field: Field, path: TablePath) -> bool:
     """Tell whether GDAL would silently change a time or a number."""
-    if path.suffix == ".gdb":
-        return bool(UTC_OFFSET.search(str(value).removesuffix("+00:00").rstrip("Z")))
-    return path.suffix == ".shp" and isinstance(value, float) and abs(value) >= _DBASE_LIMIT
+    kind, is_misfit = MISFITS.get(path.suffix, (None, bool))
+    if field.type == kind == "datetime":
+        # A geodatabase gives its own times back as UTC.
+        return bool(is_misfit(str(value).removesuffix("+00:00").rstrip("Z")))
+    return field.type == kind and isinstance(value, float) and bool(is_misfit(value))
 
 
 def _with_points(amendment: Amendment, table: Table, path: TablePath) -> Amendment:

@@ -25,7 +25,7 @@ _UNUSUAL_OFFSET = re.compile(r":\d\d(\.\d+)?[+-]\d\d:(?!(00|15|30|45)$)")
 
 #: A type of each format, and a test for values that it cannot hold. A geodatabase's times have no
 #: offset, GDAL counts offsets in quarters of an hour, and it cuts a dBASE number at 24 characters.
-_MISFITS: dict[str, tuple[FieldType, Callable[[Any], object]]] = {
+MISFITS: dict[str, tuple[FieldType, Callable[[Any], object]]] = {
     ".gdb": ("datetime", UTC_OFFSET.search),
     ".gpkg": ("datetime", _UNUSUAL_OFFSET.search),
     **dict.fromkeys((".shp", ".dbf"), ("real", lambda number: abs(number) >= 1e22)),
@@ -120,9 +120,9 @@ def _with_stored_times(
 
 def _with_misfits_as_text(contents: Contents, path: TablePath, reporter: Reporter) -> Contents:
     """Make text of each field that has a value which the format's own type would change."""
-    if path.suffix not in _MISFITS:
+    if path.suffix not in MISFITS:
         return contents
-    kind, is_misfit = _MISFITS[path.suffix]
+    kind, is_misfit = MISFITS[path.suffix]
     # A spare pass over the rows is slow, and the points and scores always fit.
     fitting = {field.name for field in LOCATION_FIELDS}
     suspects = [
