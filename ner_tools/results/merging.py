@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, combinations, islice
 from typing import Any
 
@@ -10,10 +11,12 @@ from ..gis.formats import storable
 from .locations import NOWHERE, address_key
 from .record import NEW_ROW, Location, Result, SourceDocument, StoredRow, deleted_from
 from .schema import Layout
+from .schema.copies import with_copies, without_copies
 from .schema.edits import GEOCODED, location_of
+from .schema.layout import found_address
 from .schema.stored import primary_row
 from .stamp import Stamp, address_sum, text_hash
-from .unstamped import with_likely_edits
+from .unstamped import KnownValues, OldReading
 
 # A report may name hundreds of addresses, whose subsets cannot all be tried.
 _MOST_CHOICES = 5000
@@ -25,34 +28,45 @@ class Merger:
 
     Attributes:
         retained: The fields that the run does not fill, which keep their values.
-        locate: Geocodes an address that the new result lacks.
+        locate: Geocodes an address that the new result lacks, given its report's text.
     """
 
     layout: Layout
     retained: Collection[str]
-    locate: Callable[[str], Match]
+    locate: Callable[[str, str], Match]
 
-    def merged(self, result: Result, rows: Sequence[StoredRow]) -> Result:
-        """Put each edit on the new row for its address. An edited row never goes."""
+    def merged(
+        self, result: Result, rows: Sequence[StoredRow], known: KnownValues | None
+    ) -> Result:
+        """Put each edit on the new row for its address. An edited row never goes.
+
+        Args:
+            known: What the model of the rows without stamps found, if it is not this run's.
+        """
         document, stamp, deleted = result.document, rows[0].stamp, deleted_from(rows)
         fresh = _without_deleted(result.locations, rows, deleted)
         has_changed = has_other_text(document, stamp) or (
             document.source_hash != stamp.source and _is_refiled(fresh, rows)
         )
-        if not stamp.source and not document.stored:
-            rows = [
-                with_likely_edits(r, result, self.layout, has_changed=has_changed) for r in rows
-            ]
+        if document.stored:
+            rows = without_copies(rows, document.stored)
+        elif not stamp.source:
+            old = OldReading(rows, result, self.layout, known, has_changed)
+            rows = list(map(old.with_likely_edits, rows))
+            gone = list(filter(old.has_lost, fresh))
+            deleted = address_sum(map(found_address, gone), deleted)
+            fresh = [each for each in fresh if each not in gone] or [NOWHERE]
         old_primary = primary_row(rows)
         pairs = _paired(fresh, rows, has_changed=has_changed)
+        kept = partial(self._kept, text=document.text, has_changed=has_changed)
         merged = [
-            (row, self._kept(each, row, has_changed=has_changed))
+            (row, kept(each, row))
             if (row := pairs.get(index))
             else (None, self._inheriting(each, old_primary))
             for index, each in enumerate(fresh)
         ]
         merged += [
-            (row, self._kept(Location(None, row.match, False), row, has_changed=has_changed))
+            (row, kept(Location(None, row.match, False), row))
             for row in rows
             if row.has_edits and not any(row is each for each in pairs.values())
         ]
@@ -66,20 +80,23 @@ class Merger:
             locations = [_flagged(each) if each.is_primary else each for each in locations]
         return replace(result, locations=locations, deleted=deleted)
 
-    def _kept(self, location: Location, row: StoredRow, *, has_changed: bool) -> Location:
-        names = {*row.edited, *self.retained}
-        if row.is_corrected or (row.has_edits and not location.address and row.address):
+    def _kept(
+        self, location: Location, row: StoredRow, *, text: str, has_changed: bool
+    ) -> Location:
+        names, given = {*row.edited, *self.retained}, location.earlier
+        is_lost = row.address and not (location.address or (given and given.has_edits))
+        if row.is_corrected or (row.has_edits and is_lost):
             names.update(self.layout.address_fields)
-            match = self.locate(row.address or "") if not row.is_pinned else row.match
+            match = self.locate(row.address or "", text) if not row.is_pinned else row.match
             located_by = location_of(row).located_by
             location = location._replace(address=row.address, match=match, located_by=located_by)
         if row.is_pinned:
             location = location._replace(match=row.match, located_by="hand")
-        values = {name: row.values[name] for name in names if name in row.values}
-        if location.earlier:
-            values = {**location.earlier.values, **values}
+        row = row._replace(values={name: row.values[name] for name in names if name in row.values})
+        if given:
+            row = with_copies(row, given)
         is_flagged = row.is_flagged or (has_changed and row.has_edits)
-        return location._replace(earlier=row._replace(values=values, is_flagged=is_flagged))
+        return location._replace(earlier=row._replace(is_flagged=is_flagged))
 
     def _inheriting(self, location: Location, primary: StoredRow) -> Location:
         """Give a further row the corrections to the document's values, and its former fields."""
@@ -107,41 +124,40 @@ def _flagged(location: Location) -> Location:
 def as_new_row(
     location: Location, cells: Mapping[str, Any] | None = None, edited: frozenset[str] = frozenset()
 ) -> Location:
-    """Mark a location as one for a new row. Edits in the input are not this output's own."""
+    """Mark a location as one for a new row, with some cells of which some are `edited`."""
     if not (location.earlier or cells):
         return location
-    given = location.earlier
-    values = {**(given.values if given else {}), **(cells or {})}
-    stamp = given.stamp if given else Stamp()
-    row = StoredRow(NEW_ROW, values, stamp, None, location.match, False, edited)
-    return location._replace(earlier=row)
+    row = StoredRow(NEW_ROW, cells or {}, Stamp(), None, location.match, False, edited)
+    return location._replace(
+        earlier=with_copies(row, location.earlier) if location.earlier else row
+    )
 
 
 def _without_deleted(
     fresh: Sequence[Location], rows: Sequence[StoredRow], deleted: int
 ) -> Sequence[Location]:
     """Leave out the addresses whose hashes add up to those of the rows that the user deleted."""
-    missing = {text_hash(each.address) for each in fresh} - {row.stamp.address for row in rows}
+    missing = set(map(found_address, fresh)) - {row.stamp.address for row in rows}
     sizes = range(1, len(missing) + 1) if deleted else ()
     choices = (some for size in sizes for some in combinations(sorted(missing), size))
     tried = chain([missing], islice(choices, _MOST_CHOICES)) if deleted else ()
     gone = next((some for some in tried if address_sum(some) == deleted), ())
-    return [each for each in fresh if text_hash(each.address) not in gone] or [NOWHERE]
+    return [each for each in fresh if found_address(each) not in gone] or [NOWHERE]
 
 
 def _paired(
     fresh: Sequence[Location], rows: Sequence[StoredRow], *, has_changed: bool
 ) -> dict[int, StoredRow]:
     """Pair by the address as it was found, as it is now or in part, and then the primary rows."""
-    hashes = [text_hash(each.address) for each in fresh]
+    hashes = [(found_address(each), text_hash(each.address)) for each in fresh]
     pairs: dict[int, StoredRow] = {}
     # Of a row and its copy, the edited one stays in any case.
     left = sorted(rows, key=lambda row: (row.is_pinned or row.is_corrected, row.has_edits))
-    for hash_of in (lambda row: row.stamp.address, lambda row: text_hash(row.address)):
-        unpaired = {hashed: index for index, hashed in enumerate(hashes) if index not in pairs}
+    for part in (slice(2), slice(1), slice(1, 2)):
+        unpaired = {each[part]: index for index, each in enumerate(hashes) if index not in pairs}
         waiting, left = left, []
         for row in waiting:
-            if (hashed := hash_of(row)) in unpaired:
+            if (hashed := (row.stamp.address, text_hash(row.address))[part]) in unpaired:
                 pairs[unpaired.pop(hashed)] = row
             else:
                 left.append(row)
@@ -178,7 +194,10 @@ def _with_one_primary(
 ) -> list[Location]:
     """Keep a primary row that the user chose or placed. A point by hand beats none."""
     # A correction to the model's own choice has already been weighed against the other rows.
-    is_weighed = any(each.is_primary and each.located_by == "hand" for _, each in merged)
+    is_weighed = any(
+        each.is_primary and each.located_by == "hand" and row and row.has_edits
+        for row, each in merged
+    )
     is_held = (
         old.is_chosen or old.is_pinned or (bool(old.address) and (old.is_corrected or is_weighed))
     )

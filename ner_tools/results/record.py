@@ -32,6 +32,8 @@ class StoredRow(NamedTuple):
         point: The longitude and latitude of its geometry.
         restored: The fields whose `values` undo a spreadsheet's respelling of the id.
         likely_typed: In a spreadsheet of version 0.1, coordinates that do not look like a run's.
+        note: What its Message says, after the match's own message, of how its file was read.
+        copied: The `edited` fields whose edits were made in the input of Geocode Entities.
     """
 
     id: int
@@ -49,6 +51,8 @@ class StoredRow(NamedTuple):
     point: tuple[float, float] | None = None
     restored: Sequence[str] = ()
     likely_typed: tuple[float, float] | None = None
+    note: str = ""
+    copied: frozenset[str] = frozenset()
 
     @property
     def is_added(self) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from ..core.fields import OCR_NOTE
 from ..geocoding.matches import Match
 from .locations import NOWHERE, preferring
 from .placing import primary_among
@@ -13,7 +12,7 @@ from .stamp import NO_TEXT, text_hash
 from .unstamped import with_typed_point
 
 # What a run adds to a locator's message, and so would add twice.
-_REMARKS = re.compile(f"(The text places the scene .*|{re.escape(OCR_NOTE)})$")
+_REMARK = re.compile("The text places the scene .*")
 _WORD_START, _WORD_END = re.compile(r"(?<!\w)\S"), re.compile(r"\S(?!\w)")
 _LONGEST_ADDRESS = 100
 
@@ -61,7 +60,7 @@ def _new_match(row: StoredRow, matches: Mapping[str, Match]) -> Match:
     # A row that never had an address keeps its reason, such as an unreadable file.
     if not (row.address or row.is_pinned or (row.match.status in ("E", "N") and row.match.message)):
         return NOWHERE.match
-    return row.match._replace(message=_REMARKS.sub("", row.match.message).strip())
+    return row.match._replace(message=_REMARK.sub("", row.match.message).strip())
 
 
 def _stays_primary(row: StoredRow, match: Match, *, is_judged: bool) -> bool:

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 _VERSION = "1"
-_HEADER = struct.Struct("<QQIIBI")
+_HEADER = struct.Struct("<QQIIHIH")
 _CHECKSUM_BYTES = 4
 _DOCUMENT_CHARACTERS = len(_VERSION) + struct.calcsize("<QQ") * 4 // 3
 _TAG_BITS, _TAG_MASK = 8, 0xFF
@@ -41,6 +41,9 @@ PRIMARY, PINNED, CHOSEN, FROM_FIELD, HAS_POINT = 1, 2, 4, 8, 32
 CATEGORISED = 64
 #: The flag of a stamp whose format had no room for all its checksums.
 CUT = 16
+#: Flags for edits made in the input of Geocode Entities: that those of the row's point, address
+#: and primary flag were, and that they came with an update.
+COPIED_PLACE, FOLLOWS_INPUT = 128, 256
 #: The `text_hash` of an empty cell.
 NO_TEXT = 1
 #: Stands for the text's hash in the stamp of a row that the user added.
@@ -59,6 +62,7 @@ class Stamp(NamedTuple):
         address: The address that the run found, before any correction.
         checksums: One for each cell that the run filled.
         addresses: The `address_sum` of its report's rows, with those that the user deleted.
+        note_start: Where in Message the note on how its file was read starts, counted from 1.
     """
 
     job: int = 0
@@ -68,6 +72,7 @@ class Stamp(NamedTuple):
     flags: int = 0
     checksums: Sequence[int] = ()
     addresses: int = 0
+    note_start: int = 0
 
     def encode(self, ending: str, width: int) -> str:
         """Return the cell, of at most `width` bytes. `ending` has the id and the field names."""
@@ -76,7 +81,7 @@ class Stamp(NamedTuple):
             return self.encode("", width)
         checksums = self.checksums[:room]
         flags = self.flags | CUT if len(checksums) < len(self.checksums) else self.flags
-        data = _HEADER.pack(self.job, self.source, self.text, self.address, flags, self.addresses)
+        data = _HEADER.pack(*self[:4], flags, self.addresses, self.note_start)
         data += struct.pack(f"<{len(checksums)}I", *checksums)
         return _VERSION + binascii.b2a_base64(data, newline=False).decode() + ending
 
@@ -89,11 +94,11 @@ class Stamp(NamedTuple):
             encoded = cell[1:].partition(" ")[0].partition(ID_MARK)[0]
             data = binascii.a2b_base64(encoded, strict_mode=True)
             n_checksums = (len(data) - _HEADER.size) // _CHECKSUM_BYTES
-            job, source, text, address, flags, addresses = _HEADER.unpack_from(data)
+            job, source, text, address, flags, addresses, note_start = _HEADER.unpack_from(data)
             checksums = struct.unpack_from(f"<{n_checksums}I", data, _HEADER.size)
         except (ValueError, struct.error):
             return None
-        return cls(job, source, text, address, flags, checksums, addresses)
+        return cls(job, source, text, address, flags, checksums, addresses, note_start)
 
 
 class FieldNames(NamedTuple):
@@ -226,6 +231,11 @@ def cell_checksum(key: int, value: Any) -> int:
     """Return the checksum of a value, or 0 if it is empty. Most values of a field repeat."""
     spelling = canonical(value)
     return checksum(key, spelling) if spelling else 0
+
+
+def copy_checksum(key: int, value: Any) -> int:
+    """Return the checksum of an edit that was copied from the input. No value fits it."""
+    return checksum(key, f"\0\0{canonical(value)}")
 
 
 def document_part(cell: Any) -> str:

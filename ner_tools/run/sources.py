@@ -17,6 +17,7 @@ from ..results.categories import Categories
 from ..results.record import SourceDocument, StoredRow
 from ..results.rematching import addresses_to_rematch
 from ..results.schema import DEFAULT_ADDRESS_FIELDS, Layout, StoredTable, recognise
+from ..results.schema.copies import as_copy
 from ..results.schema.edits import GEOCODED
 from ..results.schema.names import carried_fields
 from ..results.schema.splitting import row_for_each_address, with_one_address
@@ -218,12 +219,15 @@ def _rematching(
     )
     stored.rename(names)
     is_other_field = not set(stored.address_fields) <= set(found_in or stored.address_fields)
-    documents = (_to_rematch(stored, rows, is_other_field) for rows in stored.documents())
+    documents = (
+        _to_rematch(stored, rows, is_other_field, options.update_output)
+        for rows in stored.documents()
+    )
     return Source(documents, table.count(), layout, resolver, rematched=stored)
 
 
 def _to_rematch(
-    stored: StoredTable, rows: Sequence[StoredRow], is_other_field: bool
+    stored: StoredTable, rows: Sequence[StoredRow], is_other_field: bool, is_updated: bool
 ) -> SourceDocument:
     if is_other_field:
         rows = [
@@ -237,6 +241,7 @@ def _to_rematch(
         split = row_for_each_address(rows[0], stored.address_fields)
     else:
         split = with_one_address(rows, stored.address_fields, has_lists=bool(stored.labels))
+    split = [as_copy(row, is_updated=is_updated) for row in split]
     return replace(stored.source(rows), addresses=addresses_to_rematch(split), stored=split)
 
 

@@ -10,19 +10,32 @@ from ..results.schema.grouping import as_one_document, split_documents
 from ..results.schema.splitting import with_one_address
 from ..results.schema.stored import document_of
 from ..results.stamp import ADDED_BY_HAND
+from ..results.unstamped import KnownValues, values_in
 from .earlier import EarlierOutput
 
 
 class StoredReports:
-    """Keeps them on disk, by Source_ID."""
+    """Keeps them on disk, by Source_ID.
+
+    Attributes:
+        old_values: The labels' values in the loaded rows of version 0.1.
+    """
 
     def __init__(self, earlier: EarlierOutput) -> None:
         self._earlier, self._layout = earlier, earlier.layout
         self._shelf = Shelf[StoredRow]()
+        self.old_values: KnownValues = set()
 
     def load(self, keys: Collection[str]) -> None:
         """Read some reports from the output, in one pass."""
-        self._shelf.add(self._earlier.rows(keys))
+
+        def noted() -> Iterator[tuple[str, StoredRow]]:
+            for key, row in self._earlier.rows(keys):
+                if not (row.stamp.source or row.has_edits):
+                    self.old_values |= values_in(row, self._layout)
+                yield key, row
+
+        self._shelf.add(noted())
 
     def rows(self, key: str) -> list[StoredRow]:
         """Return an id's rows as they are, with any that the user added last."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from ..core.chunks import batched
@@ -10,8 +11,9 @@ from ..core.progress import Reporter, counted
 from ..geocoding.matches import Match
 from ..results.locations import NOWHERE
 from ..results.merging import Merger, as_new_row, has_other_text
+from ..results.placing import locate_in_texts
 from ..results.recategorising import recategorised
-from ..results.record import Result, SourceDocument, StoredRow
+from ..results.record import Result, SourceDocument
 from ..results.rematching import addresses_to_rematch, rematched
 from ..results.schema.edits import location_of
 from ..results.schema.identifiers import is_rounded
@@ -81,17 +83,13 @@ class Update:
         self._stored.load({*(self.read_keys & reports.keys()), *outdated, *edited, *witnesses})
         if survey and self._finder.geocoder:
             # A night's few texts cannot show where the run is set, but the earlier ones do.
-            for key in witnesses:
-                addresses = addresses_to_rematch(self._stored.rows(key))
-                survey.note(addresses, *self._finder.geocoder.locate([addresses]))
+            known = [addresses_to_rematch(self._stored.rows(key)) for key in witnesses]
+            for addresses, matches in zip(known, self._finder.geocoder.locate(known), strict=True):
+                survey.note(addresses, matches)
         n_pending += fill(spool, filter(None, map(self._restored, outdated)))
-        for key in dict.fromkeys([*outdated, *edited]):
-            if key in self.read_keys:
-                continue
-            report = reports[key]
-            is_one = self._layout.is_located and report.stamp.source and not report.is_ambiguous
-            for rows in [self._stored.one(key)] if is_one else self._stored.each(key):
-                self._rematch(rows, is_outdated=self._is_outdated(report))
+        keys = (key for key in dict.fromkeys([*outdated, *edited]) if key not in self.read_keys)
+        for batch in batched(chain.from_iterable(map(self._unread, keys)), _DOCUMENTS_AT_ONCE):
+            self._rematch(batch)
         return n_pending
 
     def merged(self, result: Result) -> Result:
@@ -108,7 +106,8 @@ class Update:
         if not result.is_final and any(row.match.status != "E" for row in rows):
             self.read_keys.remove(key)
             return result
-        result = self._recategorised(self._merger.merged(result, rows))
+        known = self._stored.old_values if self._has_new_model(self._earlier.reports[key]) else None
+        result = self._recategorised(self._merger.merged(result, rows, known))
         if primary_only:
             kept = [
                 e for e in result.locations if e.is_primary or (e.earlier and e.earlier.has_edits)
@@ -145,9 +144,11 @@ class Update:
         return not (self._reads_unstamped(report) or has_other_text(document, report.stamp))
 
     def _reads_unstamped(self, report: Report) -> bool:
-        """Reading a report of version 0.1 refills its cleared cells, so only a new model does."""
-        is_new = is_by_other_model(report.stamp.job, self._layout.job)
-        return self._reads_all or self._earlier.lacks_labels or is_new
+        """The edits in a report of version 0.1 can only be inferred, so it is seldom read."""
+        return self._reads_all or self._has_new_model(report)
+
+    def _has_new_model(self, report: Report) -> bool:
+        return self._earlier.lacks_labels or is_by_other_model(report.stamp.job, self._layout.job)
 
     def _is_outdated(self, report: Report) -> bool:
         job, stamp = self._layout.job, report.stamp
@@ -170,13 +171,14 @@ class Update:
         document = replace(document, stored=(), content_hash=report.stamp.source)
         return self._source.addressed(document)
 
-    def _rematch(self, rows: Sequence[StoredRow], *, is_outdated: bool) -> None:
-        """Take up the edits of a report that is not read, and any new locator or categories."""
-        if is_outdated:
-            rows = [r._replace(stamp=r.stamp._replace(job=self._rematching_job)) for r in rows]
-        document = document_of(rows, self._layout.carried)
-        locations = [location_of(rows[0])._replace(earlier=rows[0])]
-        if self._layout.is_located and self._finder.geocoder:
+    def _unread(self, key: str) -> Iterator[tuple[SourceDocument, bool]]:
+        """Yield an id's reports with the addresses to match again, and whether each is outdated."""
+        report = self._earlier.reports[key]
+        is_outdated = self._is_outdated(report)
+        is_one = self._layout.is_located and report.stamp.source and not report.is_ambiguous
+        for rows in [self._stored.one(key)] if is_one else self._stored.each(key):
+            if is_outdated:
+                rows = [r._replace(stamp=r.stamp._replace(job=self._rematching_job)) for r in rows]
             # Without a stamp, a point that the user typed may look like the locator's.
             is_renewed = is_outdated and bool(rows[0].stamp.source)
             stale = [
@@ -184,23 +186,35 @@ class Update:
                 for row in rows
                 if row.is_edited_anew or is_renewed or (is_outdated and row.match.status != "M")
             ]
-            addresses = addresses_to_rematch(stale)
-            (matches,) = self._finder.geocoder.locate([addresses])
+            document = document_of(rows, self._layout.carried)
+            yield replace(document, addresses=addresses_to_rematch(stale)), is_outdated
+
+    def _rematch(self, batch: Sequence[tuple[SourceDocument, bool]]) -> None:
+        """Take up the edits of reports that are not read, and any new locator or categories."""
+        geocoder = self._finder.geocoder if self._layout.is_located else None
+        texts, addresses = [each.text for each, _ in batch], [each.addresses for each, _ in batch]
+        located = locate_in_texts(geocoder, texts, addresses) if geocoder else [[]] * len(batch)
+        for (document, is_outdated), matches in zip(batch, located, strict=True):
             if any(match.status == "E" for match in matches):
                 self.counts.outages += 1
-                return
-            locations = rematched(rows, dict(zip(addresses, matches, strict=True)), document.text)
-        result = self._recategorised(Result(document, (), locations), is_outdated=is_outdated)
-        self.changes.replace(result, rows)
+                continue
+            rows = document.stored
+            locations = [location_of(rows[0])._replace(earlier=rows[0])]
+            if geocoder:
+                by_address = dict(zip(document.addresses, matches, strict=True))
+                locations = rematched(rows, by_address, document.text)
+            result = self._recategorised(Result(document, (), locations), is_outdated=is_outdated)
+            self.changes.replace(result, rows)
 
     def _recategorised(self, result: Result, *, is_outdated: bool = False) -> Result:
         if not (categories := self._source.resolver.categories):
             return result
         return recategorised(result, categories, self._layout.labels, are_new=is_outdated)
 
-    def _locate(self, address: str) -> Match:
-        geocoder = self._finder.geocoder
-        return geocoder.locate([[address]])[0][0] if geocoder and address else NOWHERE.match
+    def _locate(self, address: str, text: str) -> Match:
+        if not (self._finder.geocoder and address):
+            return NOWHERE.match
+        return locate_in_texts(self._finder.geocoder, [text], [[address]])[0][0]
 
 
 def _is_changed(document: SourceDocument, stamp: Stamp, *, is_rewritten: bool) -> bool:

@@ -13,6 +13,7 @@ STAMPS = st.builds(
     st.integers(0, 15),
     st.tuples(*[WORD] * 60),
     WORD,
+    st.integers(0, 2**16 - 1),
 )
 
 

@@ -167,3 +167,28 @@ def test_the_text_chooses_the_scene_of_a_corrected_output_without_points(rules, 
     assert primaries(geocode_entities(tmp_path / "b.csv", tmp_path / "c.csv", locator)) == [
         "305 Main St"
     ]
+
+
+@pytest.mark.parametrize("has_points", [False, True])
+def test_what_was_not_read_is_still_said(rules, locator, tmp_path, has_points):
+    note = "Sent is empty, as the date 'soon' is not in a standard form."
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.eml").write_text("From: a@example.org\nDate: soon\n\nAt 7 Nowhere Ln.")
+    table = extract(
+        tmp_path / "in", tmp_path / "a.csv", rules, in_locator=locator if has_points else None
+    )
+    table = geocode_entities(table, tmp_path / "b.csv", locator)
+    (row,) = read_rows(table)
+    assert row["Message"].count(note) == 1 and "Nowhere" in row["Message"]
+    table = edited_copy(table, tmp_path / "c.csv", lambda r: r[0].update(Address="212 Elm St"))
+    table = geocode_entities(table, table, locator, update_output=True)
+    assert [row["Message"] for row in read_rows(table)] == [note]
+
+
+@pytest.mark.parametrize("has_points", [False, True])
+def test_typed_addresses_need_no_space_between_them(rules, locator, tmp_path, has_points):
+    texts = write_texts(tmp_path / "in", a="A theft at 212 Elm St.")
+    first = extract(texts, tmp_path / "a.csv", rules, in_locator=locator if has_points else None)
+    edited_copy(first, tmp_path / "b.csv", lambda r: r[0].update(Address="212 Elm St;305 Main St"))
+    rows = read_rows(geocode_entities(tmp_path / "b.csv", tmp_path / "c.csv", locator))
+    assert [row["Match_addr"] for row in rows] == ["212 Elm St", "305 Main St"]

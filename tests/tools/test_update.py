@@ -664,3 +664,22 @@ def test_a_further_row_gets_the_fields_that_the_input_no_longer_has(
         ("007", "yes"),
         ("007", None),
     ]
+
+
+def test_a_report_that_is_only_rematched_keeps_to_its_datelines_town(update, tmp_path):
+    reports = {"A1": "CHICAGO (AP) - A theft at 212 Elm St and at 305 Main St."}
+    first = update(reports, "out.csv")
+    assert [row["Status"] for row in read_rows(first)] == ["U", "U"]
+    copy = edited_copy(first, tmp_path / "copy.csv", lambda rows: rows[1].update(Is_primary=1))
+    assert [row["Status"] for row in read_rows(update({}, copy))] == ["U", "U"]
+
+
+def test_deleting_the_flag_does_not_freeze_the_locators_message(update, tmp_path):
+    def unflag(rows):
+        rows[0]["Message"] = rows[0]["Message"].partition("by hand.")[2]
+
+    first = update({"A3": MONDAY["A3"]}, "out.csv")
+    copy = edited_copy(first, tmp_path / "copy.csv", partial(set_first, "Crime", "scam"))
+    edited_copy(update({"A3": f"{MONDAY['A3']} More."}, copy), copy, unflag)
+    edited_copy(copy, copy, partial(set_first, "Address", "212 Elm St"))
+    assert read_rows(update({}, copy))[0]["Message"] is None

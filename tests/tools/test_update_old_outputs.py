@@ -61,3 +61,35 @@ def test_a_new_model_reads_them_again(update, tmp_path, log, has_new_label):
     assert (edited["Crime"], edited["Beat"], place_of(edited)) == ("Monday", "12", BY_HAND)
     assert edited["Event_time"] == "2025-03-01T09:15:00"
     assert addresses(rows, "A3") == [("359 Quarry Rd", 1)]
+
+
+def test_a_changed_text_brings_back_no_cleared_cell_or_deleted_row(update, tmp_path):
+    def edit(rows):
+        rows.remove(row_of(rows, "A2", "150 Canal Blvd"))
+        row_of(rows, "A2")["Weapon"] = row_of(rows, "A1")["Event_time"] = None
+        row_of(rows, "A4")["Address"] = None
+        return without_stamps(rows)
+
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", edit)
+    update(MONDAY, copy)
+    for more in ("", " More."):
+        added = f" A bat was left at 359 Quarry Rd.{more}"
+        rows = read_rows(update({case: text + added for case, text in MONDAY.items()}, copy))
+        assert addresses(rows, "A2") == [("305 Main St", 1), ("359 Quarry Rd", 0)]
+        assert [row_of(rows, case)["Weapon"] for case in ("A1", "A2")] == ["bat", None]
+        assert row_of(rows, "A1")["Event_time"] is None
+        assert "468 Harbor Ave" not in [row["Address"] for row in rows]
+        assert row_of(rows, "A2")["Message"].startswith("Check")
+
+
+def test_a_new_model_fills_only_what_the_old_one_did_not_know(update, tmp_path):
+    def edit(rows):
+        rows.remove(row_of(rows, "B1", "150 Canal Blvd"))
+        row_of(rows, "B1")["Crime"] = None
+        return without_stamps(rows)
+
+    first = update(MONDAY | {"B1": f"{MONDAY['A2']} An axe."}, "out.csv")
+    copy = edited_copy(first, tmp_path / "copy.csv", edit)
+    rows = read_rows(update({}, copy, make_rules(tmp_path, Person="He", Weapon="knife|axe")))
+    assert addresses(rows, "B1") == [("305 Main St", 1)]
+    assert (row_of(rows, "B1")["Crime"], row_of(rows, "B1")["Weapon"]) == (None, "knife; axe")

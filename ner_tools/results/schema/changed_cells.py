@@ -1,6 +1,6 @@
 """Tell from a row's checksums which of its cells the user has filled, corrected or cleared."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..stamp import (
     canonical,
     cell_checksum,
     checksum,
+    copy_checksum,
     field_keys,
     tag_of,
     text_hash,
@@ -50,6 +51,17 @@ def changed_cells(
     # A checksum that no cell accounts for is that of a cleared one.
     empty = (name for name, cell in zip(keys, found, strict=True) if not cell)
     return changed | {name for name in empty if _with_its_tag(name, keys[name], unclaimed)}
+
+
+def copied_cells(
+    edited: Iterable[str], values: Mapping[str, Any], stamp: Stamp, keys: Mapping[str, int]
+) -> frozenset[str]:
+    """Return those edited fields whose values a run copied from another output."""
+    return frozenset(
+        name
+        for name in edited
+        if name in keys and copy_checksum(keys[name], values[name]) in stamp.checksums
+    )
 
 
 def fills_a_shapefile(value: Any) -> bool:

@@ -13,7 +13,7 @@ from ...gis.tables import Row, Table
 from .. import stamp as stamps
 from ..record import LocatedBy, Location, StoredRow
 from ..stamp import ADDED_BY_HAND, NO_TEXT, Stamp, canonical, plain, text_hash
-from .changed_cells import changed_cells, fills_a_shapefile
+from .changed_cells import changed_cells, copied_cells, fills_a_shapefile
 from .identifiers import restored_id
 from .layout import REPORT_CHANGED, watched
 from .pins import (
@@ -36,6 +36,7 @@ ABOUT_THE_POINT = frozenset(
 )
 _REMATCHED = GEOCODED - {own.MESSAGE.name}
 _FILLED_BY_ANY_RUN = (own.STATUS, own.MATCH_ADDRESS, own.MESSAGE)
+_NO_CELLS = frozenset[str]()
 _POINT_QUALITY = (own.SCORE.name, own.ADDRESS_TYPE.name, own.MATCH_RADIUS.name)
 
 
@@ -72,7 +73,7 @@ class RowReader:
 
     def read(self, row: int, values: dict[str, Any], point: Point | None) -> StoredRow:
         """Return a row with its edits. `point` is its geometry's longitude and latitude."""
-        restored = _restore_id(values)
+        restored, is_flagged = _restore_id(values), _remove_flag(values)
         if written := Stamp.decode(values.get(own.STAMP.name)):
             edited = changed_cells(values, written, self._keys, cuts_text=self._cuts_text)
             if self._filed_field in edited:
@@ -81,24 +82,36 @@ class RowReader:
             edited = self._not_in_text(values)
         address, is_primary = self._address(values), _is_primary(values, written)
         stamp = written or self._first_stamp(values, edited, is_primary=is_primary)
-        is_flagged = _remove_flag(values)
-        if not values.get(own.MESSAGE.name):
+        message, note = str(values.get(own.MESSAGE.name) or ""), ""
+        if not message:
             edited.discard(own.MESSAGE.name)
+        elif stamp.note_start and own.MESSAGE.name not in edited:
+            message, note = message[: stamp.note_start - 1].strip(), message[stamp.note_start - 1 :]
+        copied = copied_cells(edited, values, stamp, self._keys) if edited else _NO_CELLS
         if not self._is_located:
             return StoredRow(
                 row,
                 values,
                 stamp,
                 address,
-                self._match(values, None),
+                self._match(values, None, message),
                 is_primary=True,
                 edited=frozenset(edited),
                 is_flagged=is_flagged,
                 restored=restored,
+                note=note,
+                copied=copied,
             )
         pinned = self._pinned(row, values, point, stamp, edited)
-        match = pinned or self._match(values, point)
+        match = pinned or self._match(values, point, message)
         was_primary = stamp.flags & (stamps.PRIMARY | stamps.CHOSEN) == stamps.PRIMARY
+        is_edited_anew = (
+            not edited.isdisjoint(self._point_fields)
+            or bool(pinned) != bool(stamp.flags & stamps.PINNED)
+            or (match.status == "M") != bool(stamp.flags & stamps.HAS_POINT)
+        )
+        if is_edited_anew:
+            stamp = stamp._replace(flags=stamp.flags & ~stamps.COPIED_PLACE)
         return StoredRow(
             row,
             values,
@@ -111,13 +124,13 @@ class RowReader:
             is_pinned=bool(pinned),
             is_chosen=is_primary and not was_primary,
             is_corrected=text_hash(address) != stamp.address,
-            is_edited_anew=not edited.isdisjoint(self._point_fields)
-            or bool(pinned) != bool(stamp.flags & stamps.PINNED)
-            or (match.status == "M") != bool(stamp.flags & stamps.HAS_POINT),
+            is_edited_anew=is_edited_anew,
             is_flagged=is_flagged,
             point=point,
             restored=restored,
             likely_typed=None if pinned or stamp.source else self._likely_typed(match),
+            note=note,
+            copied=copied,
         )
 
     def _address(self, values: Mapping[str, Any]) -> str | None:
@@ -132,7 +145,8 @@ class RowReader:
         if not values.get(own.FILENAME.name) and not (status and any(outcome)):
             edited.update(n for n in (*self._keys, own.TEXT.name) if plain(values.get(n)))
             return Stamp(text=ADDED_BY_HAND, address=0 if self._address(values) else NO_TEXT)
-        is_corrected = not edited.isdisjoint(self._address_fields)
+        is_cleared = values.get(own.MATCH_ADDRESS.name) and not self._address(values)
+        is_corrected = is_cleared or not edited.isdisjoint(self._address_fields)
         text = values.get(own.TEXT.name)
         return Stamp(
             text=text_hash(text) if text else 0,
@@ -164,7 +178,7 @@ class RowReader:
             if any(part.strip() not in text for part in plain(values.get(name)).split(";"))
         }
 
-    def _match(self, values: Mapping[str, Any], point: Point | None) -> Match:
+    def _match(self, values: Mapping[str, Any], point: Point | None, message: str) -> Match:
         status = plain(values.get(own.STATUS.name)).upper()
         x, y = (cell_number(values.get(name)) for name in COORDINATES)
         if point and (x is None or y is None):
@@ -173,7 +187,7 @@ class RowReader:
             status = "U" if self._is_located else "N"
         return Match(
             cast(Status, status),
-            str(values.get(own.MESSAGE.name) or ""),
+            message,
             *((x, y) if status == "M" else (None, None)),
             cell_number(values.get(own.SCORE.name)),
             values.get(own.MATCH_ADDRESS.name),

@@ -20,6 +20,7 @@ from ..stamp import (
     canonical,
     cell_checksum,
     checksum,
+    copy_checksum,
     field_keys,
     plain,
     text_hash,
@@ -38,6 +39,7 @@ _FROM_THE_MATCH = {
 }
 REPORT_CHANGED = "Check: the report changed after this row was edited by hand."
 _CLEARED = "\0"
+_LONGEST_MESSAGE = 0xFFFF
 DECIMALS = 7
 
 
@@ -62,7 +64,7 @@ def _following_the_time(cells: Cells, edited: Collection[str]) -> Cells:
     return {name: value for name, value in following.items() if name not in edited}
 
 
-def _found_address(location: Location) -> int:
+def found_address(location: Location) -> int:
     """Hash a row's address as it was before any correction."""
     earlier = location.earlier
     return (
@@ -131,8 +133,8 @@ class Layout:
         bare = is_long and shared | dict.fromkeys([own.TEXT.name, *self.labels.values()])
         job, source, text = self._origin(result, shared)
         deleted = result.deleted or deleted_from(document.stored)
-        found = list(map(_found_address, shown))
-        addresses = address_sum(found, deleted)
+        found = list(map(found_address, shown))
+        addresses, note = address_sum(found, deleted), document.note and storable(document.note)
         for location, address in zip(shown, found, strict=True):
             cells = self._location_cells(location, result)
             cells |= bare if bare and not location.is_primary else shared
@@ -142,11 +144,13 @@ class Layout:
                 cells |= location.earlier.values
                 if own.EVENT_TIME.name in location.earlier.edited:
                     cells |= _following_the_time(cells, location.earlier.edited)
-                if location.earlier.is_flagged:
-                    message = cells[own.MESSAGE.name] or ""
-                    cells[own.MESSAGE.name] = f"{REPORT_CHANGED} {message}".strip()
             flags, checksums = self._flags(location), self._checksums(location, cells)
-            stamp = Stamp(job, source, text, address, flags, checksums, addresses)
+            message = str(cells[own.MESSAGE.name] or "")
+            note_start = message.rfind(note, 0, _LONGEST_MESSAGE) + 1 if note else 0
+            # Deleting these words is no edit, so the checksums leave them out.
+            if location.earlier and location.earlier.is_flagged:
+                cells[own.MESSAGE.name] = f"{REPORT_CHANGED} {message}".strip()
+            stamp = Stamp(job, source, text, address, flags, checksums, addresses, note_start)
             ending = noted_id(cells[own.SOURCE_ID.name]) + self._field_names
             cells[own.STAMP.name] = stamp.encode(ending, self.form.widest_text)
             yield location, cells
@@ -229,7 +233,7 @@ class Layout:
                 stamps.PINNED * earlier.is_pinned
                 | stamps.CHOSEN * (earlier.is_chosen and location.is_primary)
                 | stamps.FROM_FIELD * (earlier.is_from_field and location.located_by == "hand")
-                | earlier.stamp.flags & stamps.CUT
+                | earlier.stamp.flags & (stamps.CUT | stamps.COPIED_PLACE | stamps.FOLLOWS_INPUT)
             )
         return flags
 
@@ -241,7 +245,9 @@ class Layout:
             edited = location.earlier.edited.difference(self.address_fields * self.is_located)
             # An edited cell never fits its checksum, so it stays an edit in every later run.
             for index, name in enumerate(keys):
-                if name in edited:
+                if name in edited and name in location.earlier.copied:
+                    found[index] = copy_checksum(keys[name], cells.get(name))
+                elif name in edited:
                     found[index] = 0 if found[index] else checksum(keys[name], _CLEARED)
         return list(filter(None, found))
 

@@ -7,6 +7,7 @@ from ...geocoding.matches import Match
 from ..record import NEW_ROW, StoredRow
 from ..stamp import text_hash
 from .edits import GEOCODED
+from .stored import split_values
 
 
 def with_one_address(
@@ -64,10 +65,10 @@ def _addresses_in(
     """List a row's addresses, each after its field's name."""
     cells = [(name, own.cell_text(row.values.get(name))) for name in address_fields]
     return [
-        (name, part.strip())
+        (name, part)
         for name, cell in cells
-        for part in (cell.split(own.VALUE_SEPARATOR) if is_list else [cell])
-        if part.strip()
+        for part in (split_values(cell) if is_list else [cell.strip()])
+        if part
     ]
 
 

@@ -214,7 +214,7 @@ class StoredTable:
             values = split_values(row.values.get(name))
             if not (row.is_from_field and name in self.address_fields):
                 return values
-            return [found for value in values if (found := _as_spelt_in(_text_of(rows), value))]
+            return [found for value in values if (found := as_spelt_in(text_of(rows), value))]
 
         return {
             label: list(dict.fromkeys(value for row in rows for value in values_in(row, name)))
@@ -241,18 +241,19 @@ def document_of(rows: Sequence[StoredRow], carried: Sequence[str]) -> SourceDocu
     return SourceDocument(
         values[own.SOURCE_ID.name],
         values.get(own.FILENAME.name) or "",
-        _text_of(rows),
+        text_of(rows),
         [values.get(name) for name in carried],
-        note=own.OCR_NOTE * any(own.OCR_NOTE in row.match.message for row in rows),
+        note=max((row.note for row in rows), key=len),
         stored=rows,
     )
 
 
-def _text_of(rows: Sequence[StoredRow]) -> str:
+def text_of(rows: Sequence[StoredRow]) -> str:
+    """Return the Text of a document's rows."""
     return str(next(filter(None, (row.values.get(own.TEXT.name) for row in rows)), ""))
 
 
-def _as_spelt_in(text: str, address: str) -> str:
+def as_spelt_in(text: str, address: str) -> str:
     """Find an address in a text, in any letter case. Empty if the text lacks it."""
     start = text.lower().find(address.lower())
     end = start + len(address)
