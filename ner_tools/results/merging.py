@@ -10,6 +10,7 @@ from ..geocoding.matches import Match
 from ..gis.formats import storable
 from .locations import NOWHERE, address_key
 from .record import NEW_ROW, Location, Result, SourceDocument, StoredRow, deleted_from
+from .rematching import choose_primary
 from .schema import Layout
 from .schema.copies import with_copies, without_copies
 from .schema.edits import GEOCODED, location_of
@@ -70,15 +71,27 @@ class Merger:
             for row in rows
             if row.has_edits and not any(row is each for each in pairs.values())
         ]
+        ranked = _with_one_primary(merged, old_primary, document.text)
         # A report that keeps an edited row needs none to say that it has no address.
         locations = [
             each
-            for each, (row, _) in zip(_with_one_primary(merged, old_primary), merged, strict=True)
+            for each, (row, _) in zip(ranked, merged, strict=True)
             if each.address or each.is_primary or row
         ]
         if deleted and has_changed and not any(row.has_edits for row in rows):
             locations = [_flagged(each) if each.is_primary else each for each in locations]
-        return replace(result, locations=locations, deleted=deleted)
+        return replace(
+            result, document=self._refiled(document, rows), locations=locations, deleted=deleted
+        )
+
+    def _refiled(self, document: SourceDocument, rows: Sequence[StoredRow]) -> SourceDocument:
+        """Show a correction of the record's own address in all of its rows."""
+        filed = self.layout.filed_field
+        row = next((row for row in rows if row.is_from_field and filed in row.edited), None)
+        if document.stored or not row:
+            return document
+        cells = dict(zip(self.layout.carried, document.carried, strict=True))
+        return replace(document, carried=list((cells | {filed: row.values[filed]}).values()))
 
     def _kept(
         self, location: Location, row: StoredRow, *, text: str, has_changed: bool
@@ -163,7 +176,10 @@ def _paired(
                 left.append(row)
     for row in sorted(left, key=lambda row: not row.is_primary):
         free = [i for i in range(len(fresh) * (row.has_edits or row.is_primary)) if i not in pairs]
+        if row.is_from_field and row.is_corrected:
+            free = [i for i in free if fresh[i].located_by != "text"]
         like = [i for i in free if _overlap(fresh[i].address, row.address)]
+        like += [i for i in free if row.is_from_field and fresh[i].located_by == "field"]
         # The user chose or placed this address, and not whichever the model now puts first.
         is_fixed = row.is_chosen or (row.is_pinned and not has_changed)
         like += [
@@ -190,7 +206,7 @@ def _is_refiled(fresh: Sequence[Location], rows: Sequence[StoredRow]) -> bool:
 
 
 def _with_one_primary(
-    merged: Sequence[tuple[StoredRow | None, Location]], old: StoredRow
+    merged: Sequence[tuple[StoredRow | None, Location]], old: StoredRow, text: str
 ) -> list[Location]:
     """Keep a primary row that the user chose or placed. A point by hand beats none."""
     # A correction to the model's own choice has already been weighed against the other rows.
@@ -198,9 +214,12 @@ def _with_one_primary(
         each.is_primary and each.located_by == "hand" and row and row.has_edits
         for row, each in merged
     )
-    is_held = (
-        old.is_chosen or old.is_pinned or (bool(old.address) and (old.is_corrected or is_weighed))
-    )
+    is_held = bool(old.address) and (old.is_corrected or is_weighed)
+    if any(row and row.is_from_field and row.is_corrected for row, _ in merged):
+        weighed = choose_primary([each for _, each in merged], text)
+        merged = [(row, each) for (row, _), each in zip(merged, weighed, strict=True)]
+        is_held = bool(old.address) and old.is_corrected and not old.is_from_field
+    is_held |= old.is_chosen or old.is_pinned
 
     def rank(pair: tuple[StoredRow | None, Location]) -> tuple[bool, ...]:
         row, each = pair

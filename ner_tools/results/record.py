@@ -30,10 +30,11 @@ class StoredRow(NamedTuple):
         is_edited_anew: Its address, point or primary flag has changed since a run wrote it.
         is_flagged: Its Message says that the report changed after it was edited.
         point: The longitude and latitude of its geometry.
-        restored: The fields whose `values` undo a spreadsheet's respelling of the id.
+        restored: The fields whose `values` differ from their cells, as a respelt id's do.
         likely_typed: In a spreadsheet of version 0.1, coordinates that do not look like a run's.
         note: What its Message says, after the match's own message, of how its file was read.
         copied: The `edited` fields whose edits were made in the input of Geocode Entities.
+        kept: The `edited` fields that have not changed since a run wrote the row.
     """
 
     id: int
@@ -53,6 +54,7 @@ class StoredRow(NamedTuple):
     likely_typed: tuple[float, float] | None = None
     note: str = ""
     copied: frozenset[str] = frozenset()
+    kept: frozenset[str] = frozenset()
 
     @property
     def is_added(self) -> bool:

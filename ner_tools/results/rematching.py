@@ -41,7 +41,7 @@ def rematched(rows: Sequence[StoredRow], matches: Mapping[str, Match], text: str
     ]
     # Choosing also compares the record's own address with the text's.
     if not held or has_field:
-        locations = _choose_primary(locations, text)
+        locations = choose_primary(locations, text)
     if not held:
         return locations
     return [
@@ -68,7 +68,8 @@ def _stays_primary(row: StoredRow, match: Match, *, is_judged: bool) -> bool:
     return row.is_pinned or (match.status == "M" and (row.is_corrected or not is_judged))
 
 
-def _choose_primary(locations: Sequence[Location], text: str) -> list[Location]:
+def choose_primary(locations: Sequence[Location], text: str) -> list[Location]:
+    """Choose between the record's own address and the scene that the text gives."""
     added = _added(locations)
     filed = (i for i, each in enumerate(locations) if each.earlier and each.earlier.is_from_field)
     own = [locations[i] for i in filed if i not in added][:1]

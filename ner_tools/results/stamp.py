@@ -233,9 +233,12 @@ def cell_checksum(key: int, value: Any) -> int:
     return checksum(key, spelling) if spelling else 0
 
 
-def copy_checksum(key: int, value: Any) -> int:
-    """Return the checksum of an edit that was copied from the input. No value fits it."""
-    return checksum(key, f"\0\0{canonical(value)}")
+def edit_checksum(key: int, value: Any, *, is_copy: bool) -> int:
+    """Return the checksum of an edit, made in the output or copied from the input.
+
+    No value fits it, so the cell stays an edit in every later run.
+    """
+    return checksum(key, f"\0{is_copy:d}{canonical(value)}")
 
 
 def document_part(cell: Any) -> str:

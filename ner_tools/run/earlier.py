@@ -7,6 +7,7 @@ from typing import Any
 from ..core import fields as own
 from ..core.errors import InputError, OutputError, ParameterError
 from ..core.paths import SPREADSHEETS
+from ..core.progress import first_few
 from ..gis.destinations import Destination
 from ..gis.formats import unique_names
 from ..gis.reading import open_table
@@ -119,6 +120,11 @@ class EarlierOutput:
         doubtful = [name for name in results if self.names.get(name) in stored.carried]
         doubtful += [name for name in layout.carried if self.names.get(name) in later]
         users = self._filled_by_user(doubtful, layout) if layout.job else set()
+        if not stamp_name and own.LOCATED_BY.name in stored.own and users.intersection(results):
+            raise OutputError(
+                f"{self.path} has lost its field {own.STAMP.name}, so these cannot be told from "
+                f"fields of your own: {first_few(sorted(users))}. Restore it, or delete them."
+            )
         for name in users.intersection(results):
             raise OutputError(
                 f"{self.path} has a field {self.names[name]} of your own, which this run would "
@@ -225,14 +231,14 @@ class EarlierOutput:
         table = self.destination.read(list(self.names.values()), ids.keys())
         if table.state != self.state:
             raise OutputError(f"{self.path} was changed by another program meanwhile. Run again.")
-        layout = self.layout
+        layout, days = self.layout, {each.name for each in table.fields if each.type == "date"}
         reader = RowReader(
             str(self.path),
             layout.fields,
             present=self.names,
             label_fields=[name for name in layout.labels.values() if name in self.names],
             address_fields=self.address_fields,
-            filed_field=layout.filed_field,
+            date_fields=[name for name, stored in self.names.items() if stored in days],
             is_located=layout.is_located,
             has_shapes=table.has_points and self.path.suffix not in SPREADSHEETS,
         )

@@ -192,8 +192,8 @@ class Publication:
         reporter, path = self._reporter, self.destination.path
         if self._n_stale:
             reporter.warning(
-                f"The address of {counted(self._n_stale, 'report')} was corrected after geocoding, "
-                "and the old point was used. Run Geocode Entities, and publish again."
+                f"{counted(self._n_stale, 'report')} had corrections that no run has taken up, so "
+                "the old point, Category or time was used. Update the layer, and publish again."
             )
         if others := other_tables(path):
             reporter.warning(

@@ -19,6 +19,7 @@ from ..results.rematching import addresses_to_rematch
 from ..results.schema import DEFAULT_ADDRESS_FIELDS, Layout, StoredTable, recognise
 from ..results.schema.copies import as_copy
 from ..results.schema.edits import GEOCODED
+from ..results.schema.filed import with_filed_address
 from ..results.schema.names import carried_fields
 from ..results.schema.splitting import row_for_each_address, with_one_address
 from ..results.times import EventTimes
@@ -240,6 +241,7 @@ def _to_rematch(
     if stored.labels and not stored.is_located:
         split = row_for_each_address(rows[0], stored.address_fields)
     else:
+        rows = with_filed_address(rows, stored.address_fields, stored.filed_field)
         split = with_one_address(rows, stored.address_fields, has_lists=bool(stored.labels))
     split = [as_copy(row, is_updated=is_updated) for row in split]
     return replace(stored.source(rows), addresses=addresses_to_rematch(split), stored=split)

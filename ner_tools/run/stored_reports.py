@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..core.shelf import Shelf
 from ..results.record import SourceDocument, StoredRow
 from ..results.rematching import addresses_to_rematch
+from ..results.schema.filed import with_filed_address
 from ..results.schema.grouping import as_one_document, split_documents
 from ..results.schema.splitting import with_one_address
 from ..results.schema.stored import document_of
@@ -75,5 +76,6 @@ class StoredReports:
         self._shelf.close()
 
     def _with_one_address(self, rows: Sequence[StoredRow]) -> list[StoredRow]:
-        has_lists = bool(self._layout.labels)
-        return with_one_address(rows, self._earlier.address_fields, has_lists=has_lists)
+        names = self._earlier.address_fields
+        rows = with_filed_address(rows, names, self._layout.filed_field)
+        return with_one_address(rows, names, has_lists=bool(self._layout.labels))

@@ -9,11 +9,11 @@ from ..core.chunks import batched
 from ..core.errors import InputError
 from ..core.progress import Reporter, counted
 from ..geocoding.matches import Match
+from ..results.derived import Deriver
 from ..results.locations import NOWHERE
 from ..results.merging import Merger, as_new_row, has_other_text
 from ..results.placing import locate_in_texts
-from ..results.recategorising import recategorised
-from ..results.record import Result, SourceDocument
+from ..results.record import NO_TIME, Result, SourceDocument
 from ..results.rematching import addresses_to_rematch, rematched
 from ..results.schema.edits import location_of
 from ..results.schema.identifiers import is_rounded
@@ -52,6 +52,13 @@ class Update:
         self._earlier, self._reporter, self._reads_all = earlier, reporter, reads_all
         self._source, self._finder, self._layout = source, finder, earlier.layout
         self._merger = Merger(self._layout, earlier.retained, self._locate)
+        dating = source.resolver.dating
+        self._deriver = Deriver(
+            self._layout.labels,
+            source.resolver.categories,
+            dating.label if dating else None,
+            lambda *read: dating.times.resolve(*dating.evidence(*read)) if dating else NO_TIME,
+        )
         self._stored = StoredReports(earlier)
         # Marks the reports that this job has rematched, and would read if it had their text.
         self._rematching_job = self._layout.job ^ 1
@@ -107,12 +114,9 @@ class Update:
             self.read_keys.remove(key)
             return result
         known = self._stored.old_values if self._has_new_model(self._earlier.reports[key]) else None
-        result = self._recategorised(self._merger.merged(result, rows, known))
-        if primary_only:
-            kept = [
-                e for e in result.locations if e.is_primary or (e.earlier and e.earlier.has_edits)
-            ]
-            result = replace(result, locations=kept)
+        result = self._finished(self._merger.merged(result, rows, known))
+        if rows[0].stamp.text and not (document.text.strip() or document.stored):
+            self.counts.emptied += [key] * has_other_text(document, rows[0].stamp)
         is_rewritten = self.changes.replace(result, rows)
         if _is_changed(document, self._earlier.reports[key].stamp, is_rewritten=is_rewritten):
             self.counts.changed += 1
@@ -203,13 +207,16 @@ class Update:
             if geocoder:
                 by_address = dict(zip(document.addresses, matches, strict=True))
                 locations = rematched(rows, by_address, document.text)
-            result = self._recategorised(Result(document, (), locations), is_outdated=is_outdated)
+            result = self._finished(Result(document, (), locations), is_outdated=is_outdated)
             self.changes.replace(result, rows)
 
-    def _recategorised(self, result: Result, *, is_outdated: bool = False) -> Result:
-        if not (categories := self._source.resolver.categories):
-            return result
-        return recategorised(result, categories, self._layout.labels, are_new=is_outdated)
+    def _finished(self, result: Result, *, is_outdated: bool = False) -> Result:
+        if self._source.layout.primary_only and not is_outdated:
+            kept = [
+                e for e in result.locations if e.is_primary or (e.earlier and e.earlier.has_edits)
+            ]
+            result = replace(result, locations=kept)
+        return self._deriver.renewed(result, is_outdated=is_outdated)
 
     def _locate(self, address: str, text: str) -> Match:
         if not (self._finder.geocoder and address):

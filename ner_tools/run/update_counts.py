@@ -15,6 +15,7 @@ class UpdateCounts:
         not_read: Those that should have been read again, and could only be rematched.
         outages: Those whose rematching a service failed.
         flagged: The ids of those that changed after they were edited.
+        emptied: The ids of those whose text has gone from the input.
     """
 
     stored: int
@@ -24,6 +25,7 @@ class UpdateCounts:
     not_read: int = 0
     outages: int = 0
     flagged: list[str] = field(default_factory=list)
+    emptied: list[str] = field(default_factory=list)
 
     def report(self, reporter: Reporter) -> None:
         """Give the summary, and warn of the reports that need a look."""
@@ -36,6 +38,11 @@ class UpdateCounts:
             reporter.warning(
                 f"{counted(len(self.flagged), 'report')} changed after being edited by hand. The "
                 f"edits are kept, and Message flags their rows: {first_few(self.flagged)}"
+            )
+        if self.emptied:
+            reporter.warning(
+                f"The input no longer has the text of {counted(len(self.emptied), 'report')}, so "
+                f"what was found in it is gone. Check the export: {first_few(self.emptied)}"
             )
         if self.not_read:
             reporter.warning(

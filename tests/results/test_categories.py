@@ -104,6 +104,8 @@ def test_terms_match_as_rules_do(categories, marked, expected):
         "Officers were unable to locate any [Weapon gun].",
         "The search did not turn up any [Weapon gun].",
         "A [Weapon gun] is not believed to be involved.",
+        "The victim denied that a [Weapon gun] was used.",
+        "SUBJ LEFT W/O [Weapon GUN]",
         "[Crime DUI] was not a factor.",
         "El hombre no llevaba [Weapon arma].",
         "Es wurde keine [Weapon Waffe] gefunden.",

@@ -335,7 +335,7 @@ def test_work_done_by_hand_is_followed_in_a_copy(layer, streets, tmp_path, name,
     assert found["C-0"] == found["C-2"] == "300 block of Main St"
     assert (found["C-3"], "C-1" in found) == ("300 block of Orchard Rd", False)
     assert "1 that could not be made vague" in log.text("warning")
-    assert "The address of 1 report was corrected" in log.text("warning")
+    assert "1 report had corrections" in log.text("warning")
 
 
 def test_every_level_of_match(streets, tmp_path):
@@ -516,6 +516,7 @@ def published_values(folder, streets, name, values, log):
         ("Case_time", "2147", "2100"),
         ("Time of call", "2147", "2100"),
         ("Shift", "2147", None),
+        ("Zip", "68025-1234", "68025"),
         ("A", "lives at 12 March Road", "lives at # March Road"),
         ("Zeit", "zehn nach neun", None),
         ("Status", "closed 3/12 2147", "closed #/# #"),
@@ -533,7 +534,14 @@ def test_times_of_day_with_seconds_are_cut(streets, tmp_path, log):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("OCC_MIN", "47"), ("CAD", "P2403122147"), ("Flat", "4B"), ("Ref", "237")]
+    ("name", "value"),
+    [
+        ("OCC_MIN", "47"),
+        ("CAD", "P2403122147"),
+        ("Flat", "4B"),
+        ("Ref", "237"),
+        ("Site_code", "HAR237"),
+    ],
 )
 def test_a_minute_or_a_dwelling_in_another_form_is_refused(streets, tmp_path, log, name, value):
     with pytest.raises(ParameterError, match="Take it off the list"):
@@ -611,6 +619,8 @@ def test_a_number_that_nothing_accounts_for_changes_nothing_that_is_published(st
         ("A", ["Quarrington", "Oxenbridge"]),
         ("Opfer", [NAMES[0]] * 3),
         ("Offence", ["Theft", f"Theft from {NAMES[0]}"]),
+        ("Offence", ["THEFT", f"THEFT - {NAMES[0]}"]),
+        ("RP", ["Zebulon"] * 3),
         ("Crime_victim", ["Zebulon"] * 3),
         ("DOB", ["1987-04-17"]),
     ],

@@ -13,7 +13,7 @@ from importlib.resources import files
 
 from ...core.documents import Entity
 
-_WORD = re.compile(r"[^\W_]+(?:['\u2019]t\b)?|[^\s\w'\u2019\"\u201c\u201d-]")
+_WORD = re.compile(r"\b[wW]/[oO]\b|[^\W_]+(?:['\u2019]t\b)?|[^\s\w'\u2019\"\u201c\u201d-]")
 _CHARACTERS_AROUND = 120
 _CHARACTERS_FOR_LANGUAGE = 2000
 

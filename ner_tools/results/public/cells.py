@@ -1,5 +1,6 @@
 """Make each cell of a report public: rewrite it, cut it, mask it or empty it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -25,11 +26,13 @@ from .numbers import (
     with_plain_digits,
 )
 from .points import VaguePoints
-from .roles import PublicField, Role
+from .roles import Form, PublicField, Role
 from .wording import is_time_word
 
 _REMEMBERED = 50_000
 _CUT = "cut to the hour"
+_SHORTENED = "cut to five digits"
+_LONG_ZIP = re.compile(r"(\d{5})[- ]?\d{4}")
 _UNKNOWN = (
     "as a number may be a house's, a minute or a position. If they are codes, ids or counts, give "
     "the field a name such as Offence_code, Case_id or Victim_count"
@@ -86,7 +89,7 @@ class CellCleaner:
     def report(self, reporter: Reporter) -> None:
         """Say what was changed, and which fields the user must read."""
         for (name, change), count in self._changes.items():
-            say = reporter.message if change == _CUT else reporter.warning
+            say = reporter.message if change in (_CUT, _SHORTENED) else reporter.warning
             say(f"{name}: {counted(count, 'value')} {change}.")
         for each in self._fields:
             if each.warning:
@@ -111,6 +114,8 @@ class CellCleaner:
         text = with_plain_digits(value if isinstance(value, str) else plain(value))
         if repeats_address(text, incident):
             return vague.address, ""
+        if public.form is Form.POSTCODE and (long := _LONG_ZIP.fullmatch(text)):
+            return (long[1] if isinstance(value, str) else type(value)(long[1])), _SHORTENED
         if not self._has_number(text):
             return value, ""
         parts = text.split(own.VALUE_SEPARATOR)

@@ -10,6 +10,7 @@ from ...gis.tables import Table
 from ..record import StoredRow
 from ..schema import DEFAULT_ADDRESS_FIELDS, StoredTable, recognise
 from ..schema.edits import with_points
+from ..schema.layout import following_the_time
 from ..schema.names import stored_names
 from ..schema.pins import cell_number
 from ..stamp import plain, text_hash
@@ -17,6 +18,8 @@ from ..stamp import plain, text_hash
 _LONGITUDES = (own.LONGITUDE.name, "Lon", "Lng", "Long", "X")
 _LATITUDES = (own.LATITUDE.name, "Lat", "Y")
 _KNOWN_IN_ANY_LAYER = (own.MATCH_ADDRESS, own.ADDRESS_TYPE, own.IS_PRIMARY)
+#: These follow corrected entities, at the next update.
+_DERIVED = frozenset(each.name for each in (own.CATEGORY, *own.TIME_FIELDS))
 # A copy of a text that a format has cut short still starts like it.
 _OPENING_CHARACTERS = 80
 
@@ -32,7 +35,7 @@ class Incident(NamedTuple):
         level: How exact the point is, if the input says.
         text_columns: The positions of the cells that repeat its text.
         precision: Its Event_precision.
-        is_stale: Its address was corrected, and the point is still that of the old one.
+        is_stale: It was corrected, and its point or a listed field is still the old one's.
     """
 
     cells: list[Any]
@@ -118,9 +121,19 @@ def _incident(stored: StoredTable, rows: Sequence[StoredRow], names: Sequence[st
         return row.is_chosen, row.is_primary and is_placed, row.is_pinned, row.is_primary
 
     row = max(rows, key=rank)
-    match, cells = row.match, [row.values[name] for name in names]
+    match, values = row.match, dict(row.values)
+    if own.EVENT_TIME.name in row.edited:
+        values |= following_the_time(values, row.edited)
+    cells = [values[name] for name in names]
     text = next(filter(None, (each.values.get(own.TEXT.name) for each in rows)), "")
-    is_corrected = bool(row.stamp.checksums) and not row.edited.isdisjoint(stored.address_fields)
+    new = row.edited - row.kept
+    is_moved = not new.isdisjoint(stored.address_fields) or any(
+        stored.filed_field in each.edited - each.kept for each in rows
+    )
+    derived = _DERIVED.intersection(names, stored.own) - row.edited
+    is_stale = (is_moved and not row.is_pinned) or (
+        derived and not new.isdisjoint(stored.labels.values())
+    )
     incident = Incident(
         cells,
         _typed_point(match.longitude, match.latitude),
@@ -128,8 +141,8 @@ def _incident(stored: StoredTable, rows: Sequence[StoredRow], names: Sequence[st
         plain(match.address),
         plain(match.level),
         _text_columns(cells, plain(text), row.stamp.text),
-        row.values.get(own.EVENT_PRECISION.name),
-        is_corrected and not row.is_pinned,
+        values.get(own.EVENT_PRECISION.name),
+        bool(is_stale and row.stamp.checksums),
     )
     return incident, row.values.values()
 

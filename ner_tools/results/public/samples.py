@@ -22,6 +22,7 @@ _FEWEST_ONE_OFF_PHRASES, _MOST_ONE_OFF_PHRASES = 3, 100
 _UNITS_PER_METRE = 0.6, 4.5
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|[^\W\d_]+")
 _LONGEST_TIME = 60
+_LETTERS_AND_NUMBER = re.compile(r"[^\W\d]+[-.]?(\d{2,})")
 _BARE_CLOCK = re.compile(r"\d\d?(?:[.,h ]?\d\d){0,2}")
 _CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)")
 _CLOCK_DIGITS = re.compile(r"([01]?\d|2[0-3])([0-5]\d)(?:[0-5]\d)?")
@@ -78,8 +79,10 @@ def is_house_number(samples: Sequence[Sample]) -> bool:
     def is_own(sample: Sample) -> bool:
         value, incident = plain(sample.value).casefold(), sample.incident
         words = re.findall(r"\w+", f"{incident.address} {incident.matched}".casefold())
-        is_in_block = value.isdecimal() and f" {value[:-2]}00 " in f" {sample.block}"
-        return value[:1].isdecimal() and (value in words or is_in_block)
+        # A site's code may be a few letters and the number, as ELM217.
+        number = code[1] if (code := _LETTERS_AND_NUMBER.fullmatch(value)) else value
+        is_in_block = number.isdecimal() and f" {number[:-2]}00 " in f" {sample.block}"
+        return number[:1].isdecimal() and (number in words or is_in_block)
 
     # Hundred blocks are public, and a small count may equal a house number by chance.
     telling = [each for each in samples if not plain(each.value).endswith("00")]

@@ -17,8 +17,8 @@ _FLAGS = frozenset(
     "y n yes no true false unknown unk none null na a u s si sim nao oui non".split()
 )
 _NAME = r"[A-Z\u00c0-\u00de][^\W\dA-Z_]+ [A-Z\u00c0-\u00de][^\W\dA-Z_]"
-#: As in "Theft from Jo Doe" and "DOE, JO".
-_NAME_IN_PHRASE = re.compile(rf"\b[a-z]+ {_NAME}|^[A-Z]+, [A-Z]+$")
+#: As in "Theft from Jo Doe", "THEFT - Jo Doe" and "DOE, JO".
+_NAME_IN_PHRASE = re.compile(rf"(?:\b[a-z]+ |\b[A-Z]{{3,}}\W+){_NAME}|^[A-Z]+, [A-Z]+$")
 _MAY_BE_NAME = re.compile(rf"{_NAME}|^\w+,? \w+$")
 #: A category is the value of at least this many reports.
 _FEWEST_REPORTS = 3

@@ -1,7 +1,7 @@
 """Tell from a row's checksums which of its cells the user has filled, corrected or cleared."""
 
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache, lru_cache
 from typing import Any
 
 from ...core import fields as own
@@ -11,7 +11,7 @@ from ..stamp import (
     canonical,
     cell_checksum,
     checksum,
-    copy_checksum,
+    edit_checksum,
     field_keys,
     tag_of,
     text_hash,
@@ -22,12 +22,18 @@ _SHAPEFILE_CUT_BYTES, _SHAPEFILE_WIDTH = 250, 254
 
 
 def changed_cells(
-    values: Mapping[str, Any], stamp: Stamp, keys: Mapping[str, int], *, cuts_text: bool
+    values: Mapping[str, Any],
+    stamp: Stamp,
+    keys: Mapping[str, int],
+    date_fields: Collection[str],
+    *,
+    cuts_text: bool,
 ) -> set[str]:
     """Return the names of the fields whose cells differ from what a run wrote.
 
     Args:
         keys: The key of each field that has checksums.
+        date_fields: The fields that hold days, to which a copy may have cut times.
         cuts_text: Whether the table is a shapefile.
     """
     changed = set()
@@ -44,6 +50,8 @@ def changed_cells(
             continue
         value = values[name]
         fitting = _fitting(keys[name], value, written, keys)
+        if name in date_fields and value and not fitting:
+            fitting = written & _minutes_of_day(keys[name], canonical(value))
         is_cut = fills_a_shapefile(value) and (cuts_text or str(value).endswith("..."))
         if not (fitting or is_cut):
             changed.add(name)
@@ -53,14 +61,20 @@ def changed_cells(
     return changed | {name for name in empty if _with_its_tag(name, keys[name], unclaimed)}
 
 
-def copied_cells(
-    edited: Iterable[str], values: Mapping[str, Any], stamp: Stamp, keys: Mapping[str, int]
+def kept_edits(
+    edited: Iterable[str],
+    values: Mapping[str, Any],
+    stamp: Stamp,
+    keys: Mapping[str, int],
+    *,
+    is_copy: bool,
 ) -> frozenset[str]:
-    """Return those edited fields whose values a run copied from another output."""
+    """Return the edited fields that are as a run kept them, or as it copied them from its input."""
     return frozenset(
         name
         for name in edited
-        if name in keys and copy_checksum(keys[name], values[name]) in stamp.checksums
+        if name in keys
+        and edit_checksum(keys[name], values[name], is_copy=is_copy) in stamp.checksums
     )
 
 
@@ -79,6 +93,13 @@ def _fitting(key: int, value: Any, written: set[int], keys: Mapping[str, int]) -
     alike = {each for each in keys.values() if untagged(each) == untagged(key)} - {key}
     others = set(map(tag_of, alike))
     return {each for each in written if untagged(each) in wanted and tag_of(each) not in others}
+
+
+@lru_cache(256)
+def _minutes_of_day(key: int, day: str) -> frozenset[int]:
+    """Return the checksum of each time on a day, which `canonical` has spelt as its midnight."""
+    start = day.removesuffix(" 0 0")
+    return frozenset(checksum(key, f"{start} {h} {m}") for h in range(24) for m in range(60))
 
 
 def _with_its_tag(name: str, key: int, checksums: set[int]) -> list[int]:

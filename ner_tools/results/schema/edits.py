@@ -13,7 +13,7 @@ from ...gis.tables import Row, Table
 from .. import stamp as stamps
 from ..record import LocatedBy, Location, StoredRow
 from ..stamp import ADDED_BY_HAND, NO_TEXT, Stamp, canonical, plain, text_hash
-from .changed_cells import changed_cells, copied_cells, fills_a_shapefile
+from .changed_cells import changed_cells, fills_a_shapefile, kept_edits
 from .identifiers import restored_id
 from .layout import REPORT_CHANGED, watched
 from .pins import (
@@ -46,7 +46,7 @@ class RowReader:
     Args:
         table: Its name, for messages.
         present: The names of those `fields` that the table has.
-        filed_field: The carried field that Extract tried before the text, if there is one.
+        date_fields: Those that hold days. A copy into a shapefile cuts times to these.
         has_shapes: Whether the table has a geometry. In a spreadsheet, two cells are the point.
     """
 
@@ -58,13 +58,13 @@ class RowReader:
         present: Collection[str],
         label_fields: Sequence[str],
         address_fields: Sequence[str],
-        filed_field: str,
+        date_fields: Collection[str],
         is_located: bool,
         has_shapes: bool,
     ) -> None:
         self._is_located, self._has_shapes = is_located, has_shapes
         self._label_fields, self._address_fields = label_fields, address_fields
-        self._filed_field = filed_field
+        self._date_fields = date_fields
         keys = watched(fields, is_located=is_located)
         self._keys = {name: key for name, key in keys.items() if name in present}
         self._pins = PinReader(table, has_shapes, all(name in present for name in COORDINATES))
@@ -75,9 +75,9 @@ class RowReader:
         """Return a row with its edits. `point` is its geometry's longitude and latitude."""
         restored, is_flagged = _restore_id(values), _remove_flag(values)
         if written := Stamp.decode(values.get(own.STAMP.name)):
-            edited = changed_cells(values, written, self._keys, cuts_text=self._cuts_text)
-            if self._filed_field in edited:
-                self._follow_filed_address(values, edited, written)
+            edited = changed_cells(
+                values, written, self._keys, self._date_fields, cuts_text=self._cuts_text
+            )
         else:
             edited = self._not_in_text(values)
         address, is_primary = self._address(values), _is_primary(values, written)
@@ -87,7 +87,10 @@ class RowReader:
             edited.discard(own.MESSAGE.name)
         elif stamp.note_start and own.MESSAGE.name not in edited:
             message, note = message[: stamp.note_start - 1].strip(), message[stamp.note_start - 1 :]
-        copied = copied_cells(edited, values, stamp, self._keys) if edited else _NO_CELLS
+        copied = kept = _NO_CELLS
+        if edited:
+            copied = kept_edits(edited, values, stamp, self._keys, is_copy=True)
+            kept = copied | kept_edits(edited, values, stamp, self._keys, is_copy=False)
         if not self._is_located:
             return StoredRow(
                 row,
@@ -101,6 +104,7 @@ class RowReader:
                 restored=restored,
                 note=note,
                 copied=copied,
+                kept=kept,
             )
         pinned = self._pinned(row, values, point, stamp, edited)
         match = pinned or self._match(values, point, message)
@@ -131,6 +135,7 @@ class RowReader:
             likely_typed=None if pinned or stamp.source else self._likely_typed(match),
             note=note,
             copied=copied,
+            kept=kept,
         )
 
     def _address(self, values: Mapping[str, Any]) -> str | None:
@@ -155,17 +160,6 @@ class RowReader:
             | stamps.HAS_POINT * (status == "M")
             | stamps.PINNED * (says_hand(values) and values.get(own.SCORE.name) is None),
         )
-
-    def _follow_filed_address(self, values: dict[str, Any], edited: set[str], stamp: Stamp) -> None:
-        """Once the record's own address is corrected, keep it and the row's address the same."""
-        filed, address = self._filed_field, self._address(values)
-        if not stamp.flags & (stamps.FROM_FIELD | stamps.PRIMARY) or not plain(values[filed]):
-            return
-        if not edited.isdisjoint(self._address_fields):
-            values[filed] = address
-        elif plain(values[filed]) != plain(address):
-            values |= dict.fromkeys(self._address_fields) | {self._address_fields[0]: values[filed]}
-            edited.update(self._address_fields)
 
     def _not_in_text(self, values: Mapping[str, Any]) -> set[str]:
         """Without a stamp, a value is surely a correction only if its text lacks it."""

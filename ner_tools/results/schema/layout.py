@@ -19,8 +19,7 @@ from ..stamp import (
     as_iso_times,
     canonical,
     cell_checksum,
-    checksum,
-    copy_checksum,
+    edit_checksum,
     field_keys,
     plain,
     text_hash,
@@ -38,7 +37,6 @@ _FROM_THE_MATCH = {
     each.name for each in (own.STATUS, own.SCORE, own.ADDRESS_TYPE, own.MATCH_RADIUS)
 }
 REPORT_CHANGED = "Check: the report changed after this row was edited by hand."
-_CLEARED = "\0"
 _LONGEST_MESSAGE = 0xFFFF
 DECIMALS = 7
 
@@ -49,7 +47,7 @@ def watched(fields: Sequence[Field], *, is_located: bool) -> dict[str, int]:
     return field_keys(each.name for each in fields if each.name not in skipped)
 
 
-def _following_the_time(cells: Cells, edited: Collection[str]) -> Cells:
+def following_the_time(cells: Cells, edited: Collection[str]) -> Cells:
     """Fit the hour and the precision to a corrected Event_time, unless they were corrected too."""
     time, precision = cells.get(own.EVENT_TIME.name), cells.get(own.EVENT_PRECISION.name)
     # As `canonical` spells a time: year, month, day, hour and minute.
@@ -143,7 +141,7 @@ class Layout:
             if location.earlier:
                 cells |= location.earlier.values
                 if own.EVENT_TIME.name in location.earlier.edited:
-                    cells |= _following_the_time(cells, location.earlier.edited)
+                    cells |= following_the_time(cells, location.earlier.edited)
             flags, checksums = self._flags(location), self._checksums(location, cells)
             message = str(cells[own.MESSAGE.name] or "")
             note_start = message.rfind(note, 0, _LONGEST_MESSAGE) + 1 if note else 0
@@ -243,12 +241,10 @@ class Layout:
         if location.earlier and location.earlier.edited:
             # The address's checksum is of the one last geocoded, and the header has the first.
             edited = location.earlier.edited.difference(self.address_fields * self.is_located)
-            # An edited cell never fits its checksum, so it stays an edit in every later run.
             for index, name in enumerate(keys):
-                if name in edited and name in location.earlier.copied:
-                    found[index] = copy_checksum(keys[name], cells.get(name))
-                elif name in edited:
-                    found[index] = 0 if found[index] else checksum(keys[name], _CLEARED)
+                if name in edited:
+                    is_copy = name in location.earlier.copied
+                    found[index] = edit_checksum(keys[name], cells.get(name), is_copy=is_copy)
         return list(filter(None, found))
 
     @cached_property

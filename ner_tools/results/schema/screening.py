@@ -24,7 +24,9 @@ class Screen:
             {*ABOUT_THE_POINT, *address_fields, layout.filed_field} if layout.is_located else set()
         )
         wanted.add(own.EVENT_TIME.name)
-        wanted.update(layout.labels.values() if layout.is_categorised else ())
+        # Categories and times follow corrected entities.
+        is_derived = layout.is_categorised or own.EVENT_PRECISION.name in layout.names
+        wanted.update(layout.labels.values() if is_derived else ())
         # A cleared cell shows as a checksum that is left over, so all fields of its tag are read.
         self._tags = {tag_of(key) for name, key in layout.keys.items() if name in wanted}
         self._keys = {name: key for name, key in layout.keys.items() if tag_of(key) in self._tags}
@@ -35,7 +37,8 @@ class Screen:
         x, y = cell_number(cells.get(own.LONGITUDE.name)), cell_number(cells.get(own.LATITUDE.name))
         if point and (x is None or y is None or abs(point[0] - x) + abs(point[1] - y) > 1e-6):
             return True
-        if stamp.flags & stamps.HAS_POINT and not (point and cells.get(own.STATUS.name) == "M"):
+        is_matched = cells.get(own.STATUS.name) == "M"
+        if not (point and is_matched) if stamp.flags & stamps.HAS_POINT else is_matched:
             return True
         found = {0, *map(cell_checksum, self._keys.values(), map(cells.get, self._keys))}
         return found != {0, *(each for each in stamp.checksums if tag_of(each) in self._tags)}

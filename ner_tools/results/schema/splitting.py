@@ -28,20 +28,9 @@ def with_one_address(
         found = [part for part in parts if text_hash(part[1]) == row.stamp.address]
         own_part = (found or parts)[0]
         parts.remove(own_part)
-        further = StoredRow(
-            NEW_ROW,
-            {name: value for name, value in row.values.items() if name not in GEOCODED},
-            row.stamp._replace(address=0, flags=0),
-            None,
-            Match("U"),
-            False,
-            row.edited - GEOCODED,
-            is_corrected=True,
-            is_edited_anew=True,
-        )
         kept = row._replace(is_corrected=not found, is_edited_anew=True)
-        split.append(_holding(kept, address_fields, *own_part))
-        split += [_holding(further, address_fields, *part) for part in parts]
+        split.append(holding(kept, address_fields, *own_part))
+        split += [holding(further_row(row), address_fields, *part) for part in parts]
     return split
 
 
@@ -51,7 +40,7 @@ def row_for_each_address(row: StoredRow, address_fields: Sequence[str]) -> list[
     is_edited = not row.edited.isdisjoint(address_fields)
     text = str(row.values.get(own.TEXT.name) or "")
     return [
-        _holding(row, address_fields, name, address)._replace(
+        holding(row, address_fields, name, address)._replace(
             is_primary=len(parts) == 1,
             is_corrected=is_edited and (len(parts) == 1 or address not in text),
         )
@@ -72,6 +61,24 @@ def _addresses_in(
     ]
 
 
-def _holding(row: StoredRow, address_fields: Sequence[str], name: str, address: str) -> StoredRow:
+def further_row(row: StoredRow) -> StoredRow:
+    """Return a new row of the same report, for an address that the user typed."""
+    return StoredRow(
+        NEW_ROW,
+        {name: value for name, value in row.values.items() if name not in GEOCODED},
+        row.stamp._replace(address=0, flags=0),
+        None,
+        Match("U"),
+        False,
+        row.edited - GEOCODED,
+        is_corrected=True,
+        is_edited_anew=True,
+    )
+
+
+def holding(
+    row: StoredRow, address_fields: Sequence[str], name: str, address: str | None
+) -> StoredRow:
+    """Put an address in one of a row's address fields, and empty the others."""
     values = {**row.values, **dict.fromkeys(address_fields), name: address}
     return row._replace(values=values, address=address)

@@ -149,7 +149,7 @@ class StoredTable:
             present=names,
             label_fields=list(self.labels.values()),
             address_fields=self.address_fields,
-            filed_field=self.filed_field,
+            date_fields=[each.name for each in self.fields if each.type == "date"],
             is_located=self.is_located,
             has_shapes=bool(self.table.crs),
         )

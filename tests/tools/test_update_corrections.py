@@ -1,0 +1,134 @@
+"""What follows from a correction: the record's own address, the time and the categories."""
+
+from datetime import date
+
+import fiona
+import pytest
+
+import ner_tools
+
+from ..helpers import ROOT, make_rules, read_rows, write_csv
+from .editing import edited_copy, row_of
+from .updating import MONDAY, addresses
+from .updating import update as update
+
+CATEGORIES = {"categories": ROOT / "examples/categories.csv"}
+
+
+@pytest.fixture
+def refiled(rules, locator, tmp_path):
+    """Retype Place in some rows of one report, and yield the rows after each kind of run."""
+
+    def run(model=rules):
+        options = {"address_field": "Place", "id_field": "Case", "update_output": True}
+        return ner_tools.extract_entities_using_deep_learning(
+            tmp_path / "in.csv", tmp_path / "out.csv", model, in_locator=locator, **options
+        )
+
+    def after(filed, typed, where, *, is_read_first):
+        def edit(rows):
+            for row in rows[where]:
+                row["Place"] = typed
+
+        header, text = ["Case", "Text", "Place"], "A theft at 212 Elm St."
+        write_csv(tmp_path / "in.csv", header, ["A1", text, filed])
+        layer = edited_copy(run(), tmp_path / "out.csv", edit)
+        yield read_rows(ner_tools.geocode_entities(layer, tmp_path / "again.csv", locator))
+        newer = make_rules(tmp_path, Person="He")
+        for model in (newer, newer) if is_read_first else (rules, newer):
+            yield read_rows(run(model))
+
+    return after
+
+
+@pytest.mark.parametrize("is_read_first", [False, True])
+@pytest.mark.parametrize("where", [slice(None), slice(1), slice(-1, None)])
+@pytest.mark.parametrize(
+    ("filed", "typed", "primary"),
+    [
+        ("7 Nowhere Ln", "305 Main St", "305 Main St"),
+        ("305 Main St", "7 Nowhere Ln", "212 Elm St"),
+        ("", "7 Nowhere Ln", "212 Elm St"),
+        ("", "305 Main St", "305 Main St"),
+        ("305 Main St", None, "212 Elm St"),
+        ("212 Elm St", None, "212 Elm St"),
+    ],
+)
+def test_a_corrected_address_field_leaves_the_texts_row(
+    refiled, filed, typed, primary, where, is_read_first
+):
+    for rows in refiled(filed, typed, where, is_read_first=is_read_first):
+        assert addresses([row for row in rows if row["Address"]], "A1") == sorted(
+            (each, int(each == primary)) for each in {"212 Elm St", typed} - {None}
+        )
+        assert {row["Place"] for row in rows} == {typed}
+
+
+def test_a_corrected_address_field_is_still_compared_with_the_text(refiled):
+    for rows in refiled("214 Elm St", "559 Quarry Rd", slice(None), is_read_first=False):
+        assert "The text places the scene" in row_of(rows, "A1")["Message"]
+
+
+def test_the_time_follows_its_corrected_words(update, tmp_path):
+    def edit(rows):
+        row_of(rows, "A1")["When"] = "March 1, 2025 at 3:10 am"
+        row_of(rows, "A4")["When"] = "yesterday"
+
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", edit)
+    for reports in ({}, {case: f"{text} More." for case, text in MONDAY.items()}):
+        rows = read_rows(update(reports, copy))
+        assert [(row["Event_time"], row["Event_hour"]) for row in (rows[0], rows[-1])] == [
+            ("2025-03-01T03:10:00", "3"),
+            ("2025-03-03T00:00:00", None),
+        ]
+
+
+def test_a_rows_category_is_that_of_its_own_entities(update, tmp_path):
+    def edit(rows):
+        row_of(rows, "A2", "150 Canal Blvd")["Crime"] = "assault"
+
+    copy = edited_copy(update(MONDAY, "out.csv", **CATEGORIES), tmp_path / "copy.csv", edit)
+    for reports in ({}, {"A2": f"{MONDAY['A2']} More."}):
+        rows = read_rows(update(reports, copy, **CATEGORIES))
+        assert [row["Category"] for row in rows[1:3]] == ["Robbery; Knife", "Assault; Knife"]
+
+
+def test_publish_warns_until_a_run_has_taken_up_a_correction(update, locator, tmp_path, log):
+    def edit(rows):
+        rows[0].update(Crime="assault", Event_time="2025-03-03T04:10:00")
+
+    copy = edited_copy(update(MONDAY, "out.csv", **CATEGORIES), tmp_path / "copy.csv", edit)
+    for number, is_stale in enumerate([True, False]):
+        log.clear()
+        public = ner_tools.publish_incidents(
+            copy, tmp_path / f"{number}.csv", locator, "Source_ID;Category;Event_hour", progress=log
+        )
+        assert ("no run has taken up" in log.text("warning")) == is_stale
+        assert read_rows(public)[0]["Event_hour"] == "4"
+        update({}, copy, **CATEGORIES)
+
+
+def test_times_that_a_copy_cut_to_days_are_no_edits(update, tmp_path, log):
+    update({"A1": MONDAY["A1"]})
+    with fiona.open(tmp_path / "out.gpkg") as layer:
+        schema, crs, (feature,) = layer.schema, layer.crs, list(layer)
+    schema["properties"] |= {"Event_time": "date", "Event_end": "date"}
+    cells = dict(feature.properties) | {"Event_time": date(2025, 3, 3)}
+    with fiona.open(tmp_path / "copy.gpkg", "w", "GPKG", schema, crs) as layer:
+        layer.write({"geometry": feature.geometry, "properties": cells})
+    assert read_rows(update({}, "copy.gpkg"))[0]["Event_hour"] == 14
+    (row,) = read_rows(update({"A1": "A theft at 212 Elm St on Sunday at 15:30."}, "copy.gpkg"))
+    assert (row["Event_time"], row["Event_hour"], row["Message"]) == ("2025-03-02", 15, None)
+
+
+def test_a_row_without_a_point_cannot_be_given_the_status_m(update, tmp_path):
+    layer = update(MONDAY, "out.csv")
+    for status in "UM":
+        edited_copy(layer, tmp_path / "out.csv", lambda rows: rows[0].update(Status=status))  # noqa: B023
+        assert read_rows(update({}, "out.csv"))[0]["Status"] == "U"
+
+
+def test_a_text_that_the_export_has_lost_is_warned_of(update, log):
+    update(MONDAY, "out.csv")
+    update({"A1": ""}, "out.csv")
+    assert "no longer has the text of 1 report" in log.text("warning")
