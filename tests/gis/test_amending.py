@@ -303,3 +303,17 @@ def test_a_number_that_a_shapefile_would_cut_is_refused(tmp_path):
     write_notes(tmp_path / "o.shp", 1.5, field=Field("Note", "real"))
     with pytest.raises(OutputError, match="type of the output's field Note"):
         amend(tmp_path / "o.shp", appended=[({"Note": -3.4e38}, None)])
+
+
+@pytest.mark.parametrize(
+    ("output", "field", "value"),
+    [
+        ("o.gdb/hits", WHEN, "2024-03-12T22:00:00-05:00"),
+        ("o.gpkg/hits", WHEN, "2024-03-12T22:00:00+05:20"),
+        ("o.shp", Field("Loss", "real"), 1e25),
+    ],
+)
+def test_a_value_that_the_format_would_change_is_refused(tmp_path, output, field, value):
+    write_notes(path := tmp_path / output, "a")
+    with pytest.raises(OutputError, match="does not fit the type"):
+        amend(path, fields=[SOURCE_ID, field], changed={"r0": {field.name: value}})
