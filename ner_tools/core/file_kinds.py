@@ -80,6 +80,7 @@ _SIGNATURES = {
         rb"(mime-version: *1\.0|message-id: *<|content-transfer-encoding:)"
     ),
 }
+_SIGNATURE_PATTERNS = [(kind, re.compile(each, re.DOTALL)) for kind, each in _SIGNATURES.items()]
 # Office files are zips or compound files, which name their parts in the clear.
 _PARTS = {
     FileKind.ZIP: {
@@ -140,8 +141,8 @@ def kind_of(name: str, content: bytes) -> FileKind:
     # A PDF may have up to 1,024 bytes before its signature.
     if suffix == ".pdf" and b"%PDF-" in head[:1024]:
         return FileKind.PDF
-    for kind, signature in _SIGNATURES.items():
-        if re.match(signature, head, re.DOTALL):
+    for kind, signature in _SIGNATURE_PATTERNS:
+        if signature.match(head):
             parts = {} if suffix == ".zip" else _PARTS.get(kind, {})
             # One Office file can hold another.
             inner = [each for each, part in parts.items() if part in content]

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.exchange import ExchangeRow
-from ..core.fields import EVENT_TIME, MATCH_ADDRESS, SOURCE_ID, STAMP, Field, FieldType
+from ..core.fields import EVENT_END, EVENT_TIME, MATCH_ADDRESS, SOURCE_ID, STAMP, Field, FieldType
 from .formats import xml_text
 from .projection import WGS84
 from .tables import Row, Table
@@ -97,8 +97,10 @@ def _placemark(row: Mapping[str, Any], geometry: Any) -> str:
     data = "".join(
         f'<SimpleData name="{_xml(name)}">{_xml(row[name])}</SimpleData>' for name in row
     )
-    when = row.get(EVENT_TIME.name)
+    when, end = row.get(EVENT_TIME.name), row.get(EVENT_END.name)
     time = f"<TimeStamp><when>{_xml(when)}</when></TimeStamp>" if when else ""
+    if when and end:
+        time = f"<TimeSpan><begin>{_xml(when)}</begin><end>{_xml(end)}</end></TimeSpan>"
     point = ""
     if geometry:
         longitude, latitude = geometry["coordinates"]

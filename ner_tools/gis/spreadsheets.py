@@ -102,7 +102,7 @@ def open_spreadsheet(path: TablePath, expected: Iterable[str], encoding: str | N
         str(path),
         [Field(name) for name in names],
         rows,
-        lambda: sum(1 for _ in rows()),
+        lambda: sum(1 for _ in body.checked_lines()),
         header="absent" if not header.n_rows else "doubtful" if header.is_doubtful else "present",
         uncalculated={
             name: uncalculated[column]
@@ -148,7 +148,10 @@ class _Body:
         above, last_after_gap = _NO_LINE, 0
         for line, below in pairwise(chain(self._lines(), [_NO_LINE])):
             record = line.cells
-            cells = [record[column] if column < len(record) else "" for column in columns]
+            if len(record) == n_leading == len(columns):
+                cells = record
+            else:
+                cells = [record[column] if column < len(record) else "" for column in columns]
             if len(record) > n_leading and n_filled(record) > n_filled(cells):
                 raise InputError(
                     f"{self._path}, row {line.number}, has a value in a column without a name. "
@@ -163,7 +166,7 @@ class _Body:
 
     def _lines(self) -> Iterator[_Line]:
         numbered = enumerate(self._records(), 1)
-        lines = (_Line(number, record) for number, record in numbered if n_filled(record))
+        lines = (_Line(number, record) for number, record in numbered if any(map(str.strip, record)))
         # Exports that were joined repeat the header, and a query tool underlines it.
         return (
             line
@@ -239,7 +242,7 @@ def _sheet_records(path: TablePath, keys: set[str]) -> tuple[Records, _Cells]:
 
     def records(name: str) -> Iterator[list[str]]:
         rows = sheets[name].iter_rows() if sheets[name].height else ()
-        return ([_cell_text(cell) for cell in row] for row in rows)
+        return ([cell if type(cell) is str else _cell_text(cell) for cell in row] for row in rows)
 
     samples = {name: sample for name in names if (sample := _sample(partial(records, name)))}
     with_field = [name for name in samples if _fitness(samples[name], keys).has_expected_name]

@@ -248,3 +248,13 @@ def test_fields_are_stored_under_the_names_that_were_foretold(tmp_path, suffix):
     place.write(Contents(fields, [["x"] * len(names)].__iter__), SILENT)
     foretold = [field.name for field in place.check_fields(fields)]
     assert open_table(str(place.path)).field_names == foretold
+
+
+def test_a_range_is_a_span_on_the_time_slider_of_kml(tmp_path):
+    start, end = "2024-03-05T22:00:00", "2024-03-06T06:00:00"
+    fields = [Field("Event_time", "datetime"), Field("Event_end", "datetime")]
+    rows = [(start, None), (start, end)]
+    destination(tmp_path / "o.kml").write(Contents(fields, rows.__iter__), SILENT)
+    times = lxml.etree.parse(tmp_path / "o.kml").xpath("//k:when|//k:begin|//k:end", namespaces=KML)
+    found = [(lxml.etree.QName(each).localname, each.text) for each in times]
+    assert found == [("when", start), ("begin", start), ("end", end)]
