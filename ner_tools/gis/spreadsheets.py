@@ -166,7 +166,9 @@ class _Body:
 
     def _lines(self) -> Iterator[_Line]:
         numbered = enumerate(self._records(), 1)
-        lines = (_Line(number, record) for number, record in numbered if any(map(str.strip, record)))
+        lines = (
+            _Line(number, record) for number, record in numbered if any(map(str.strip, record))
+        )
         # Exports that were joined repeat the header, and a query tool underlines it.
         return (
             line

@@ -9,7 +9,7 @@ from .text import Span
 _LOOK_BACK = 80
 # The earlier items of a list share its preposition: "from Spain and Qatar".
 _ITEMS = rf"(?:(?:[A-Z][\w'-]*\s?){{1,3}}(?:,\s|,?\s?(?i:{AND})\s)){{0,4}}"
-_BEFORE = re.compile(rf"(\w+)\s+(?:(?i:{any_of(ARTICLES)})\s)?{_ITEMS}#?$")
+_BEFORE = re.compile(rf"\b(\w++)\s+(?:(?i:{any_of(ARTICLES)})\s)?{_ITEMS}#?$")
 _DATELINE = re.compile(
     r"[A-Z][A-Z /.'-]{2,40}(?:,[^\n()]{1,30})?(?:\s?\([^\n()]{1,30}\))?\s[-\u2013\u2014]+\s"
 )

@@ -6,7 +6,7 @@ No model vouches for these, so the less a name stands out, the better known its 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from ..descriptions import Descriptions
 from ..keys import folded, place_key
@@ -21,7 +21,8 @@ _UNCUED_WEIGHT, _CUED_WEIGHT, _WORD_WEIGHT = 1e6, 20_000, 500_000
 
 _STORMS, _CUES, _NAMESAKES = listed("storms"), listed("cues"), listed("namesakes")
 _ALSO_PEOPLE = listed("also_people")
-_LINK = re.compile(r"(?<!\S)(?=\S*?(?:://|www\.|@\w|\.(?:com|org|net|gov)\b))\S+")
+_LINK_SIGN = re.compile(r"://|www\.|@\w|\.(?:com|org|net|gov)\b")
+_LINK = re.compile(rf"(?<!\S)(?=\S*?(?:{_LINK_SIGN.pattern}))\S+")
 _HASHTAG = re.compile(r"(?<![\w&])#(\w{2,60})")
 _WORD = re.compile(r"(?<!\w)(?<!\w['\u2019](?=s\b))[^\W\d_]+(?:['\u2019-][^\W\d_]{2,})*(?!\w)")
 _TAG_FILLER = re.compile(rf"(?:{any_of(listed('hashtag_words'))}|[\d_])*")
@@ -32,6 +33,7 @@ _CAPITALISED = re.compile(
 _OTHER_THING_AFTER = re.compile(rf" {any_of(_NAMESAKES | listed('speaks'))}\b")
 
 _word_key = lru_cache(50_000)(place_key)
+_is_everyday = lru_cache(50_000)(is_everyday)
 
 
 class OverlookedNames:
@@ -44,7 +46,7 @@ class OverlookedNames:
 
     def in_hashtags(self, text: Text) -> Iterator[Span]:
         """Find the names in #Kerala, #PrayForKerala and #keralafloods."""
-        for tag in _HASHTAG.finditer(_blanked(_LINK, text.written)):
+        for tag in _HASHTAG.finditer(_without_links(text.written)):
             start = tag.start(1)
             found = self._in_tag(tag[1], text.plain[start : tag.end()])
             if found and not text.before(STORM_BEFORE, start):
@@ -52,25 +54,23 @@ class OverlookedNames:
 
     def in_prose(self, text: Text) -> Iterator[Span]:
         """Find names in capitals or in lower case, the longest first."""
-        prose = _blanked(_HASHTAG, _blanked(_LINK, text.written))
+        prose = _prose(text.written)
         words = list(_WORD.finditer(prose))
-        plain = ["", "", *(text.plain[slice(*word.span())] for word in words), ""]
+        plain = ["", "", *(text.plain[word.start() : word.end()] for word in words), ""]
         is_shouting = sum(word[0].isupper() for word in words) > len(words) / 2
-        index = 0
-        while index < len(words):
-            earlier, before = plain[index], plain[index + 1]
+        # Most words can be passed over without a look at the gazetteer.
+        opens = list(map(self._openings.__contains__, pairwise(map(_word_key, plain[2:]))))
+        first_unread = 0
+        for index, (earlier, before, own) in enumerate(
+            zip(plain, plain[1:], plain[2:-1], strict=False)
+        ):
             is_cued = before in _CUES or (before in ARTICLES and earlier in _CUES)
-            own = plain[index + 2]
             is_cued |= before in ("and", "the") and len(own) < _SHORTEST_NAME
-            is_free = not (
-                before in _STORMS or before in _NAMESAKES or own in _CUES or own == "the"
-            )
-            # Most words can be passed over without a look at the gazetteer.
-            if (_word_key(own), _word_key(plain[index + 3])) in self._openings:
-                most_words = _MOST_WORDS
-            else:
-                most_words = int(is_cued or not is_everyday(own))
-            run = _same_case(prose, words[index : index + most_words * is_free])
+            if index < first_unread or not (opens[index] or is_cued or not _is_everyday(own)):
+                continue
+            if before in _STORMS or before in _NAMESAKES or own in _CUES or own == "the":
+                continue
+            run = _same_case(prose, words[index : index + (_MOST_WORDS if opens[index] else 1)])
             for n_words in range(len(run), 0, -1):
                 span = run[0].start(), run[n_words - 1].end()
                 after = plain[index + 2 + n_words]
@@ -81,13 +81,12 @@ class OverlookedNames:
                     and not (before == "the" and n_words == 1 and self._is_noun(text[span]))
                 ):
                     yield span
-                    index += n_words - 1
+                    first_unread = index + n_words
                     break
-            index += 1
 
     def capitalised(self, text: Text) -> list[Span]:
         """Find names in ordinary capitals that may be places, and are not evidently people."""
-        prose = _blanked(_HASHTAG, _blanked(_LINK, text.written))
+        prose = _prose(text.written)
         runs = list(_CAPITALISED.finditer(prose))
         # "Mitchell" is a person where the text has "Ann Mitchell".
         surnames = {run[0].rpartition(" ")[2] for run in runs if " " in run[0]}
@@ -165,6 +164,15 @@ class OverlookedNames:
             # #Harvey is a person or a storm, and not the town in Louisiana.
             return False
         return weight >= least_weight and found.known_share > (0.5 if least_weight else 0.1)
+
+
+def _prose(text: str) -> str:
+    text = _without_links(text)
+    return _blanked(_HASHTAG, text) if "#" in text else text
+
+
+def _without_links(text: str) -> str:
+    return _blanked(_LINK, text) if _LINK_SIGN.search(text) else text
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
