@@ -12,8 +12,8 @@ from .places.words import any_of, folded_in_place, listed, meanings
 MOST_UNDIRECTED_METRES = 25_000
 _MOST_METRES = 3_000_000
 _MILE = 1609.344
-# A stated distance is rounded, and may have been measured along a road.
-_DISTANCE_ERROR = 0.2
+#: A stated distance is rounded, and may have been measured along a road.
+DISTANCE_ERROR = 0.2
 
 _WINDS = {word: float(degrees) for word, degrees in meanings("compass").items()}
 _UNITS = {word: float(metres) for word, metres in meanings("metres").items()}
@@ -173,13 +173,13 @@ def _refusal(match: Match, offset: Offset) -> str | None:
 def _offset(start: int, end: int, least: float, most: float, compass: str | None) -> Offset:
     metres = (least + most) / 2 if least <= most else math.nan
     if not compass:
-        return Offset(start, end, metres, None, most * (1 + _DISTANCE_ERROR))
+        return Offset(start, end, metres, None, most * (1 + DISTANCE_ERROR))
     bearing = bearing_of(compass)
     if bearing is None:
         return Offset(start, end, math.nan, None)
     # "North" is one of eight winds, and "NNE" one of sixteen.
     sideways = math.tan(math.radians(11.25 if bearing % 45 else 22.5))
-    error = metres * math.hypot(sideways, _DISTANCE_ERROR) + (most - least) / 2
+    error = metres * math.hypot(sideways, DISTANCE_ERROR) + (most - least) / 2
     return Offset(start, end, metres, bearing, error)
 
 

@@ -7,13 +7,24 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import compress, count, groupby, product
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from ..places.keys import folded
 
 _WORD = re.compile(r"\d+(?:[.:/]\d+)+|\w+(?:['\u2019]s\b)?|[.,:!?\n]")
 _LONGEST_WORD, _SHORTEST_STEM = 50, 4
-_PLAIN_LISTS = ("links", "indefinite", "pronouns", "abbreviations", "openers")
+PlainKind = Literal[
+    "indefinite",
+    "pronouns",
+    "officers",
+    "culprits",
+    "objects",
+    "passive",
+    "dwellings",
+    "on_scene",
+    "intervals",
+]
+_PLAIN_LISTS = (*get_args(PlainKind), "links", "abbreviations", "openers")
 
 
 class Cue(NamedTuple):
@@ -70,7 +81,7 @@ def is_link(word: str) -> bool:
     return spelling(word) in _lexicon().plain["links"]
 
 
-def has_any(kind: Literal["indefinite", "pronouns"], words: Iterable[str]) -> bool:
+def has_any(kind: PlainKind, words: Iterable[str]) -> bool:
     """Tell whether one of some words is in a list of plain words."""
     return not _lexicon().plain[kind].isdisjoint(map(spelling, words))
 

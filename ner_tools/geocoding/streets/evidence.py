@@ -111,7 +111,9 @@ class Evidence:
         if "house_word" in tokens.words[part.start].roles:
             return "beside" in before.roles and not after.is_plain
         if tokens.at(mention.start - 1).text == ",":
-            return "leads" in tokens.words[mention.start].roles
+            # "350, 3e Avenue"
+            is_numbered = tokens.words[mention.start].kind == "ordinal"
+            return "leads" in tokens.at(mention.start + is_numbered).roles
         # "Evacuated 12 Elm St homes"
         is_counted = value == 1 or "counted" in after.roles or _is_plural(after)
         return value >= 100 or not (after.is_plain and before.is_plain and is_counted)

@@ -10,14 +10,16 @@ from .evidence import Evidence
 from .mentions import Mention
 from .named_towns import NamedTowns
 from .network import Network
+from .numbers import POSTCODE
 from .prose import Prose, has_cased_names, mentions_in
 from .readings import readings_of
-from .towns import Towns
+from .towns import Scope, Towns
 from .venues import correction_key
 from .windows import Span, Windows, widened
-from .words import Tokens
+from .word_lists import in_any_language
+from .words import Tokens, Word
 
-_LONGEST_TOWN = 3
+_LONGEST_TOWN, _LONGEST_CODE = 4, 3
 _AROUND_CHARACTERS = 70
 _LONGEST_OFFSET_CHARACTERS = 60
 # Mentions further apart than this many words are never of one address.
@@ -99,29 +101,30 @@ class Finder:
         """Return where an address ends, with any "in Dover" or ", Dover," that follows it."""
         tokens = prose.tokens
         has_comma = tokens.at(stop).text == ","
-        has_in = "in" in tokens.at(stop + has_comma).roles
-        start = stop + has_comma + has_in
-        if not (has_comma or has_in):
+        link = tokens.at(stop + has_comma)
+        # Australians write "at Dubbo".
+        has_in = "in" in link.roles or (link.text == "at" and prose.is_cased)
+        start = stop + has_comma + (has_in or link.text == "(")
+        if start == stop and not (link.is_plain and link.is_capitalised and prose.is_cased):
             return stop
-        for end in range(min(start + _LONGEST_TOWN, len(tokens.words)), start, -1):
-            words, after = tokens.words[start:end], tokens.at(end)
-            is_name = taken.isdisjoint(range(start, end)) and all(
-                word.kind == "word"
-                and not word.roles & {"common", "filler"}
-                and (word.is_capitalised or not prose.is_cased)
-                for word in words
-            )
-            is_whole = not (after.is_plain and after.is_capitalised and prose.is_cased)
-            is_set_off = has_in or after.roles & {"break", "region"}
-            if (
-                is_name
-                and is_whole
-                and is_set_off
-                and self._towns.is_town(
-                    tokens.written(start, end), "any" if _has_region(tokens, end) else "likely"
-                )
-            ):
-                return end
+        # "212 Elm St, DE 19901"
+        if _is_region(link) and POSTCODE.fullmatch(tokens.at(start + 1).text):
+            return start + 2
+        for end in _name_stops(prose, start, taken):
+            after, name = tokens.at(end), tokens.written(start, end)
+            state = end + (after.text == ",")
+            has_state = _is_region(tokens.at(state))
+            has_code = has_state and len(tokens.at(state).text) <= _LONGEST_CODE
+            is_cut = after.is_plain and after.is_capitalised and prose.is_cased and not has_code
+            is_set_off = has_in or has_code or (start > stop and after.roles & {"break", "region"})
+            if is_cut or not is_set_off:
+                continue
+            # In capitals, the PLAIN of "IN PLAIN VIEW" is a village somewhere in the state.
+            scope: Scope = "any" if has_state else "regional" if prose.is_cased else "likely"
+            is_like_town = has_code or name.endswith(in_any_language("town_endings"))
+            if self._towns.is_town(name, scope) or (is_like_town and prose.is_cased):
+                is_elsewhere = has_state and self._towns.other_state(tokens.at(state).text)
+                return state + 1 if is_elsewhere else end + (link.text + after.text == "()")
         return stop
 
     def _corrected_names(self, tokens: Tokens, taken: set[int]) -> Iterator[Span]:
@@ -149,12 +152,30 @@ def _overlapping(spans: list[Span], others: Sequence[Span] | None) -> list[Span]
     return [span for span, i in positions if i < len(others) and others[i][0] < span[1]]
 
 
-def _has_region(tokens: Tokens, position: int) -> bool:
-    region = tokens.at(position + (tokens.at(position).text == ","))
+def _name_stops(prose: Prose, start: int, taken: set[int]) -> list[int]:
+    """List where a town's name may end, the furthest first."""
+    tokens, stops = prose.tokens, list[int]()
+    for position in range(start, len(tokens.words)):
+        word, is_joined = tokens.words[position], tokens.is_attached(position)
+        if word.text == "-" and is_joined and tokens.is_attached(position + 1):
+            continue
+        is_name = not word.roles & {"common", "filler"} and (
+            word.is_capitalised or not prose.is_cased
+        )
+        # Aix-en-Provence
+        if position in taken or word.kind != "word" or not (is_name or (is_joined and stops)):
+            break
+        stops.insert(0, position + 1)
+        if len(stops) == _LONGEST_TOWN:
+            break
+    return stops
+
+
+def _is_region(word: Word) -> bool:
     return (
-        "region" in region.roles
-        and region.is_capitalised
-        and not region.roles & {"common", "filler", "beside"}
+        "region" in word.roles
+        and word.is_capitalised
+        and not word.roles & {"common", "filler", "beside"}
     )
 
 

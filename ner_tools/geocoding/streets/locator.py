@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ...core.progress import Reporter
 from ..matches import Match
-from ..offsets import find_offsets, moved
+from ..offsets import DISTANCE_ERROR, find_offsets, moved
 from ..store import Store
 from .areas import Areas
 from .blocks import Blocks
@@ -24,7 +24,7 @@ from .readings import Part, Reading, bracketed_after
 from .remainder import Remainder, account
 from .towns import Towns
 from .venues import Venues, correction_key
-from .words import COMMA
+from .words import COMMA, Tokens
 
 _SIDE_OF = re.compile(r"\b([nsew])/o\b", re.IGNORECASE)
 _FEET = re.compile(r"(?<=\d)['\u2019](?!['\u2019]|s\b(?! of|/o))", re.IGNORECASE)
@@ -116,7 +116,7 @@ class StreetLocator:
         if len(parse.tokens.words) > MOST_WORDS:
             return Match("U", f"This is no address: it has over {MOST_WORDS} words and marks.")
         has_unit = any("distance" in word.roles for word in parse.tokens.words)
-        if (has_unit or _FEET.search(address)) and (offset := self._along_street(address)):
+        if (has_unit or _FEET.search(address)) and (offset := self._along_street(parse.tokens)):
             return offset
         reading, match = parse.reading, None
         if reading and reading.is_exact:
@@ -274,16 +274,33 @@ class StreetLocator:
         is_one_word = part.mention.start - part.start == 1
         return is_one_word and self._network.has_route(parse.tokens.words[part.start].core)
 
-    def _along_street(self, address: str) -> Match | None:
+    def _along_street(self, tokens: Tokens) -> Match | None:
         """Place a crash report's "Elm St 200 ft north of Oak Ave", or "Elm & Oak, 200 ft N"."""
+        address = _with_route_set_off(tokens)
         address = _SIDE_OF.sub(r"\1 of", " ".join(_FEET.sub(" ft ", address).split()))
         for offset in find_offsets(address)[:1] or find_offsets(f"{address.rstrip(')')} of ")[:1]:
             streets = [address[: offset.start].rstrip(" ,("), address[offset.end :]]
-            anchor = self._match(" & ".join(filter(None, streets))) if streets[0] else None
+            crossing = " & ".join(filter(None, streets))
+            anchor = self._match(crossing) if streets[0] else None
             is_whole = streets[1] or offset.bearing is not None
             if anchor and anchor.level == "intersection" and is_whole:
-                return moved(anchor, offset)
+                match = moved(anchor, offset)
+                is_on_street = streets[1] and offset.bearing is not None and match.status == "M"
+                reading = self._parser.parse(crossing).reading if is_on_street else None
+                return self._onto_street(match, anchor, reading.parts[0]) if reading else match
         return None
+
+    def _onto_street(self, match: Match, anchor: Match, part: Part) -> Match:
+        """Move an offset's point onto the street that it was measured along, if that is surer."""
+        point = spot_of(match)
+        if not (nearest := self._network.nearest_point(part.mention.candidates, point)):
+            return match
+        error = DISTANCE_ERROR * point.metres_to(spot_of(anchor)) + point.metres_to(nearest)
+        if (radius := float(round(anchor.radius + error))) >= match.radius:
+            return match
+        return match._replace(
+            longitude=nearest.longitude, latitude=nearest.latitude, level="block", radius=radius
+        )
 
     def _venue(self, parse: Parse) -> Match | None:
         """Find a venue whose neighbouring words are harmless, or name the street that it is on."""
@@ -311,6 +328,17 @@ class StreetLocator:
             match = corrected or self._decide(options, self._areas.area(remainder))
             return _near(match) if match and match.status == "M" and remainder.is_near else match
         return None
+
+
+def _with_route_set_off(tokens: Tokens) -> str:
+    """Put a comma into "CR 214 1/2 mile", whose distance is not 214½ miles."""
+    for i, word in enumerate(tokens.words):
+        is_route = tokens.at(i - 2).route or (tokens.at(i - 3).route and tokens.at(i - 2).types)
+        has_unit = any("distance" in each.roles for each in tokens.words[i + 1 : i + 4])
+        is_amount = word.kind == "fraction" or (word.is_plain and not word.variant)
+        if is_route and tokens.at(i - 1).kind == "digits" and is_amount and has_unit:
+            return f"{tokens.text[: tokens.ends[i - 1]]},{tokens.text[tokens.ends[i - 1] :]}"
+    return tokens.text
 
 
 def _near(match: Match) -> Match:

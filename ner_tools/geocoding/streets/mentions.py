@@ -90,6 +90,9 @@ def _has_whole_ends(tokens: Tokens, start: int, stop: int) -> bool:
     is_joined = tokens.at(start - 2).is_plain or "of" in tokens.at(start - 2).roles
     if is_hyphenated and tokens.at(start - 1).text == "-" and is_joined:
         return False
+    # Trois-Rivières is not 3e Avenue.
+    if stop - start == 1 and "numeral" in last.roles and following.text == "-":
+        return not (tokens.is_attached(stop) and tokens.at(stop + 1).is_plain)
     if last.kind == "digits":
         # Calle 26 A is not Calle 26.
         is_suffix = following.kind == "letter" and not (

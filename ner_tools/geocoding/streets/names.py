@@ -307,6 +307,9 @@ class StreetIndex:
                 and name.core not in self._by_core
             ):
                 self._add(found, name, _LETTER_OR_WORD[name.core], MISSING_PART)
+        # "Elm and Court"
+        if len(words) == 1 and "sure_type" in words[0].roles and words[0].text == words[0].core:
+            self._add(found, Name("", words[0].core, "", ""), words[0].core, 0)
         least = min(found.values(), default=0)
         # A name that exists is not a careless form of another, though it may lack a direction.
         most = MISSING_DIRECTION if least == 0 else DOUBTFUL - 1 if least < DOUBTFUL else 100

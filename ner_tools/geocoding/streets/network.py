@@ -148,6 +148,13 @@ class Network:
         vertices: Line = shapely.get_coordinates(shapes)
         return vertices
 
+    def nearest_point(self, candidates: Candidates, spot: Spot) -> Spot | None:
+        """Return the point on some streets' lines that is nearest to a spot, if they have lines."""
+        point = shapely.Point(spot.longitude, spot.latitude)
+        lines = [line for street, _ in _likeliest(candidates) for line in self.layout(street).lines]
+        ends = shapely.get_coordinates(shapely.shortest_line(lines, point))[::2] if lines else ()
+        return min((Spot(float(x), float(y)) for x, y in ends), key=spot.metres_to, default=None)
+
     def has_route(self, number: str) -> bool:
         """Tell whether some route has this number."""
         return self.index.has_core(ROUTE + number)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from .cues import is_link
 from .mentions import Mention, known_mentions, unknown_mentions
 from .names import MISSING_PART, StreetIndex
 from .words import Tokens, Word
@@ -119,6 +120,11 @@ def _has_clean_edges(prose: Prose, mention: Mention) -> bool:
         return tokens.text.startswith(".", tokens.ends[mention.start]) and first.is_capitalised
     if first.direction and prose.is_cased and not (first.is_capitalised or mention.candidates):
         return False
+    # "SENT TO CR 214 A CALLER SAYS"
+    if "article" in last.roles and tokens.at(mention.stop - 2).kind == "digits":
+        is_letter = tokens.is_attached(mention.stop - 1) or (prose.is_cased and last.is_capitalised)
+        following = tokens.at(mention.stop)
+        return is_letter or not following.is_plain or is_link(following.text)
     if not last.direction or mention.stop - mention.start == 1:
         return True
     # "Elm St. S1 fled"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from .cues import cues_in
 from .numbers import MARKERS, POSTCODE, RARER_POSTCODE, postcode_keys
 from .readings import Reading
 from .towns import Scope
@@ -120,6 +121,7 @@ def account(tokens: Tokens, subject: Subject, is_town: TownTest, number_follows:
     explained = {*unit_words(tokens, before), *unit_words(tokens, after)}
     if subject.has_number:
         explained.update(_floor_and_door(tokens, subject.stop, number_follows))
+        explained.update(_cross_streets(tokens, after))
         if is_chain(tokens, subject.start - 2):
             explained.update(before[-2:])
     for code in _postcodes(tokens.text, tokens.ends[subject.stop - 1], is_town):
@@ -176,6 +178,18 @@ def unit_words(tokens: Tokens, side: range) -> Iterator[int]:
             yield from (position - 1, position)
         elif tokens.words[position].kind == "mark":
             yield position
+
+
+def _cross_streets(tokens: Tokens, side: range) -> range:
+    """Return the words of a dispatcher's "X-ST: Oak Ave / Ash Rd" after a house."""
+    for start in side:
+        if tokens.words[start].text not in in_any_language("cross_labels"):
+            continue
+        noun = start + 1 + (tokens.at(start + 1).text == "-")
+        if "street" in tokens.at(noun).types and tokens.at(noun + 1).text == ":":
+            ends = (i for i in range(noun, side.stop) if tokens.words[i].text in ",;)")
+            return range(start, next(ends, side.stop))
+    return range(0)
 
 
 def _floor_and_door(tokens: Tokens, stop: int, number_follows: bool) -> Iterator[int]:
@@ -273,8 +287,7 @@ def _read_as_town(
         # Alone, CT is a court and LA a city.
         is_code = len(words[0].text) == 2 and words[0].is_plain and not words[0].roles & _NO_STATE
         is_code = is_code or (number_follows and bool(phrase.joiners))
-        # After a name, MD may be a doctor.
-        if (is_code or remainder.towns) and (number_follows or not remainder.others):
+        if is_code or (remainder.towns and not remainder.others):
             remainder.state = remainder.state or words[0].text
         if remainder.towns or remainder.others:
             return True
@@ -304,6 +317,9 @@ def _read_as_town(
             scope = "likely" if may_lead and not number_follows else "any"
         elif is_town_word and not is_region and is_aside:
             scope = "likely"
+        elif is_after and subject.has_number and [word.text for word in joiners] == ["at"]:
+            # Australians write "at Dubbo".
+            scope = "regional"
         elif (is_dashed or (is_region and is_in_place)) and len(name) > 3:
             # Washington and Ontario are towns too.
             scope = "near"
@@ -331,7 +347,8 @@ def _read_as_town(
 
 
 def _is_no_town(word: Word) -> bool:
-    return bool(word.roles & _NO_TOWN) or word.text in in_any_language("businesses")
+    is_listed = word.roles & _NO_TOWN or word.text in in_any_language("no_towns")
+    return bool(is_listed or cues_in([word.text]))
 
 
 def _own_towns(tokens: Tokens, start: int, stop: int, is_town: TownTest) -> list[str]:

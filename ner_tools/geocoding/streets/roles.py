@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from .cues import Cue, cues_in, ends_sentence, has_any, is_link, split_words
 from .windows import Span
+from .words import every_language
 
 _CHARACTERS_BEFORE, _CHARACTERS_AFTER = 120, 100
-_STORY_CHARACTERS = 1500
+_SHORTEST_STORY, _STORY_CHARACTERS = 20, 1500
 # An offence that is named further back than this many words may belong to something else.
 _EVENT_WORDS = 7
 # Likewise an arrest or the like. A name and an age often stand between.
@@ -23,6 +24,7 @@ _PLAIN_END = re.compile(r"\.(?:(?<=[^\W\d]{7}\.)\s|[\r\n])")
 _CONTACT_DETAILS = re.compile(
     r"\W*$|\W+(?:\w+\W+){0,5}(?:\d{5}|\d{3}\W{1,2}\d{3}|[A-Z]{1,2}\d\w? \d)"
 )
+_BARE_ADDRESS = re.compile(r"\b(\w+) at [1-9]\d{1,4} (?!H(?:ou)?rs)([A-Z][a-z]{2,})")
 _ENDS = frozenset(".!?\n")
 _EVENTS = frozenset({"stated", "event", "crash"})
 _SEQUELS = frozenset({"sequel", "pursuit", "later"})
@@ -69,9 +71,35 @@ def roles_in(text: str, spans: Sequence[Span]) -> Iterator[Role]:
         # No list has every verb, so an address of no role may well be the scene.
         if is_rival and _are_two_stories(lead, text[floor:start]):
             role = Role.CALLED
-        if role == Role.SEQUEL and _tells_of_event(text[max(start - _STORY_CHARACTERS, 0) : start]):
+        story = text[max(start - _STORY_CHARACTERS, 0) : start]
+        is_lone = not earlier and role == Role.NONE and start > _SHORTEST_STORY
+        if (role == Role.SEQUEL or (is_lone and _has_moved_on(before, story))) and _tells_of_event(
+            story
+        ):
             role = Role.UNRELATED
         yield role
+
+
+def _has_moved_on(before: str, story: str) -> bool:
+    """Tell a sequel by who does what to whom, as no list has every verb.
+
+    So it is in "Deputies collared him at", "the robber was nabbed at" and "the gunman's flat at".
+    """
+    words = _last_sentence(split_words(before))
+    has_officers = has_any("officers", words)
+    if has_any("culprits", words):
+        is_sequel = has_officers or has_any("passive", words) or has_any("dwellings", words)
+    else:
+        is_sequel = (has_officers and has_any("objects", words)) or has_any("intervals", words)
+    if is_sequel and not has_any("on_scene", words):
+        return True
+    # The event is at an address that was not recognised: "shot at 90 Elm".
+    return any(
+        cue.kinds & _EVENTS
+        for found in _BARE_ADDRESS.finditer(story)
+        if not every_language().word(found[2]).roles
+        for cue in cues_in(split_words(found[1]))
+    )
 
 
 def _is_listed(between: str) -> bool:
@@ -200,7 +228,11 @@ def _nearest_role(sentence: _Sentence) -> Role:
             "another" in one.kinds and two.kinds & _EVENTS for one, two in pairwise(sentence.cues)
         ):
             return Role.ANOTHER
-        return Role.NONE if any("later" in cue.kinds for cue in sentence.cues) else Role.CALLED
+        if any("later" in cue.kinds for cue in sentence.cues):
+            return Role.NONE
+        # "A neighbour said that the house at 212 Elm St was being burgled"
+        is_told = sentence.is_event_next and any("finding" in cue.kinds for cue in sentence.cues)
+        return Role.STATED if is_told and not sentence.has("history", "another") else Role.CALLED
     return Role.PASSING if nearest or is_origin else Role.NONE
 
 

@@ -30,8 +30,9 @@ _LARGE_TOWN = 50_000
 _SHORTEST_MISSPELT = 5
 
 
-#: Which towns count: the locator's own, also near ones, also large ones, or any on earth.
-Scope = Literal["own", "near", "likely", "any"]
+#: Which towns count: the locator's own, also near ones, also large ones, also those of its
+#: state, or any on earth.
+Scope = Literal["own", "near", "likely", "regional", "any"]
 
 
 class Towns:
@@ -53,7 +54,8 @@ class Towns:
             return True
         return scope != "own" and any(
             scope == "any"
-            or (scope == "likely" and centre.population >= _LARGE_TOWN)
+            or (scope != "near" and centre.population >= _LARGE_TOWN)
+            or (scope == "regional" and centre.region in self._regions)
             or self._is_within(centre, 0.1 if scope == "near" else _NEIGHBOURING_DEGREES)
             for centre in towns_named(key)
         )
@@ -76,10 +78,9 @@ class Towns:
 
     def other_state(self, word: str) -> str:
         """Return the state that a code or a name means in this country, unless it is nearby."""
-        near = {town.region for town in self._around(0.1, _NEIGHBOURING_DEGREES)}
         for country in sorted(self.countries):
             name = states_of(country).get(word, "")
-            if self.is_region(name) and place_key(name) not in near:
+            if self.is_region(name) and place_key(name) not in self._regions:
                 return name.title()
         return ""
 
@@ -97,6 +98,10 @@ class Towns:
     def countries(self) -> set[str]:
         """The codes of the countries that have towns in the locator's extent, or else around it."""
         return {town.country for town in self._around(0.0, 0.2, _NEIGHBOURING_DEGREES)}
+
+    @cached_property
+    def _regions(self) -> set[str]:
+        return {town.region for town in self._around(0.1, _NEIGHBOURING_DEGREES)} - {""}
 
     def _around(self, *margins: float) -> list[Centre]:
         """List the towns within the first of some margins, in degrees, that has any."""

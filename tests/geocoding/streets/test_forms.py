@@ -46,6 +46,7 @@ AMERICAN_FORMS = """
     US 12 EB Juniper Ave -> US Hwy 12 & Juniper Ave
     Alder St (W) near Juniper Ave -> Alder St & Juniper Ave
     Cedar Rd (S) & Juniper Ave -> S Cedar Rd & Juniper Ave
+    212 ALDER ST (X-ST: 9TH AVE / JUNIPER AVE) | 212 ALDER ST DISTURBANCE -> 212 Alder St
     One Alder St -> 1 Alder St
     BLOCK 200 ALDER ST | 2 hundred block of Alder St -> 200 block of Alder St
     150 - 9 Ave -> 150 09TH AVE
@@ -207,6 +208,9 @@ def test_a_refusal_names_its_reason(american, address, said):
         ("ALDER ST 1000' E OF JUNIPER AVE", 1305, 0),
         ("ALDER ST 100'W/O JUNIPER AVE", 970, 0),
         ("Alder St east of Juniper Ave", 1200, 0),
+        ("Alder St 1 mile east of 9th Ave", 2009, 0),
+        ("CR 90 1/2 MI E OF 9TH AVE", 1205, 5700),
+        ("County Road 90 about half a mile east of 9th Ave", 1205, 5700),
         ("JUNIPER S/O BIRCH AVE", 1000, 150),
         ("Alder St 305m east of Juniper Ave", 1305, 0),
     ],
@@ -317,6 +321,13 @@ def test_the_locator_reads_the_language_of_its_own_streets(tmp_path, language):
     with opened(build(tmp_path, streets)) as geocoder:
         found = [(address, str(match_of(geocoder, address).address)) for address, _ in cases(table)]
     assert found == cases(table)
+
+
+def test_a_street_may_be_named_like_a_type(tmp_path):
+    streets = [road("Court St", (0, 0), (200, 0)), road("Elm St", (100, -99), (100, 99))]
+    with opened(build(tmp_path, streets)) as geocoder:
+        found = [match_of(geocoder, each).status for each in ("ELM AND COURT", "Oak Court & Elm")]
+    assert found == ["M", "U"]
 
 
 def test_names_that_are_cut_short(tmp_path):

@@ -56,6 +56,12 @@ SCENE, OTHER = "212 Alder St", "150 Birch Ave"
         "A driver was robbed while he towed a car at {scene}.",
         "A gunman robbed a market. He fled the shop at {scene}.",
         "The victim was taken to the hospital from {scene}, where he had been beaten.",
+        "Officers responded to {other}. The caller reported a man breaking in at {scene}.",
+        "Officers responded to {other}, where Jo said that a shop at {scene} was being robbed.",
+        "Officers were sent to {other}. The correct address was {scene}.",
+        "Jo took a phone report at {other}. A trailer was taken from a lot at {scene}.",
+        "A shop was robbed on Friday. The suspect was inside the shop at {scene}.",
+        "A man was stabbed on Friday. Officers found him at {scene}.",
         "A bicycle was stolen. It had been locked outside the clinic at {scene}.",
     ],
 )
@@ -68,6 +74,11 @@ def test_the_scene_is_primary(american, text, case):
     "text",
     [
         "He robbed a shop. He was arrested at {}.",
+        "A shop was robbed on Friday. Deputies snagged him at {}.",
+        "A shop was robbed on Friday. The robber was picked up at {}.",
+        "A shop was robbed on Friday. The gunman went back to his apartment at {}.",
+        "A man was shot at 90 Willow. He was found at {}.",
+        "Anyone with information about the shooting at the park should come to {}.",
         "Jo Bo, 22, of {}, was charged with burglary.",
         "A man was stabbed on a bus. He was taken to Mercy Hospital, {}.",
         "Anyone who saw the theft may call or visit the police station at {}.",
@@ -135,6 +146,43 @@ def test_the_scene_is_primary_in_other_languages(tmp_path, language, street, tex
 )
 def test_a_dateline_of_another_town_refuses_the_address(american, text, status):
     assert primary(placed(american, text.format(SCENE))).match.status == status
+
+
+@pytest.mark.parametrize(
+    ("after", "status"),
+    [
+        (", Kearney,", "U"),
+        (" at Beatrice", "U"),
+        (" in Trois-Rivières", "U"),
+        (" Dubbo NSW 2830", "U"),
+        (" (Chicago)", "U"),
+        (" in Farville", "U"),
+        (", Quorl, KS", "U"),
+        (" at Walgreens", "M"),
+        (", Johnston said,", "M"),
+        (", Nebraska 69101", "M"),
+    ],
+)
+def test_another_town_after_an_address_in_a_sentence(american, after, status):
+    text = f"Police were called to {SCENE}{after} after a theft."
+    assert primary(placed(american, text)).match.status == status
+
+
+@pytest.mark.parametrize(
+    ("names", "text", "title"),
+    [
+        ("CR 21|CR 21A|Elm St", "SENT TO 50 CR 21 A CALLER ADV OF CATTLE", "50 CR 21"),
+        ("CR 21|CR 21A|Elm St", "SENT TO 50 CR 21 A FOR CATTLE", "50 CR 21A"),
+        ("Rue Verte|3e Avenue|Rue Haute", "Un vol a eu lieu au 50, 3e Avenue.", "50 3e Avenue"),
+        ("Rue Verte|3e Avenue|Rue Haute", "Vol à l'angle des rues Verte et Haute.", "Rue Verte &"),
+    ],
+)
+def test_where_a_name_ends_in_a_sentence(tmp_path, names, text, title):
+    first, second, across = names.split("|")
+    streets = [road(first, (0, 0), (200, 0), 1, 100), road(second, (0, 900), (200, 900), 1, 100)]
+    with opened(build(tmp_path, [*streets, road(across, (50, -99), (50, 99))])) as geocoder:
+        address = primary(placed(geocoder, text)).match.address
+    assert address.removesuffix(f" {across}") == title
 
 
 def test_a_dateline_breaks_a_tie_unless_the_story_names_another_town(tmp_path):
