@@ -9,6 +9,7 @@ _WINDOW_CHARACTERS = 100
 _LONGEST_SENTENCE = 300
 _LONGEST_VENUE = 5
 _BEFORE_ADDRESS = frozenset({",", "(", "located", "at", "in", "the", "along"})
+_HUNDRED = re.compile(r"00(?<![:.]00)[ \n]*[^\W\d]")
 _BRACKETED = re.compile(r"\.?\s*\(([^()\d]{3,50})\)")
 
 
@@ -28,7 +29,7 @@ def is_one_sentence(text: str) -> bool:
 def lone_block(text: str, start: int) -> tuple[int, str] | None:
     """Find the first block after an offset that has no street: "in the 500 block at 2 a.m."."""
     rest = text[start : start + 2 * _LONGEST_SENTENCE]
-    tokens = every_language().tokens(rest if "00" in rest else "", is_prose=True)
+    tokens = every_language().tokens(rest if _HUNDRED.search(rest) else "", is_prose=True)
     for position, word in enumerate(tokens.words):
         if (
             word.kind == "digits"

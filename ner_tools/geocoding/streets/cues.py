@@ -4,12 +4,13 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from itertools import compress, count, groupby, product
 from typing import Literal, NamedTuple, get_args
 
 from ..places.keys import folded
+from .memo import memoised
 
 _WORD = re.compile(r"\d+(?:[.:/]\d+)+|\w+(?:['\u2019]s\b)?|[.,:!?\n]")
 _LONGEST_WORD, _SHORTEST_STEM = 50, 4
@@ -68,7 +69,7 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-@lru_cache(100_000)
+@memoised
 def spelling(word: str) -> str:
     """Spell a word as the lists do."""
     if word[0].isdecimal():
@@ -113,7 +114,7 @@ def cues_in(words: Sequence[str]) -> list[Cue]:
     return cues
 
 
-@lru_cache(100_000)
+@memoised
 def _phrases_from(word: str) -> list[tuple[int, dict[tuple[str, ...], frozenset[str]]]]:
     """Group the phrases that start with a word by their length, the longest first."""
     lexicon, word = _lexicon(), word[:_LONGEST_WORD]

@@ -4,12 +4,13 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
+from .memo import memoised
 from .words import Vocabulary, Word, vocabulary_of
 
 #: Points off a perfect score of 100. A `DOUBTFUL` name needs a cross street to confirm it.
@@ -224,8 +225,11 @@ class StreetIndex:
         self._has_letters = any(letter in self._by_core for letter in "bcdfgh")
         self.exact = lru_cache(100_000)(self._exact)
         self.misspelt = lru_cache(20_000)(self._misspelt)
-        self.opening = lru_cache(200_000)(self._opening)
-        self.begins_core = lru_cache(200_000)(self._begins_core)
+        self.opening = memoised(self._opening)
+        self.begins_core = memoised(self._begins_core)
+        self._cores_like = lru_cache(5_000)(
+            partial(process.extract, choices=self._cores, scorer=fuzz.ratio, score_cutoff=70)
+        )
 
     def has_core(self, core: str) -> bool:
         """Tell whether some street has this core."""
@@ -250,10 +254,9 @@ class StreetIndex:
         """Return the streets whose names are most like some words, the likest first."""
         if not (name := next(readings(words), None)):
             return []
-        cores = process.extract(name.core, self._cores, scorer=fuzz.ratio, score_cutoff=70)
         ranked = sorted(
             (-likeness, other.type != name.type, other.before != name.before, street)
-            for core, likeness, _ in cores
+            for core, likeness, _ in self._cores_like(name.core)
             for street, other in self._named(core)
         )
         return list(dict.fromkeys(street for *_, street in ranked))[:limit]

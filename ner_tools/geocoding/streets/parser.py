@@ -10,7 +10,7 @@ from .numbers import HouseNumber, Number
 from .readings import Part, Reading, readings_of
 from .remainder import Remainder, TownTest, account, subject_of
 from .shorthand import shorthand_mentions
-from .words import Tokens
+from .words import COMMA, Tokens
 
 #: A longer text is no address.
 MOST_WORDS = 60
@@ -33,7 +33,7 @@ class Parser:
     def __init__(self, index: StreetIndex, is_town: TownTest) -> None:
         self._index, self._is_town = index, is_town
         self._number_follows = index.vocabulary.number_follows
-        self.parse = lru_cache(64)(self._parse)
+        self.parse = lru_cache(2048)(self._parse)
 
     def _parse(self, address: str) -> Parse:
         """Choose the reading with the most words among those that leave nothing over."""
@@ -98,9 +98,13 @@ class Parser:
 
 
 def _plain_house(tokens: Tokens, mention: Mention) -> Reading | None:
-    """Read the commonest address of all, a name and plain digits, without weighing others."""
-    others = tokens.words[: mention.start] + tokens.words[mention.stop :]
-    if len(others) != 1 or others[0].kind != "digits":
+    """Read the commonest addresses, "212 Elm St" and "200 block of Elm St", and weigh no other."""
+    before, after = tokens.words[: mention.start], tokens.words[mention.stop :]
+    number, *rest = [*before, *after] or [COMMA]
+    is_block = bool(rest) and not after and "block" in rest[0].roles
+    is_block = is_block and all("of" in word.roles for word in rest[1:])
+    if number.kind != "digits" or (rest and not is_block):
         return None
-    part = Part(0, len(tokens.words), mention, Number(HouseNumber("", int(others[0].core))))
+    house = HouseNumber("", int(number.core))
+    part = Part(0, len(tokens.words), mention, Number(house, is_block))
     return Reading(part.start, part.stop, "alone", (part,))

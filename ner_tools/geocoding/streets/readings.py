@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from .memo import memoised
 from .mentions import Mention
 from .numbers import MARKERS, HouseNumber, Number, read_house_number, read_mask
 from .words import COMMA, Tokens, Word, is_chain
@@ -61,8 +62,10 @@ def readings_of(tokens: Tokens, mentions: Sequence[Mention], number_follows: boo
         if not (part.stop > part.mention.stop and last.kind == "digits" and len(last.text) == 5):
             starting[part.start].append(part)
 
+    last_start = max(starting, default=0)
+
     def linked(part: Part) -> Iterator[tuple[str, Part]]:
-        for link, position in _links(tokens, part.stop):
+        for link, position in _links(tokens, part.stop) if part.stop < last_start else ():
             yield from ((link, other) for other in starting.get(position, ()))
 
     found = [Reading(part.start, part.stop, "alone", (part,)) for part in parts]
@@ -96,7 +99,7 @@ def readings_of(tokens: Tokens, mentions: Sequence[Mention], number_follows: boo
             n_name_words += part.mention.stop - part.mention.start
         return reading.start - reading.stop, len(reading.parts), wrong_side, loss, -n_name_words
 
-    return sorted(found, key=rank)
+    return sorted(found, key=rank) if len(found) > 1 else found
 
 
 def _is_numbered_street(tokens: Tokens, start: int) -> bool:
@@ -153,9 +156,12 @@ def _parts(tokens: Tokens, mention: Mention) -> Iterator[Part]:
 
 
 def _has_number(words: Sequence[Word]) -> bool:
-    return any(
-        w.kind in _NUMERIC or w.text in _MASKS or not w.roles.isdisjoint(_SPELT) for w in words
-    )
+    return any(map(_may_be_number, words))
+
+
+@memoised
+def _may_be_number(word: Word) -> bool:
+    return word.kind in _NUMERIC or word.text in _MASKS or not word.roles.isdisjoint(_SPELT)
 
 
 def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Number]]:
@@ -166,7 +172,7 @@ def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Numb
         stop -= 1
     # Alberta writes "150 - 104 Ave".
     stop -= "dash" in tokens.at(stop - 1).roles and tokens.at(stop).kind in ("digits", "ordinal")
-    for start in (stop - 2, stop - 3):
+    for start in (stop - 2, stop - 3) if _marker_of(tokens.at(stop - 1)) else ():
         yield from ((start, n) for end, n in _markers_after_number(tokens, start) if end == stop)
     is_block = "block" in tokens.at(stop - 1).roles
     if {"house_word", "numeral"} <= tokens.at(stop - 1).roles:
@@ -290,6 +296,7 @@ def _as_marker(number: Number, marker: str) -> Iterator[Number]:
         yield Number(HouseNumber(marker, value, suffix.replace("½", ".5")))
 
 
+@memoised
 def _marker_of(word: Word) -> str:
     return next((marker for marker in MARKERS if marker in word.roles), "")
 

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from itertools import accumulate
 
 from ..places.keys import folded
+from .memo import memoised
 from .names import StreetIndex
 from .venues import correction_key
 from .words import Word
@@ -36,6 +37,7 @@ _INERT_ROLES = frozenset({"common", "venue", "verb", "of_a_town", "pause", "brea
 _NUMERIC_ROLES = frozenset({"house_word", "lowest_block", "distance"})
 _CROSSING_ROLES = frozenset({"crossing", "beside", "between", "side_of", "heading"})
 _LINE_END, _OTHER_SPACE = re.compile(r"\.[\r\n]"), re.compile(r"[^\S ]")
+_QUOTES = '"\u201c\u201d'
 _TIME_OR_DATE = re.compile(r"\d+(?::\d\d(?:[ap]m)?|/\d+/\d+)", re.IGNORECASE)
 _OWN = _ADDRESS | _NAME | _OTHER_NAME | _NUMBER | _TYPE | _LETTERS
 _MOST_PIECES, _MOST_OTHER_NAMES = 11, 4
@@ -89,8 +91,7 @@ class Windows:
         )
         self._flags = lru_cache(200_000)(self._find_flags)
         self._code = {
-            is_cased: lru_cache(200_000)(partial(self._code_of, is_cased))
-            for is_cased in (False, True)
+            is_cased: memoised(partial(self._code_of, is_cased)) for is_cased in (False, True)
         }
 
     def of(self, text: str, *, is_cased: bool) -> list[Span]:
@@ -109,9 +110,11 @@ class Windows:
 
     def _code_of(self, is_cased: bool, piece: str) -> str:
         vocabulary = self._index.vocabulary
-        bare = piece.removesuffix(",")
-        if bare.isalpha():
-            return chr(self._flags(vocabulary.word(bare), is_cased))
+        bare = piece.strip(_QUOTES).removesuffix(",")
+        if (letters := bare.removesuffix(".")).isalpha():
+            word = vocabulary.word(letters)
+            is_last = letters != bare and piece[-1] != "," and "short" not in word.roles
+            return chr(self._flags(word, is_cased) | _LAST * is_last)
         if _TIME_OR_DATE.fullmatch(bare):
             return chr(_INNER)
         words = vocabulary.tokens(piece, is_prose=True).words
@@ -194,7 +197,8 @@ def _joined(spans: Iterable[Span]) -> list[Span]:
 def _pieces(text: str) -> list[str]:
     """Split at each space, and keep the lengths. A full stop that ends a line ends a sentence."""
     if not text.isprintable():
-        text = _OTHER_SPACE.sub(" ", _LINE_END.sub("! ", text))
+        text = _LINE_END.sub("! ", text).replace("\n", " ").replace("\r", " ")
+        text = text if text.isprintable() else _OTHER_SPACE.sub(" ", text)
     return text.split(" ")
 
 

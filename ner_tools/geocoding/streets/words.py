@@ -9,6 +9,7 @@ from itertools import accumulate, compress, count
 from typing import Any, Literal, NamedTuple
 
 from ..places.keys import folded
+from .memo import memoised
 from .word_lists import country_codes, in_any_language, spellings_in, word_lists
 
 #: `digits` are plain ones. `figure` is any other token with a digit: a time, a decimal, a mask.
@@ -136,7 +137,7 @@ class Vocabulary:
         self._pattern = self._token_pattern(
             listed("ordinal_endings"), listed("hour_mark"), is_english=codes[0] == "en"
         )
-        self.word = lru_cache(200_000)(self._word)
+        self.word = memoised(self._word)
 
     def tokens(self, text: str, *, is_prose: bool = False) -> Tokens:
         """Split a text. Only prose keeps the full stops that may end a sentence."""
