@@ -154,6 +154,11 @@ class Vocabulary:
                 kept[i] = is_prose and not _is_wrapped(
                     text, starts[i], words[i - 1], words[i + 1 : i + 2]
                 )
+        if is_prose and "|" in text:
+            # A bar that stands alone parts the cells of a table.
+            for i in compress(count(), map("|".__eq__, written)):
+                if text[max(starts[i] - 1, 0) : ends[i] + 1].strip() == "|":
+                    words[i] = self.word("\n")
         if not all(kept):
             words = list(compress(words, kept))
             starts, ends = list(compress(starts, kept)), list(compress(ends, kept))

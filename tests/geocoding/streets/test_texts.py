@@ -204,6 +204,11 @@ def test_that_city_is_the_town_named_before(american, text, status, case):
     assert primary(placed(american, case(text))).match.status == status
 
 
+def test_no_address_spans_two_cells_of_a_table(american):
+    text = "24-001 | 3 | 12 Alder St | Juniper Ave | Chicago |\n"
+    assert found_in(american, text) == ["12 Alder St", "Juniper Ave"]
+
+
 def test_a_street_that_lends_its_name_to_a_business_is_no_address(american):
     text = "Staff of Foxglove Lane Dental found a broken door at 212 Alder St."
     assert found_in(american, text) == ["212 Alder St"]
