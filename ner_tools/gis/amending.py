@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import starmap
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,6 @@ from ..core.exchange import Header, write_exchange
 from ..core.fields import LATITUDE, LONGITUDE, OWN_FIELDS, SOURCE_ID, Field
 from ..core.paths import SPREADSHEETS, TablePath
 from ..core.progress import Reporter
-from . import geopackage
 from .amendments import Amendment, ExistingRow, ExistingTable, Values, wrong_type
 from .creating import MISFITS, stored_time, write_csv
 from .formats import FORMATS, cut_to_bytes, cut_warning, fit_fields, storable
@@ -58,11 +56,7 @@ def read_output(
     table = whole = open_output(path)
     keys = {n.casefold() for n in (wanted(table.field_names) if callable(wanted) else wanted)}
     names = [name for name in table.field_names if name.casefold() in keys]
-    fields = [field for field in table.fields if field.name in names]
-    are_plain = not any("date" in each.type or each.is_binary for each in fields)
-    if path.suffix == ".gpkg" and ids is None and are_plain:
-        table = replace(table, fields=fields, rows=partial(geopackage.plain_rows, path, names))
-    elif FORMATS[path.suffix].driver:
+    if FORMATS[path.suffix].driver:
         from .layers import open_layer
 
         table = open_layer(path, None, geometry=True, only=names, ids=ids)

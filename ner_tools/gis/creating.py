@@ -106,6 +106,8 @@ def stored_time(value: str, suffix: str) -> str:
     """
     if len(value) == len("2024-12-31"):
         return f"{value}T00:00:00"
+    if "." not in value:
+        return value
     return re.sub(r"(\.\d{1,3})\d*", "" if suffix == ".gdb" else r"\1", value)
 
 

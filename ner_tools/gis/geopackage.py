@@ -7,19 +7,13 @@ user's file. SQLite respects locks, and rolls back after a kill or a full disk.
 import hashlib
 import marshal
 import sqlite3
-import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 from ..core.errors import OutputError
-from ..core.paths import TablePath
-from .tables import Row
 
 _SECONDS_TO_WAIT_FOR_LOCK = 5
-_ENVELOPE_BYTES = (0, 32, 48, 48, 64)
-_WKB_POINT = struct.pack("<BI", 1, 1)
 _LAYER_REGISTERS = (
     "gpkg_contents",
     "gpkg_geometry_columns",
@@ -60,36 +54,11 @@ def layer_state(container: Path, layer: str) -> str:
     with _transaction(container) as database:
         digest = hashlib.sha1(ascii(_columns(database, "main", layer)).encode())
         database.text_factory = bytes
-        cursor = database.execute(f"SELECT * FROM {_quoted(layer)}")
+        cursor = database.execute(f"SELECT * FROM {quoted(layer)}")
         while rows := cursor.fetchmany(1000):
             # Later versions of marshal depend on how objects are shared.
             digest.update(marshal.dumps(rows, 2))
         return digest.hexdigest()
-
-
-def plain_rows(path: TablePath, names: Sequence[str]) -> Iterator[Row]:
-    """Read a layer's points, and fields of text or numbers, several times as fast as GDAL."""
-    with _transaction(path.file) as database:
-        shapes = []
-        if "gpkg_geometry_columns" in _tables(database, "main"):
-            query = (
-                "SELECT column_name FROM gpkg_geometry_columns WHERE table_name = ? COLLATE NOCASE"
-            )
-            shapes = [_quoted(name) for (name,) in database.execute(query, [path.layer])]
-        columns = ", ".join(["rowid", *(shapes or ["NULL"]), *map(_quoted, names)])
-        query = f"SELECT {columns} FROM {_quoted(str(path.layer))} ORDER BY rowid"
-        for row_id, blob, *values in database.execute(query):
-            yield Row(row_id, values, blob and _geometry(blob))
-
-
-def _geometry(blob: bytes) -> Any:
-    """Read a GeoPackage geometry: eight bytes, an envelope if its flags say so, and then WKB."""
-    wkb = blob[8 + _ENVELOPE_BYTES[blob[3] >> 1 & 7] :]
-    if wkb.startswith(_WKB_POINT):
-        return {"type": "Point", "coordinates": struct.unpack_from("<dd", wkb, len(_WKB_POINT))}
-    import shapely
-
-    return shapely.from_wkb(wkb).__geo_interface__
 
 
 def imitate(container: Path, staged: Path) -> None:
@@ -151,7 +120,8 @@ def _not_a_geopackage(container: Path) -> OutputError:
     )
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
+    """Return a table's or a field's name for a query."""
     return '"' + name.replace('"', '""') + '"'
 
 
@@ -171,7 +141,7 @@ def _copy_systems(database: sqlite3.Connection, source: str, target: str, on_con
         # The standard wants it NOT NULL with no default, which ALTER TABLE cannot add.
         query = f"SELECT sql FROM {source}.sqlite_master WHERE name = '{_SYSTEMS}'"
         (sql,) = database.execute(query).fetchone()
-        names = ", ".join(map(_quoted, present))
+        names = ", ".join(map(quoted, present))
         rows = database.execute(f"SELECT {names}, 'undefined' FROM {target}.{_SYSTEMS}").fetchall()
         database.execute(f"DROP TABLE {target}.{_SYSTEMS}")
         database.execute(f"CREATE TABLE {target}.{_SYSTEMS} {sql[sql.index('(') :]}")
@@ -195,12 +165,12 @@ def _copy_rows(
     database: sqlite3.Connection, table: str, source: str, target: str, on_conflict: str
 ) -> None:
     source_columns, target_columns = (_columns(database, each, table) for each in (source, target))
-    columns = ", ".join(_quoted(name) for name in source_columns if name in target_columns)
+    columns = ", ".join(quoted(name) for name in source_columns if name in target_columns)
     # A register may also hold rows about the file as a whole, which the container has already.
     only = " WHERE table_name IN (SELECT table_name FROM staged.gpkg_contents)"
     database.execute(
-        f"INSERT OR {on_conflict} INTO {target}.{_quoted(table)} ({columns}) "
-        f"SELECT {columns} FROM {source}.{_quoted(table)}{only * (table in _LAYER_REGISTERS)}"
+        f"INSERT OR {on_conflict} INTO {target}.{quoted(table)} ({columns}) "
+        f"SELECT {columns} FROM {source}.{quoted(table)}{only * (table in _LAYER_REGISTERS)}"
     )
 
 
@@ -210,7 +180,7 @@ def _drop_layer(database: sqlite3.Connection, layer: str) -> None:
     if "gpkg_geometry_columns" in present:
         query = f"SELECT column_name FROM main.gpkg_geometry_columns {this_layer}"
         for (column,) in database.execute(query, [layer]).fetchall():
-            database.execute(f"DROP TABLE IF EXISTS main.{_quoted(f'rtree_{layer}_{column}')}")
-    database.execute(f"DROP TABLE IF EXISTS main.{_quoted(layer)}")
+            database.execute(f"DROP TABLE IF EXISTS main.{quoted(f'rtree_{layer}_{column}')}")
+    database.execute(f"DROP TABLE IF EXISTS main.{quoted(layer)}")
     for register in present.intersection(_LAYER_REGISTERS + _OTHER_REGISTERS):
         database.execute(f"DELETE FROM main.{register} {this_layer}", [layer])

@@ -4,9 +4,10 @@ import datetime
 import logging
 import os
 import re
+import sqlite3
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,11 +18,12 @@ from fiona.errors import FionaError
 
 from ..core.errors import InputError, NerToolsError, OutputError, first_line
 from ..core.exchange import ExchangeRow
-from ..core.fields import Field, FieldType
+from ..core.fields import STAMP, Field, FieldType
 from ..core.paths import CONTAINERS, TablePath
 from ..core.swapping import repair
 from .cells import as_cell
 from .formats import FORMATS, legal_layer_name
+from .geopackage_rows import is_stored_table, stored_rows
 from .tables import Row, Table
 
 _FIELD_TYPES: dict[str, FieldType] = {
@@ -45,7 +47,7 @@ _GDAL_TYPES = {"integer": "int32", "real": "float", "date": "date", "datetime": 
 def _translated(kind: type[NerToolsError], action: str, remedy: str) -> Iterator[None]:
     try:
         yield
-    except (FionaError, CPLE_BaseError, UnicodeError, RuntimeError) as error:
+    except (FionaError, CPLE_BaseError, UnicodeError, RuntimeError, sqlite3.Error) as error:
         # fiona's message ends with the whole row, text and all, so it is not chained either.
         problem, quotes_row, _ = first_line(error).partition("Failed to write record")
         problem = re.sub(r"^b(['\"])(.*)\1$", r"\2", problem)  # It may be the repr of bytes.
@@ -86,7 +88,10 @@ def open_layer(
     with _reading(path), fiona.open(source, **options) as opened:
         types = {name: kind.partition(":")[0] for name, kind in opened.schema["properties"].items()}
         count, crs = len(opened), opened.crs_wkt or None
+        has_shapes = opened.schema["geometry"] != "None"
         has_guessed_types = opened.driver == "GeoJSON"
+        is_ours = opened.driver == "GPKG" and STAMP.name in types
+        is_ours = is_ours and is_stored_table(path.file, str(layer))
     if has_guessed_types:
         # GDAL would read the text "10:15 pm" as the time 10:15.
         options["DATE_AS_STRING"] = "YES"
@@ -102,21 +107,33 @@ def open_layer(
         for name in names
     ]
 
-    clean = _as_iso if has_guessed_types else partial(_as_stored, suffix=path.suffix)
+    is_plain = is_ours and ids is None and not any(each.is_binary for each in fields)
+    clean = _as_iso if has_guessed_types or is_plain else partial(_as_stored, suffix=path.suffix)
 
-    def rows() -> Iterator[Row]:
-        n_read = 0
-        with _reading(path), fiona.open(source, **options) as opened:
-            features = opened if ids is None else map(opened.get, sorted(ids))
-            for feature in _with_real_dates(features, path):
-                n_read += 1
+    def through_fiona() -> Generator[Row, None, None]:
+        with fiona.open(source, **options) as opened:
+            for feature in opened if ids is None else map(opened.get, sorted(ids)):
                 # fiona's mapping copies the whole row for each value that is looked up, and
                 # its public ObjectEncoder makes reading a quarter slower.
                 properties = feature.properties._data
                 values = [_plain(properties[name]) for name in names]
-                for i, kind in times:
-                    values[i] = values[i] and clean(values[i], kind)
                 yield Row(int(feature.id), values, feature.geometry if geometry else None)
+
+    def with_times(row: Row) -> Row:
+        values = list(row.values)
+        for i, kind in times:
+            values[i] = values[i] and clean(values[i], kind)
+        return Row(row.id, values, row.geometry)
+
+    def rows() -> Iterator[Row]:
+        n_read = 0
+        read = through_fiona()
+        if is_plain:
+            read = stored_rows(path.file, str(layer), fields, geometry=geometry and has_shapes)
+        with _reading(path), closing(read):
+            for row in _with_real_dates(map(with_times, read) if times else read, path):
+                n_read += 1
+                yield row
         # A dBASE file's count includes its deleted rows.
         if n_read < count and ids is None and path.suffix not in (".shp", ".dbf", ".zip"):
             raise InputError(f"{path} is damaged after row {n_read} of {count}. Export it again.")
@@ -124,15 +141,15 @@ def open_layer(
     return Table(str(path), fields, rows, lambda: count, crs)
 
 
-def _with_real_dates(features: Iterable[Any], path: TablePath) -> Iterator[Any]:
-    place = "its first row"
+def _with_real_dates(rows: Iterable[Row], path: TablePath) -> Iterator[Row]:
+    row = None
     try:
-        for feature in features:
-            yield feature
-            place = f"the row after the one with the id {feature.id}"
+        for row in rows:
+            yield row
     except ValueError as error:
         if isinstance(error, FionaError | UnicodeError):
             raise
+        place = f"the row after the one with the id {row.id}" if row else "its first row"
         raise InputError(
             f"{path} has a date or a time that does not exist ({error}) in {place}. Correct it."
         ) from error

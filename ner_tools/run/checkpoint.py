@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ..core.errors import OutputError
 from ..results.record import SourceDocument
-from .finder import Findings, Query
+from .finder import Answer, Findings, Query
 
 #: Answers batches of queries in order. It may take several batches before it answers the first.
-Answering = Callable[[Iterator[list[Query]]], Generator[list[Findings], None, None]]
+Answering = Callable[[Iterator[list[Query]]], Generator[list[Answer], None, None]]
 Found = Sequence[tuple[SourceDocument, Findings]]
 
 
@@ -77,16 +77,17 @@ class Checkpoint:
         with closing(answering(new_queries())) as batches:
             for batch in batches:
                 chunk, keys, new_keys = waiting.popleft()
-                fresh = dict(zip(new_keys, batch, strict=True))
-                self._store(fresh)
+                self._store(new_keys, batch)
+                fresh = {key: each for key, (each, _) in zip(new_keys, batch, strict=True)}
                 asked.difference_update(new_keys)
                 yield [
                     (each, fresh.get(key) or Findings.decode(self._stored(key) or "", each.text))
                     for each, key in zip(chunk, keys, strict=True)
                 ]
 
-    def _store(self, findings: dict[bytes, Findings]) -> None:
-        rows = ((key, each.encode(), each.is_final) for key, each in findings.items())
+    def _store(self, keys: Sequence[bytes], answers: Sequence[Answer]) -> None:
+        pairs = zip(keys, answers, strict=True)
+        rows = ((key, content, findings.is_final) for key, (findings, content) in pairs)
         try:
             with self._database:
                 self._database.executemany("INSERT INTO findings VALUES (?, ?, ?)", rows)
@@ -95,7 +96,7 @@ class Checkpoint:
                 f"Cannot write working files in {self._file.parent}: {error}. Free some space and "
                 "run the tool again: it continues where it stopped."
             ) from error
-        self.is_empty &= not findings
+        self.is_empty &= not answers
 
     def _stored(self, key: bytes) -> str | None:
         row = self._database.execute("SELECT content FROM findings WHERE key = ?", [key]).fetchone()

@@ -60,6 +60,10 @@ class Findings(NamedTuple):
         return _from_tuples([(a, b, label, text[a:b], p) for a, b, label, p in spans], *rest)
 
 
+#: Findings, with their encoded form.
+Answer = tuple[Findings, str]
+
+
 def _from_tuples(
     entities: list[Any], placements: list[Any], matches: list[Any], failure: str
 ) -> Findings:

@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import AbstractContextManager, ExitStack
 
 from ..core.errors import NerToolsError
-from .finder import Finder, Findings, Query
+from .finder import Answer, Finder, Findings, Query
 
 #: Opens the same finder in another process. It must pickle.
 Opener = Callable[[], AbstractContextManager[Finder]]
@@ -26,12 +26,12 @@ _finder: Finder | None = None
 
 def spread(
     finder: Finder, opener: Opener | None, n_processes: int, batches: Iterator[list[Query]]
-) -> Generator[list[Findings], None, None]:
+) -> Generator[list[Answer], None, None]:
     """Answer batches in order: here at first, then in worker processes if there is an opener."""
     spent = 0.0
     for batch in batches:
         started = time.monotonic()
-        answers = finder(batch)
+        answers = [(each, each.encode()) for each in finder(batch)]
         spent += time.monotonic() - started
         yield answers
         if opener and n_processes > 1 and spent > _SECONDS_BEFORE_WORKERS:
@@ -40,7 +40,7 @@ def spread(
 
 def _in_processes(
     opener: Opener, n_processes: int, batches: Iterator[list[Query]]
-) -> Iterator[list[Findings]]:
+) -> Iterator[list[Answer]]:
     # Unlike multiprocessing on Windows, loky does not run the user's script again in each worker.
     import loky
 
@@ -49,11 +49,11 @@ def _in_processes(
     )
     running: deque[tuple[list[Query], Future[list[str]]]] = deque()
 
-    def oldest() -> list[Findings]:
+    def oldest() -> list[Answer]:
         batch, future = running[0]
         answers = zip(future.result(), batch, strict=True)
         running.popleft()
-        return [Findings.decode(content, query.text) for content, query in answers]
+        return [(Findings.decode(content, query.text), content) for content, query in answers]
 
     try:
         for batch in batches:

@@ -20,7 +20,7 @@ from ner_tools.core.paths import TablePath
 from ner_tools.core.progress import SILENT, Reporter
 from ner_tools.gis.creating import Contents
 from ner_tools.gis.formats import FORMATS, xml_text
-from ner_tools.gis.projection import output_system
+from ner_tools.gis.projection import only_point, output_system
 from ner_tools.gis.reading import open_table
 
 from ..helpers import point, read_rows, write_layer
@@ -166,6 +166,34 @@ def test_a_stored_date_that_does_not_exist_is_named(tmp_path):
     file.write_bytes(file.read_bytes().replace(b"20240228", b"20240231"))
     with pytest.raises(InputError, match="after the one with the id 0"):
         list(open_table(str(file)).rows())
+
+
+@pytest.mark.parametrize("geometry", ["Point", "MultiPoint", "None"])
+def test_our_own_geopackage_reads_as_any_other_does(tmp_path, geometry):
+    file = tmp_path / "o.gpkg"
+    types = {"Note": "str", "N": "int", "X": "float", "Day": "date", "At": "datetime"}
+    cells = [
+        ["é\nb", 3, 0.25, "2024-03-01", "2024-03-01T22:00:00.997Z"],
+        [7, "many", "far", None, "2024-03-01T22:00:00.000-03:30"],
+        [None, None, None, None, "2024-03-01T22:00:00"],
+    ]
+    shapes = {"Point": (1.5, 2.0), "MultiPoint": [(1.5, 2.0)]}
+    shape = {"type": geometry, "coordinates": shapes[geometry]} if geometry in shapes else None
+    for layer, last in (("ours", "NER_stamp"), ("other", "Last")):
+        schema = {"geometry": geometry, "properties": types | {last: "str"}}
+        with fiona.open(file, "w", "GPKG", schema, layer=layer, SPATIAL_INDEX="NO") as out:
+            empty = dict.fromkeys(schema["properties"])
+            out.writerecords({"geometry": g, "properties": empty} for g in (shape, None, shape))
+        with closing(sqlite3.connect(file)) as database, database:
+            query = f"UPDATE {layer} SET ({', '.join(types)}) = (?, ?, ?, ?, ?) WHERE fid = ?"
+            database.executemany(query, ([*row, n] for n, row in enumerate(cells, 1)))
+
+    def read(layer):
+        rows = open_table(file / layer, geometry=True).rows()
+        return [(row.id, row.values, only_point(row.geometry)) for row in rows]
+
+    assert read("ours") == read("other")
+    assert read("ours")[0][1][:4] == cells[0][:4]
 
 
 @pytest.mark.parametrize("system", [5703, 4978, 'LOCAL_CS["site",UNIT["metre",1]]'])

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
+from operator import itemgetter
 from typing import Any
 
 from ...core import fields as own
@@ -174,10 +175,12 @@ class StoredTable:
                 else:
                     yield "\0".join([identifier, *origin]), row
 
-        with closing(Shelf[_Row]()) as shelf:
-            shelf.add(written())
+        with closing(Shelf[list[_Row]]()) as shelf:
+            # A report's rows are nearly always together, and cost less to shelve as one.
+            runs = groupby(written(), itemgetter(0))
+            shelf.add((key, [row for _, row in run]) for key, run in runs)
             for group in shelf.groups():
-                same = [read(*row) for row in group]
+                same = [read(*row) for run in group for row in run]
                 if added and (identifier := id_key(same[0].values[own.SOURCE_ID.name])):
                     same += added.pop(identifier, ())
                 yield from split_documents(same, self.address_fields)
