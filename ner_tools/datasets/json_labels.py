@@ -189,6 +189,8 @@ class JsonLabels:
         status = str(top.get("status")).lower()
         if is_unreached or top.get("answer", "accept") != "accept" or status == "discarded":
             return []
+        if copies := _by_annotator(item):
+            return [entry for copy in copies for entry in self._parse(copy, origin) or ()]
         lists = label_lists(item)
         named_only = [key for key, own in lists.items() if set(own) == {BARE_NAME}]
         if not any(own for key, own in lists.items() if key not in named_only):
@@ -239,6 +241,19 @@ class JsonLabels:
             record = Record("", [], origin, unit=Unit.ANNOTATION, precedence=precedence)
             for view, labels in (by_view or {"": []}).items():
                 yield Entry(data, labels, record, view, read_keys=frozenset(keyed(data)))
+
+
+def _by_annotator(item: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Return a copy for each person, if one list has the spans of several, as doccano's had."""
+    for name, spans in item.items():
+        if key_of(name) in LABEL_LIST_KEYS and isinstance(spans, list):
+            by_person = defaultdict(list)
+            for span in spans:
+                own = keyed(span) if isinstance(span, dict) else {}
+                by_person[str(own.get(first_key(own, f"{ANNOTATOR_KEYS} user") or ""))].append(span)
+            if len(by_person) > 1 and "None" not in by_person:
+                return [{**item, name: own, "annotator_id": who} for who, own in by_person.items()]
+    return []
 
 
 def _tagged(top: Mapping[str, Any], origin: str) -> Record | None:

@@ -18,9 +18,11 @@ from ..core.encodings import codec_of
 from .rtf import rtf_text
 
 # Models take a line break for a space, so a mark keeps the words of two cells apart.
-_CELL_SEPARATOR, _ROW_SEPARATOR = " | ", " |\n"
+CELL_SEPARATOR, ROW_SEPARATOR = " | ", " |\n"
 #: White space that `collapse_space` turns into a separator.
 CELL_END = "\x1f"
+#: A form's check box, by whether it is ticked.
+TICKS = {False: "\N{BALLOT BOX}", True: "\N{BALLOT BOX WITH X}"}
 
 _CELLS = ("td", "th")
 _BLOCKS = frozenset(
@@ -36,9 +38,7 @@ _INLINE = frozenset(
 # These stand within a line, but part the words on either side.
 _BOXES = frozenset("audio button embed iframe img input noscript object picture video".split())
 # A browser shows an input of any other type, even an unknown one, with its value.
-_NOT_TYPED = frozenset(
-    "button checkbox color file hidden image password radio reset submit".split()
-)
+_NOT_TYPED = frozenset("button color file hidden image password reset submit".split())
 # Other bare tags count only beside their end tag: reports also write <S> or <ADDRESS>.
 _NEED_NO_END_TAG = frozenset("br div hr html li p td tr ul wbr".split())
 
@@ -121,6 +121,8 @@ def page_text(markup: str) -> str:
     # A saved form shows what was typed or chosen, and not the other choices.
     for unshown in page.select("del, datalist, option:not([selected])"):
         unshown.extract()
+    for box in page.select("input:is([type=checkbox i], [type=radio i])"):
+        box.replace_with(f" {TICKS[box.has_attr('checked')]} ")
     for box in page.select("input[value]"):
         if str(box.get("type")).strip().lower() not in _NOT_TYPED:
             box.replace_with(f" {box['value']} ")
@@ -178,7 +180,7 @@ def _collapsed(space: re.Match[str]) -> str:
     if space.start() == 0 or space.end() == len(space.string):
         return ""
     if CELL_END in space[0]:
-        return _ROW_SEPARATOR if "\n" in space[0] else _CELL_SEPARATOR
+        return ROW_SEPARATOR if "\n" in space[0] else CELL_SEPARATOR
     return "\n" if "\n" in space[0] else " "
 
 

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .markup import CELL_END, collapse_space
+from .markup import CELL_END, TICKS, collapse_space
 
 # Word and PowerPoint use the same element names, in namespaces of their own.
 _CHARACTERS = {"br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "noBreakHyphen": "-", "sym": " "}
@@ -85,14 +85,18 @@ def _parts_text(parts: Iterable[Any]) -> str:
     return "\n".join(filter(str.strip, texts))
 
 
+def _setting(control: Any, name: str) -> str:
+    """Return the state of a form's control, or else its default."""
+    found = (each for tag in (name, "default") for each in control.iter(f"{{*}}{tag}"))
+    # A flag without a value is on.
+    return next(((each.values() or ["1"])[0] for each in found), "0")
+
+
 def _chosen_entry(drop_down: Any) -> str:
     """Return what a form's drop-down list shows. Word saves its number, and not its text."""
-
-    def values(name: str) -> list[str]:
-        return [value for each in drop_down.iter(f"{{*}}{name}") for value in each.values()]
-
-    number = int((values("result") or values("default") or ["0"])[0])
-    return "".join(values("listEntry")[number : number + 1])
+    entries = [value for each in drop_down.iter("{*}listEntry") for value in each.values()]
+    number = int(_setting(drop_down, "result"))
+    return "".join(entries[number : number + 1])
 
 
 def _text(element: Any, text_boxes: list[str]) -> str:
@@ -104,6 +108,11 @@ def _text(element: Any, text_boxes: list[str]) -> str:
         return ""
     if name == "ddList":
         return _chosen_entry(element)
+    if name == "checkBox":
+        return TICKS[_setting(element, "checked") not in ("0", "false", "off")]
+    # An unfilled control shows its prompt, such as "e.g. 100 Main Street".
+    if name == "sdt" and element.find("{*}sdtPr/{*}showingPlcHdr") is not None:
+        return "\n" if element.find("{*}sdtContent/{*}p") is not None else ""
     if name in _CHARACTERS:
         return _CHARACTERS[name]
     own_boxes: list[str] = [] if name == "p" else text_boxes

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..core.errors import InputError
 from .ocr import PAGE_PIXELS
+from .pdf_layout import laid_out
 
 # A line of at least this share of the longest was ended by the margin, not by the writer.
 _FULL_LINE = 0.7
@@ -16,9 +17,8 @@ _FULL_LINE = 0.7
 _MOST_STAMP_CHARACTERS = 200
 _LEAST_SCAN_SHARE = 0.25
 _MOST_PIXELS_A_POINT = 300 / 72
-_EVERYWHERE = (-1e9, -1e9, 1e9, 1e9)
 # PDFium joins a word that is hyphenated across lines, and marks the place.
-_LINE_END_HYPHENS = str.maketrans("\x02\ufffe", "--")
+_LINE_END_HYPHEN = "\x02"
 _PDFIUM_IN_USE = threading.Lock()
 
 
@@ -48,7 +48,7 @@ def pdf_pages(name: str, content: bytes) -> Generator[Page, None, None]:
                 if document.formenv:
                     page.flatten()
             with closing(document[number]) as page:
-                text = page.get_textpage().get_text_bounded(*_EVERYWHERE)
+                text = laid_out(page.get_textpage()).replace("\ufffe", _LINE_END_HYPHEN)
                 scan = _rendered(page) if _is_scan(page, text.strip()) else None
                 # A form without fields is filled in by typing onto it.
                 typed = (own for kind, own in _annotations(page) if kind == raw.FPDF_ANNOT_FREETEXT)
@@ -91,8 +91,9 @@ def _rendered(page: Any) -> Any:
 def unwrapped(lines: Sequence[str]) -> str:
     """Join wrapped lines, so that a value reads the same wherever the margin fell."""
     lines = [line.rstrip() for line in lines]
-    full = _FULL_LINE * max(len(part) for line in lines for part in line.split("\x02"))
+    full = _FULL_LINE * max(len(part) for line in lines for part in line.split(_LINE_END_HYPHEN))
     pieces = []
     for line, following in pairwise([*lines, ""]):
-        pieces += [line, " " if following and len(line.rpartition("\x02")[2]) >= full else "\n"]
-    return "".join(pieces[:-1]).translate(_LINE_END_HYPHENS)
+        is_full = len(line.rpartition(_LINE_END_HYPHEN)[2]) >= full and not line.endswith("|")
+        pieces += [line, " " if following and is_full else "\n"]
+    return "".join(pieces[:-1]).replace(_LINE_END_HYPHEN, "-")

@@ -15,6 +15,8 @@ _CONTROLS = re.compile(
     r'|HYPERLINK(?=\s")',
     re.DOTALL,
 )
+_FONT = re.compile(r"\s*\{(?:[^{}]|\{[^{}]*\})*+\}")
+_FONT_TABLE = re.compile(rf"(?<=\\fonttbl)(?:{_FONT.pattern})+")
 _CODE_PAGE = re.compile(rb"\\ansicpg(125[0-8]|874|93[26]|949|950|65001)")
 _HYPHENS = str.maketrans("\u2011", "-", "\xad")
 
@@ -41,9 +43,15 @@ def rtf_text(source: str, cell_end: str) -> str:
         return "\\line " if control["column"] else control["escaped"] or ""
 
     prepared = _CONTROLS.sub(replacement, _with_asides_last(source))
+    prepared = _FONT_TABLE.sub(_fonts_with_charsets, prepared)
     text: str = rtf_to_text(prepared, errors="replace")
     # RTF writes an emoji as its two UTF-16 halves.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_HYPHENS)
+
+
+def _fonts_with_charsets(table: re.Match[str]) -> str:
+    """Leave out the fonts that state no charset. The library would give them the next one's."""
+    return "".join(font for font in _FONT.findall(table[0]) if "\\fcharset" in font)
 
 
 def _with_asides_last(source: str) -> str:

@@ -128,6 +128,10 @@ def _unwrapped(top: dict[str, Any], keys: set[str], *, is_whole_file: bool) -> l
             return [each.get("attributes") if isinstance(each, dict) else each for each in features]
         case {"features": [{"attributes": _}, *_]}:
             raise HoldsFeatures
+        case {"meta": {"view": {"columns": [{"name": _}, *_] as columns}}, "data": list(rows)}:
+            # Socrata's open data portals.
+            names = [each.get("name") for each in columns]
+            return _unwrapped({"columns": names, "data": rows}, keys, is_whole_file=is_whole_file)
         case {"columns": [str(), *_] as names, "data": [list(), *_] as rows}:
             # A row with more cells than names stays a list, which the caller refuses.
             named = [

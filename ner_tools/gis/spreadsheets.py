@@ -20,7 +20,7 @@ from .formats import unique_names
 from .formulas import uncalculated_cells
 from .headers import Header, Sample, find_header, n_filled
 from .tables import Row, Table, name_key
-from .uneven_rows import UnevenRows
+from .uneven_rows import UnevenRows, holds_rows
 
 #: Excel saves tab-separated tables under these names, which are tables only where one is asked for.
 PLAIN_TEXT_SUFFIXES = (".txt", ".tab")
@@ -145,6 +145,7 @@ class _Body:
         columns, even_widths = self.columns, (self._width, len(self._header.titles))
         # A record within the first run of named columns has no value outside them.
         n_leading = sum(position == column for position, column in enumerate(columns))
+        titles = set(self._repeated_header or ())
         above, last_after_gap = _NO_LINE, 0
         for line, below in pairwise(chain(self._lines(), [_NO_LINE])):
             record = line.cells
@@ -156,6 +157,11 @@ class _Body:
                 raise InputError(
                     f"{self._path}, row {line.number}, has a value in a column without a name. "
                     "Name every column, and put text that holds the separator in double quotes."
+                )
+            if record[0] in titles and len(titles) > 1 and set(record) == titles:
+                raise InputError(
+                    f"{self._path}, row {line.number}, is the header again, in another order. "
+                    "Give the joined tables the same columns, or save each by itself."
                 )
             if above.cells and line.number > above.number + 1:
                 last_after_gap = line.number
@@ -216,8 +222,11 @@ def _csv_records(file: Path, separator: str, encoding: str) -> Iterator[list[str
         try:
             # Files that Windows' `copy` joined keep their byte order marks, and end in Ctrl+Z.
             unmarked = (line.lstrip("\ufeff\x1a") for line in lines)
-            for record in csv.reader(unmarked, delimiter=separator, strict=True):
-                n_read += 1
+            reader, n_lines = csv.reader(unmarked, delimiter=separator, strict=True), 0
+            for record in reader:
+                if reader.line_num > n_lines + 1 and holds_rows(record, separator):
+                    raise csv.Error
+                n_read, n_lines = n_read + 1, reader.line_num
                 yield record
         except csv.Error as error:
             raise InputError(

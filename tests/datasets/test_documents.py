@@ -340,3 +340,57 @@ def test_a_report_that_starts_like_a_mailbox_is_text(tmp_path):
     report = "From about 21:15 a van was seen\nLocation: 12 Elm St"
     (tmp_path / "a.txt").write_bytes(report.encode())
     assert texts(tmp_path) == {"a.txt": report}
+
+
+def placed_text(folder, *words):
+    """Read a PDF that draws each (x, y, text) in this order, in 10-point Helvetica."""
+    write_pdf(folder / "a.pdf", "x")
+    pdf = pypdf.PdfWriter(folder / "a.pdf")
+    content = pdf.pages[0].get_contents()
+    (font,) = pdf.pages[0]["/Resources"]["/Font"]
+    drawn = (f"BT {font} 10 Tf {x} {y} Td ({text}) Tj ET" for x, y, text in words)
+    content.set_data(" ".join(drawn).encode())
+    pdf.pages[0].replace_contents(content)
+    pdf.write(folder / "a.pdf")
+    return texts(folder)["a.pdf"]
+
+
+def test_the_cells_of_a_table_in_a_pdf_stay_apart(tmp_path):
+    first = (10, 80, "24-001"), (60, 80, "3"), (90, 80, "12 Elm"), (90, 68, "St"), (150, 80, "Fire")
+    second = (10, 50, "24-002"), (60, 50, "359"), (90, 50, "Oak Rd"), (150, 50, "Theft")
+    assert placed_text(tmp_path, *first, *second).split() == (
+        "24-001 | 3 | 12 Elm St | Fire | 24-002 | 359 | Oak Rd | Theft".split()
+    )
+
+
+def test_a_justified_line_of_a_pdf_has_no_cells(tmp_path):
+    lines = (10, 80, "It was seen at 12"), (10, 68, "Elm"), (76, 68, "St")
+    assert placed_text(tmp_path, *lines).split() == "It was seen at 12 Elm St".split()
+
+
+def test_a_flattened_forms_values_follow_their_captions(tmp_path):
+    form = (10, 80, "Place:"), (10, 50, "Weapon:")
+    values = (70, 80, "12 Elm"), (70, 68, "St"), (70, 50, "knife")
+    assert placed_text(tmp_path, *form, *values).split() == "Place: 12 Elm St Weapon: knife".split()
+
+
+def test_check_boxes_show_their_state_and_a_prompt_is_no_text(tmp_path):
+    space = docx.oxml.ns.nsdecls("w")
+    word = docx.Document()
+    paragraph = word.add_paragraph()
+    for state, name in (('<w:default w:val="0"/>', "knife"), ("<w:checked/>", "none")):
+        box = f"<w:r {space}><w:checkBox>{state}</w:checkBox><w:t>{name}</w:t></w:r>"
+        paragraph._p.append(docx.oxml.parse_xml(box))
+    prompt = (
+        "<w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent><w:t>1 Main St</w:t></w:sdtContent>"
+    )
+    paragraph._p.append(docx.oxml.parse_xml(f"<w:sdt {space}>{prompt}</w:sdt>"))
+    word.save(tmp_path / "a.docx")
+    (tmp_path / "b.html").write_text("<input type=radio>knife<input type=checkbox checked>none")
+    assert texts(tmp_path) == {"a.docx": "☐knife☒none", "b.html": "☐ knife ☒ none"}
+
+
+def test_an_rtf_font_keeps_its_charset_after_one_without(tmp_path):
+    fonts = r"{\fonttbl{\f0 Arial;}{\f1\fcharset238 Arial CE;}}"
+    (tmp_path / "a.rtf").write_text(rf"{{\rtf1\ansi{fonts}\f1 \'a3\'f3d\'9f \f0 \'a3}}")
+    assert texts(tmp_path) == {"a.rtf": "Łódź £"}

@@ -278,3 +278,10 @@ def test_a_table_with_only_a_header_is_called_so(tmp_path):
     (tmp_path / "a.csv").write_text("Text,Town\n")
     with pytest.raises(InputError, match=r"a\.csv has a header, but no rows"):
         read(tmp_path / "a.csv")
+
+
+def test_spans_that_name_their_annotators_are_voted_on(tmp_path):
+    votes = [(1, 8, 18), (2, 8, 18), (3, 8, 18), (1, 0, 4)]
+    spans = [{"label": "Town", "start": a, "end": b, "user": who} for who, a, b in votes]
+    file = write_jsonl(tmp_path / "a.jsonl", [{"text": TEXT, "annotations": spans}])
+    assert read(file) == [(TEXT, [("Town", "Port Dover")])]

@@ -273,3 +273,10 @@ def test_a_narrative_that_stands_as_a_fields_name_is_not_quoted(tmp_path, name):
     with pytest.raises(ParameterError, match="Case, 1 of over 64 characters") as error:
         table.column("text_field", name, ["Text"])
     assert "bicycle" not in str(error.value)
+
+
+def test_socratas_rows_are_named_by_its_columns(tmp_path):
+    view = '{"view": {"columns": [{"name": "Case"}, {"name": "Text"}]}}'
+    (tmp_path / "a.json").write_text(f'{{"meta": {view}, "data": [[7, "Fire"]]}}')
+    table = open_table(tmp_path / "a.json", expected=["Text"])
+    assert (table.field_names, next(table.rows()).values) == (["Case", "Text"], [7, "Fire"])

@@ -244,3 +244,21 @@ def test_our_own_csv_reads_back_unchanged_and_holds_no_formula(tmp_path_factory,
 def test_a_narrative_alone_is_whole_if_the_file_shows_how_it_was_written(tmp_path, content):
     (tmp_path / "a.csv").write_text(content)
     assert [number for number, _ in read(tmp_path / "a.csv")][:2] == [None, "1"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('id,report text\n0,a\n1,"Help he said\n2,Fire\n3,blade of 6"\n', "row 3.*stray double"),
+        ("id,report text\n1,Fire\nreport text,id\nFlood,2\n", "row 3, is the header again"),
+    ],
+)
+def test_rows_that_are_valid_only_by_chance_are_refused(tmp_path, content, message):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("text", ["Taken:\n1, a saw\n2, a van", "Taken:\n1,500 in cash\nand a van"])
+def test_a_list_within_a_text_is_no_row(tmp_path, text):
+    assert read(write_csv(tmp_path / "a.csv", ["id", "report text"], [1, text])) == [["1", text]]
