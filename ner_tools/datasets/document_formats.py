@@ -23,7 +23,7 @@ from ..core.progress import counted
 from .emails import Email, parse_eml, parse_msg
 from .files import InputFile, decoded, distinct_names
 from .markup import field_text, page_code_page, page_text, rich_text
-from .ocr import INSTALL_OCR, Ocr, image_pages
+from .ocr import INSTALL_OCR, Ocr, image_pages, is_logo
 from .office import imported_files, pictures, slides_text, unread_parts, word_text
 from .pdf import Page, pdf_pages, unwrapped
 from .quoted_mail import dated
@@ -181,6 +181,7 @@ class DocumentReader:
             text = slides_text(content)
         unread = unread_parts(content)
         if text.strip() or not any(pictures(content)):
+            unread += ["picture" for each in pictures(content) if not is_logo(each)]
             return FileText(name, text, note=_not_read(Counter(unread)))
         scans = (scan for picture in pictures(content) for scan in image_pages(picture))
         return self._paged(

@@ -8,7 +8,6 @@ import email.errors
 import email.header
 import email.policy
 import email.utils
-import io
 import mimetypes
 import re
 from collections.abc import Iterator, Sequence
@@ -19,9 +18,8 @@ from typing import Any, NamedTuple
 
 from ..core.encodings import codec_of, encoding_of
 from .markup import page_code_page, page_text
+from .ocr import is_logo
 
-# A signature's banner has about 600 x 200 pixels. Only a drawing, such as SVG, is judged by bytes.
-_MOST_LOGO_PIXELS, _MOST_LOGO_BYTES = 120_000, 50_000
 _EMBEDDING_HEADERS = ("Content-ID", "Content-Location", "Content-Disposition")
 _CONTENT_LINK = re.compile(rb"cid:([\w.@$%+=-]+)")
 _PAGE_RESOURCE = re.compile(r"text/css|javascript|font")
@@ -195,15 +193,9 @@ def _fullest(versions: Sequence[str]) -> str:
 
 def _is_decoration(content_type: str, content: bytes) -> bool:
     """Tell a logo, an icon or a style sheet from a pasted screenshot or photo."""
-    from PIL import Image
-
-    if not content_type.startswith("image/"):
-        return bool(_PAGE_RESOURCE.search(content_type))
-    try:
-        with Image.open(io.BytesIO(content)) as picture:
-            return picture.width * picture.height <= _MOST_LOGO_PIXELS
-    except (OSError, ValueError, Image.DecompressionBombError):
-        return len(content) <= _MOST_LOGO_BYTES
+    if content_type.startswith("image/"):
+        return is_logo(content)
+    return bool(_PAGE_RESOURCE.search(content_type))
 
 
 def _decoded(

@@ -4,10 +4,13 @@ import io
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from .markup import CELL_SEPARATOR, ROW_SEPARATOR
 
 INSTALL_OCR = 'Install the ocr extra: pip install "ner-toolbox[ocr]"'
 
@@ -16,6 +19,10 @@ PAGE_PIXELS = 2000
 _LEAST_SCORE = 0.5
 # Upright print scores over 0.95, and print that is upside down about 0.6.
 _UPRIGHT_SCORE = 0.9
+# In heights of a line.
+_WIDEST_SPACE = 1.2
+# A signature's banner has about 600 x 200 pixels. Only a drawing, such as SVG, is judged by bytes.
+_MOST_LOGO_PIXELS, _MOST_LOGO_BYTES = 120_000, 50_000
 
 
 class _Piece(NamedTuple):
@@ -102,8 +109,28 @@ def _in_lines(pieces: Sequence[_Piece]) -> list[str]:
             lines[-1].append(piece)
         else:
             lines.append([piece])
-    ordered = (sorted(line, key=lambda piece: piece.corners[0][0]) for line in lines)
-    return [" ".join(piece.text.strip() for piece in line) for line in ordered]
+    return [_joined(sorted(line, key=lambda piece: piece.corners[0][0])) for line in lines]
+
+
+def _joined(line: Sequence[_Piece]) -> str:
+    """Keep cells and columns apart, so that no entity spans two. A caption keeps its value."""
+    text = line[0].text.strip()
+    for before, piece in pairwise(line):
+        gap = piece.corners[0][0] - before.corners[1][0]
+        is_apart = gap > _WIDEST_SPACE * min(piece.height, before.height) and not text.endswith(":")
+        text += (CELL_SEPARATOR if is_apart else " ") + piece.text.strip()
+    return text + ROW_SEPARATOR.rstrip() if CELL_SEPARATOR in text else text
+
+
+def is_logo(picture: bytes) -> bool:
+    """Tell a logo or an icon from a pasted scan, screenshot or photo."""
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(picture)) as opened:
+            return opened.width * opened.height <= _MOST_LOGO_PIXELS
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return len(picture) <= _MOST_LOGO_BYTES
 
 
 def image_pages(content: bytes) -> Iterator[Any]:

@@ -15,7 +15,7 @@ from .pdf_layout import laid_out
 _FULL_LINE = 0.7
 # A scan may bear a little real text: a page number, a stamp or a fax's header.
 _MOST_STAMP_CHARACTERS = 200
-_LEAST_SCAN_SHARE = 0.25
+_LOGO_SHARE, _LEAST_SCAN_SHARE, _PAGE_SHARE = 0.1, 0.25, 0.9
 _MOST_PIXELS_A_POINT = 300 / 72
 # PDFium joins a word that is hyphenated across lines, and marks the place.
 _LINE_END_HYPHEN = "\x02"
@@ -50,6 +50,10 @@ def pdf_pages(name: str, content: bytes) -> Generator[Page, None, None]:
             with closing(document[number]) as page:
                 text = laid_out(page.get_textpage()).replace("\ufffe", _LINE_END_HYPHEN)
                 scan = _rendered(page) if _is_scan(page, text.strip()) else None
+                if scan is None:
+                    # A picture of the whole page lies behind its text: a scan that was read.
+                    shares = _picture_shares(page)
+                    unread += ["picture" for each in shares if _LOGO_SHARE < each < _PAGE_SHARE]
                 # A form without fields is filled in by typing onto it.
                 typed = (own for kind, own in _annotations(page) if kind == raw.FPDF_ANNOT_FREETEXT)
                 yield Page("\n".join(filter(None, [text, *typed])), scan, unread)
@@ -70,16 +74,19 @@ def _annotations(page: Any) -> Iterator[tuple[int, str]]:
 
 
 def _is_scan(page: Any, text: str) -> bool:
-    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
-
     if not text:
         # Some printer drivers draw the letters as outlines.
         return any(True for _ in page.get_objects())
-    if len(text) > _MOST_STAMP_CHARACTERS:
-        return False
+    return len(text) <= _MOST_STAMP_CHARACTERS and sum(_picture_shares(page)) > _LEAST_SCAN_SHARE
+
+
+def _picture_shares(page: Any) -> list[float]:
+    """Return how much of the page each picture covers."""
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+    area = page.get_width() * page.get_height()
     bounds = (image.get_bounds() for image in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
-    return bool(area > _LEAST_SCAN_SHARE * page.get_width() * page.get_height())
+    return [(right - left) * (top - bottom) / area for left, bottom, right, top in bounds]
 
 
 def _rendered(page: Any) -> Any:

@@ -394,3 +394,28 @@ def test_an_rtf_font_keeps_its_charset_after_one_without(tmp_path):
     fonts = r"{\fonttbl{\f0 Arial;}{\f1\fcharset238 Arial CE;}}"
     (tmp_path / "a.rtf").write_text(rf"{{\rtf1\ansi{fonts}\f1 \'a3\'f3d\'9f \f0 \'a3}}")
     assert texts(tmp_path) == {"a.rtf": "Łódź £"}
+
+
+def test_a_picture_beside_text_is_counted_unless_it_is_a_logo(tmp_path):
+    word = docx.Document()
+    word.add_paragraph("The report follows")
+    for size in ((200, 80), (900, 700)):
+        Image.new("RGB", size).save(picture := io.BytesIO(), "PNG")
+        word.add_picture(picture)
+    word.save(tmp_path / "a.docx")
+    Image.new("RGB", (300, 100)).save(tmp_path / "b.pdf")
+    write_pdf(tmp_path / "c.pdf", "The report follows. " * 12)
+    pdf = pypdf.PdfWriter(tmp_path / "c.pdf")
+    pdf.pages[0].merge_transformed_page(
+        pypdf.PdfReader(tmp_path / "b.pdf").pages[0], pypdf.Transformation().scale(0.6)
+    )
+    pdf.write(tmp_path / "b.pdf")
+    notes = [each.note for each in read(tmp_path)[0].values()]
+    assert notes == ["1 picture not read.", "1 picture not read.", ""]
+
+
+def test_the_columns_of_a_scan_stay_apart(tmp_path):
+    pytest.importorskip("rapidocr")
+    gap = " " * 20
+    scan(f"Beat 359{gap}Quarry Road\nPlace:{gap}Dover").save(tmp_path / "a.png")
+    assert texts(tmp_path) == {"a.png": "Beat 359 | Quarry Road |\nPlace: Dover"}
