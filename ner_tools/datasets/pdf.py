@@ -18,7 +18,7 @@ _MOST_STAMP_CHARACTERS = 200
 _LOGO_SHARE, _LEAST_SCAN_SHARE, _PAGE_SHARE = 0.1, 0.25, 0.9
 _MOST_PIXELS_A_POINT = 300 / 72
 # PDFium joins a word that is hyphenated across lines, and marks the place.
-_LINE_END_HYPHEN = "\x02"
+_LINE_END_HYPHEN = "\ufffe"
 _PDFIUM_IN_USE = threading.Lock()
 
 
@@ -48,7 +48,7 @@ def pdf_pages(name: str, content: bytes) -> Generator[Page, None, None]:
                 if document.formenv:
                     page.flatten()
             with closing(document[number]) as page:
-                text = laid_out(page.get_textpage()).replace("\ufffe", _LINE_END_HYPHEN)
+                text = laid_out(page.get_textpage())
                 scan = _rendered(page) if _is_scan(page, text.strip()) else None
                 if scan is None:
                     # A picture of the whole page lies behind its text: a scan that was read.

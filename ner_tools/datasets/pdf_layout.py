@@ -16,7 +16,8 @@ _WIDER_THAN_A_SPACE = 2.2
 _LEAST_WORDS_OF_PROSE = 4
 _MOST_CAPTION_WORDS = 5
 _LEAST_HEIGHT = 3
-_WORD = re.compile(r"(\s*)([^\s\x02\ufffe]+[\x02\ufffe]?)")
+# PDFium marks a hyphen that ends a line with U+FFFE, and leaves out the line break.
+_WORD = re.compile(r"(\s*)(?=\S)([^\s\ufffe]*\ufffe?)")
 
 
 class _Piece(NamedTuple):
@@ -149,5 +150,5 @@ def _with_separators(pieces: Sequence[_Piece]) -> Iterator[str]:
         elif rise < -_PARAGRAPH_GAP:
             yield "\n\n"
         else:
-            yield "" if before.text.endswith(("\x02", "\ufffe")) else "\n"
+            yield "" if before.text.endswith("\ufffe") else "\n"
         yield piece.text
