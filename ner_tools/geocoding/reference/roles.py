@@ -44,6 +44,7 @@ def find_roles(table: Table, field_map: Sequence[tuple[str, str]]) -> Roles:
         columns = [c for c in _area_columns(table, role, sample) if c not in taken]
         if role not in roles and columns:
             roles[role] = columns
+    _settle_place_name(roles, sample, taken)
     is_split = "street" in roles and "number" in roles
     other_name = (
         find_column(table, FIELDS["buildings"]["name"]) if is_split else address_column(table)
@@ -70,6 +71,19 @@ def _area_columns(table: Table, role: str, sample: Sample) -> list[int]:
     columns.update(c for name in FIELDS["own_mail"][role] if (c := table.find([name])) is not None)
     is_other = _is_no_town if role == "town" else _is_no_postcode
     return [column for column in sorted(columns) if sample.share(column, is_other) <= _MOST_OTHERS]
+
+
+def _settle_place_name(roles: Roles, sample: Sample, taken: set[int]) -> None:
+    """Tell whether PLACE_NAME holds towns, which most rows have and share, or venues."""
+    column = roles.get("name", [-1])[0]
+    if column not in roles.get("town", ()) or column in taken:
+        return
+    names = sample.values(column)
+    is_shared = "street" in roles and len(names) > 2 * len(set(names))
+    if is_shared and 2 * len(names) > len(sample.values(roles["street"][0])):
+        del roles["name"]
+    elif towns := [each for each in roles.pop("town") if each != column]:
+        roles["town"] = towns
 
 
 def _is_no_town(words: list[Word]) -> bool:

@@ -6,7 +6,7 @@ from .names import DOUBTFUL, MISSING_PART, MISSPELLING, route_of
 from .network import Network
 from .numbers import MARKERS
 from .prose import Prose, has_type
-from .readings import Part, Reading
+from .readings import Part, Reading, is_announced
 from .words import Word
 
 
@@ -89,6 +89,7 @@ class Evidence:
         roles = tokens.words[mention.start].roles | tokens.words[mention.stop - 1].roles
         is_foreign = self._index.vocabulary.number_varies and roles & {"leads", "joined_type"}
         is_signed = "number_sign" in tokens.at(part.start - 1).roles and "leads" in roles
+        is_signed = is_signed or is_announced(tokens, part.start)
         is_either = is_foreign or is_signed or not self._index.languages
         if not is_either and follows != self._index.vocabulary.number_follows:
             return False
@@ -154,7 +155,11 @@ class Evidence:
             return False
         if _is_time_and_person(prose, part):
             return False
-        if mention.loss == 0 or (words[0].direction and len(words) > 1):
+        if (
+            mention.loss == 0
+            or (words[0].direction and len(words) > 1)
+            or is_announced(tokens, part.start)
+        ):
             return True
         is_cued = bool(before.roles & {"beside", "to", "pause"}) and number.house.value >= 100
         return is_cued and (prose.is_cased or not after.is_plain or "common" in after.roles)

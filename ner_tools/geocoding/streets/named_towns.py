@@ -20,6 +20,9 @@ _THAT_TOWN = re.compile(r"[.,]{0,2} in (?:that|the same) (?:city|town|village)\b
 _OPENS_WITH_IN = re.compile(
     r"(?:^|[.!?\n\u2013\u2014-])\s*(?:in|e[nm]|[a\u00e0](?= (?-i:[A-Z])))\s", re.I
 )
+_IN_TOWN_AT = re.compile(
+    r" in ((?:[A-Z][a-z]+[ -]){0,2}[A-Z][a-z]+),? (?:at|near|on|in)(?: the)? $"
+)
 _DATELINE = re.compile(
     r"""^[ \t]*(?P<bracket>\()?
     (?P<town>[^\W\d][^\W\d]*(?:[ .'-]{1,2}[^\W\d]+){0,3})
@@ -108,8 +111,10 @@ def _names_from(tokens: Tokens, start: int) -> list[str]:
 
 
 def _opening_names(text: str, start: int) -> Iterator[str]:
-    """Yield what may be the town in "In Dover a man …" or "… in Dover, 212 Elm St"."""
+    """Yield what may be the town in "In Dover a man …" or "… in Dover, at 212 Elm St"."""
     before = text[max(start - _OPENING_CHARACTERS, 0) : start]
+    if " in " in before and (found := _IN_TOWN_AT.search(before)):
+        yield found[1]
     has_comma = before.rstrip().endswith(",")
     if not (has_comma or _OPENS_WITH_IN.search(before)):
         return

@@ -15,6 +15,7 @@ Relation = Literal["alone", "crossing", "beside", "between"]
 
 _LONGEST_NUMBER = 6
 _LONGEST_LINK = 6
+_DAYS_IN_MONTH = 31
 _STRETCH_LINKS = {("between", second) for second in ("crossing", "to", "beside")}
 _STRETCH_LINKS |= {("from", "to"), ("pause", "to")}
 _BEFORE_MARKER = frozenset({"heading", "beside", "article", "pause"})
@@ -187,6 +188,7 @@ def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Numb
     is_loose = not is_block and any("of" in word.roles for word in tokens.words[stop:name_start])
     # But "12 de la rue Verte" is.
     is_loose = is_loose and "leads" not in tokens.at(name_start).roles
+    is_loose = is_loose and not is_announced(tokens, stop - 1)
     if is_block:
         stop -= 1 + ("dash" in tokens.at(stop - 2).roles)
         if "lowest_block" in tokens.at(stop - 1).roles:
@@ -222,6 +224,18 @@ def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Numb
             yield start - 1, number._replace(is_block=True)
         elif (not is_loose or number.is_block) and not _is_unit(tokens, start, number):
             yield start, number._replace(is_block=is_block or number.is_block)
+
+
+def is_announced(tokens: Tokens, position: int) -> bool:
+    """Tell whether the word before a number makes it a house's: "número 7", "el 32", not "el 2"."""
+    before, number = tokens.at(position - 1), tokens.at(position)
+    if number.kind != "digits" or "of" not in tokens.at(position + 1).roles:
+        return False
+    # An address that was cut from its sentence has lost that word.
+    if not position and tokens.at(1).text not in ("of", "on"):
+        return "month" not in tokens.at(2).roles
+    is_no_day = "number_article" in before.roles and int(number.core) > _DAYS_IN_MONTH
+    return is_no_day or ("number_sign" in before.roles and len(before.text) > 2)
 
 
 def _numbers_after(tokens: Tokens, name_stop: int) -> Iterator[tuple[int, Number]]:

@@ -120,7 +120,9 @@ def account(tokens: Tokens, subject: Subject, is_town: TownTest, number_follows:
     before, after = range(subject.start), range(subject.stop, n_words)
     explained = {*unit_words(tokens, before), *unit_words(tokens, after)}
     if subject.has_number:
-        explained.update(_floor_and_door(tokens, subject.stop, number_follows))
+        # "42, portal 3, 2º B"
+        for stop in (subject.stop, *(i + 1 for i in after if number_follows and i in explained)):
+            explained.update(_floor_and_door(tokens, stop, number_follows))
         explained.update(_cross_streets(tokens, after))
         if is_chain(tokens, subject.start - 2):
             explained.update(before[-2:])
@@ -310,7 +312,9 @@ def _read_as_town(
         name = tokens.written(start, stop)
         # In "212 Elm Grove" the last word is no town, though one on earth has that name.
         is_set_off = joiners or not subject.is_open_after or stop <= phrase.positions[-1]
-        is_town_word = not tokens.words[start].roles & {"filler", "unit"} or stop - start > 1
+        is_town_word = (
+            not tokens.words[start].roles & {"filler", "unit", "venue"} or stop - start > 1
+        )
         scope: Scope = "own"
         if is_town_word and not is_region and (may_lead or (is_in_place and is_set_off)):
             # In English, what leads an address is mostly a venue.

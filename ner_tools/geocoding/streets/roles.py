@@ -30,7 +30,7 @@ _EVENTS = frozenset({"stated", "event", "crash"})
 _SEQUELS = frozenset({"sequel", "pursuit", "later"})
 _DECIDING = _EVENTS | _SEQUELS | {"called", "cause", "passing", "home", "unrelated"}
 _VERBS = _EVENTS | {"sequel_after"}
-_FOLLOWING = _DECIDING - {"cause"} | {"accused"}
+_FOLLOWING = _DECIDING - {"cause"} | {"accused", "affected"}
 
 
 class Role(IntEnum):
@@ -176,6 +176,14 @@ def _role(before: str, after: str, has_next: bool) -> Role:
 def _home_role(sentence: _Sentence) -> Role | None:
     """Judge a home. A victim's may be the scene, and that of somebody who is charged is not."""
     is_accused = sentence.has("accused", "sequel")
+    # In "a man who works on Elm St was shot", the address only tells who he is.
+    is_described = (
+        sentence.is_event_next
+        and sentence.deciding is not None
+        and "describing" in sentence.deciding.kinds
+    )
+    if is_described or "affected" in sentence.following:
+        return Role.UNRELATED if is_accused else Role.PASSING
     if sentence.ends_with("resident_of"):
         return Role.PASSING if "called" in sentence.following and not is_accused else Role.UNRELATED
     deciding, ahead = sentence.deciding, sentence.ahead
@@ -231,7 +239,14 @@ def _nearest_role(sentence: _Sentence) -> Role:
         if any("later" in cue.kinds for cue in sentence.cues):
             return Role.NONE
         # "A neighbour said that the house at 212 Elm St was being burgled"
-        is_told = sentence.is_event_next and any("finding" in cue.kinds for cue in sentence.cues)
+        # "He was parked at 212 Elm St when somebody opened fire"
+        is_told = sentence.is_event_next and (
+            any("finding" in cue.kinds for cue in sentence.cues)
+            or (
+                not deciding
+                and any(not c.start and "simultaneous" in c.kinds for c in sentence.ahead)
+            )
+        )
         return Role.STATED if is_told and not sentence.has("history", "another") else Role.CALLED
     return Role.PASSING if nearest or is_origin else Role.NONE
 
@@ -243,7 +258,8 @@ def _event_role(event: Cue, sentence: _Sentence) -> Role:
     # It may be the event or the next one.
     if "later" in earlier:
         return Role.NONE
-    if len(sentence.words) - event.stop > _EVENT_WORDS or sentence.has("history"):
+    is_found = "discovery" in earlier and "stated" not in event.kinds
+    if len(sentence.words) - event.stop > _EVENT_WORDS or is_found or sentence.has("history"):
         return Role.CALLED
     # "A burglary occurred at" brings in a new event, and "it occurred at" places the known one.
     is_new = event.start > 1 and sentence.words[event.start - 2].lower() in ("a", "an")

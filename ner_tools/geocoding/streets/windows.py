@@ -65,7 +65,7 @@ def _signs(codes: str, *, number_may_follow: bool) -> Iterator[int]:
         | at(0, _ANY_CASE_NAME) & at(1, _TYPE)
         | (at(0, _OTHER_NAME) | at(0, _NUMBER)) & at(1, _SURE_TYPE)
         | (at(0, _SURE_TYPE) | at(0, _ROUTE)) & (at(1, _LETTERS) | at(1, _NUMBER))
-        | at(0, _NUMBER) & next_name
+        | at(0, _NUMBER) & (name_follows if number_may_follow else next_name)
         | at(0, _NAME) & (is_crossed >> 16 | at(1, _INNER) & is_crossed >> 32)
         | at(0, _NAME) & at(1, _NUMBER) * number_may_follow
         | at(0, _BEFORE_STREET) & is_whole

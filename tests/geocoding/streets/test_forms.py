@@ -241,6 +241,8 @@ ABROAD = {
         Calle 26 # 7-45 | Cll 26 No. 7 - 45 | CL 26 7 45 -> near Calle 26 # 7-45
         Calle Alcázar, a la altura del número 42 -> Calle de Alcázar 42
         Calle Alcázar a la altura del 42 | C/ Alcázar 42, 2-B -> Calle de Alcázar 42
+        C/ Alcázar 42, bajo B | CALL. ALCAZAR 42, portal 3, 2º dcha -> Calle de Alcázar 42
+        calles Alcázar y General Olmo | Alcázar C/V Olmo -> Calle de Alcázar & Avenida General Olmo
         P.º López Ferrán 9 -> Paseo Adolfo López Ferrán 9
         Calle Los Rosales 9 -> Calle Rosales 9
         Calle 5 de Mayo 12 -> Calle Cinco de Mayo 12

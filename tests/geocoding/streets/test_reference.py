@@ -175,6 +175,17 @@ def test_a_range_end_that_a_spreadsheet_formatted_or_spoilt(tmp_path):
         )
 
 
+@pytest.mark.parametrize(("n_named", "statuses"), [(1, "MM"), (9, "UM")])
+def test_place_name_holds_venues_or_towns(tmp_path, n_named, statuses):
+    points = [
+        house(i + 1, "Mill Rd", 9 * i, 0, place_name="Quorl" if i < n_named else None)
+        for i in range(9)
+    ]
+    with opened(build(tmp_path, points)) as geocoder:
+        found = [match_of(geocoder, each).status for each in ("Quorl", "3 Mill Rd, Quorl")]
+    assert "".join(found) == statuses
+
+
 def test_a_code_for_no_value_is_no_name(tmp_path):
     venues = [(point(*at(0, 0)), {"name": name}) for name in ("N/A", "NULL", "Nan")]
     locator, warnings = built_with_warnings(tmp_path, venues)
