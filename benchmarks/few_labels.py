@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import chain
 
 import ner_tools
+from ner_tools.core.documents import labels_used
 from ner_tools.core.evaluation import evaluate
 from ner_tools.core.progress import SILENT
 from ner_tools.core.scores import Counts, score
@@ -67,22 +68,45 @@ def without_validation(data, work):
     with_unlabelled(data, work, "twenty-unvalidated", validation_percentage=0)
 
 
+def alone_and_beside(label, new, older, test, backbone, work):
+    """Teach a label from the new texts: alone, and beside older ones from which it is removed."""
+    folder = work / "files"
+    folder.mkdir(parents=True, exist_ok=True)
+    write_labels(new, folder / "new.jsonl")
+    write_labels(
+        (replace(d, entities=tuple(e for e in d.entities if e.label != label)) for d in older),
+        folder / "older.jsonl",
+    )
+    write_labels(test, work / "test.jsonl")
+    for name, labels in (("alone", folder / "new.jsonl"), ("beside", folder)):
+        model = train(labels, work / name, backbone)
+        scores = ner_tools.evaluate_entity_recognition_model(
+            work / "test.jsonl", model, env=ONE_CORE
+        )
+        print(f"{work.name}, {name}: {scores.overlap.by_label[label]}")
+
+
 def new_label(data, work):
-    """Teach Weapon to a `cnn` from 20 reports: alone, and beside 60 older ones that lack it."""
+    """Teach Weapon from 20 reports. The last draw has five examples of it."""
     for draw, train_file, _, others in twenty_draws(data, work / "twenty"):
-        folder, test_file = work / f"twenty/files{draw}", work / f"twenty/weapons{draw}.jsonl"
-        folder.mkdir(exist_ok=True)
-        shutil.copy(train_file, folder)
-        older = [
-            replace(each, entities=tuple(e for e in each.entities if e.label != "Weapon"))
-            for each in others[:60]
-        ]
-        write_labels(older, folder / "older.jsonl")
-        write_labels(others[60:], test_file)
-        for name, labels in (("alone", train_file), ("beside", folder)):
-            model = train(labels, work / f"twenty/{name}{draw}", "cnn")
-            scores = ner_tools.evaluate_entity_recognition_model(test_file, model, env=ONE_CORE)
-            print(f"Draw {draw}, {name}: {scores.overlap.by_label['Weapon']}")
+        new = ner_tools.read_labelled(train_file)
+        for backbone in ("cnn", "distilroberta-base") if draw == 2 else ("cnn",):
+            folder = work / f"twenty/weapons-{backbone}{draw}"
+            alone_and_beside("Weapon", new, others[:60], others[60:], backbone, folder)
+
+
+def other_new_labels(data, work):
+    """Teach a label from 40 sentences, five of which have it, beside 200 older ones."""
+    for file, label in (
+        ("mit_restaurant/restauranttest.bio", "Hours"),
+        ("crossner/music/dev.txt", "award"),
+    ):
+        groups = shuffled_groups(ner_tools.read_labelled(data / file), 0)
+        documents = [group[0] for group in groups]
+        having = [each for each in documents if label in labels_used([each])]
+        new = having[:5] + [each for each in documents if each not in having][:35]
+        others = [each for each in documents if each not in new]
+        alone_and_beside(label, new, others[:200], others[200:], None, work / f"new-{label}")
 
 
 def twenty_reports(data, work):
@@ -278,6 +302,7 @@ if __name__ == "__main__":
         with_unlabelled,
         without_validation,
         new_label,
+        other_new_labels,
         calibration,
         beside_seqeval,
         dictionaries,

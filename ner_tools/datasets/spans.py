@@ -38,7 +38,7 @@ def to_documents(records: Sequence[Record], audit: LabelAudit) -> list[Document]
 
 
 def _with_unknown_labels(records: Sequence[Record], audit: LabelAudit) -> list[Record]:
-    """A file that never uses a label, or a table without a field for it, says nothing about it."""
+    """A file that never uses a label says nothing about it, even if it has a field for it."""
     labels = {span.label for record in records for span in record.spans}
     spelling = {label.casefold(): label for label in labels}
 
@@ -60,8 +60,10 @@ def _with_unknown_labels(records: Sequence[Record], audit: LabelAudit) -> list[R
         used[batches[record.file]].update(
             (span.label for span in record.spans),
             (value.label for value in record.missing),
-            record.fields or (),
         )
+    # A table with every label's field empty is one of texts without entities.
+    for file, record in last_of_file.items():
+        used[batches[file]] = used[batches[file]] or set(record.fields or ())
     unused = {batch: frozenset(labels - respelt(names)) for batch, names in used.items()}
     if lacking := [f"{batch} ({', '.join(sorted(v))})" for batch, v in unused.items() if v]:
         audit.notes.append(

@@ -4,7 +4,10 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ..core.documents import Document, fingerprint
+from ..core.documents import Document, fingerprint, labels_used
+
+# So few texts cannot score a label, and it needs every one to be learnt.
+_SCARCE_TEXTS = 10
 
 
 def shuffled_groups(documents: Sequence[Document], seed: int) -> list[list[Document]]:
@@ -20,17 +23,24 @@ def shuffled_groups(documents: Sequence[Document], seed: int) -> list[list[Docum
 def split_validation(
     documents: Sequence[Document], percentage: float, seed: int
 ) -> tuple[list[Document], list[Document]]:
-    """Return training and validation documents. A label's last example always stays to train."""
+    """Return training and validation documents.
+
+    The scarcer a text's labels, the later it is taken, and a label's last text always stays.
+    """
     wanted = max(round(len(documents) * percentage / 100), 1) if percentage else 0
     groups = shuffled_groups(documents, seed)
-    labels = [{entity.label for each in group for entity in each.entities} for group in groups]
+    labels = list(map(labels_used, groups))
     left_to_train = Counter(label for group_labels in labels for label in group_labels)
+    held_out: set[int] = set()
+    for n_to_keep in range(_SCARCE_TEXTS, 0, -1):
+        for index, group in enumerate(groups):
+            is_spare = all(left_to_train[label] > n_to_keep for label in labels[index])
+            if wanted > 0 and is_spare and index not in held_out:
+                left_to_train.subtract(labels[index])
+                held_out.add(index)
+                wanted -= len(group)
     training: list[Document] = []
     validation: list[Document] = []
-    for group, group_labels in zip(groups, labels, strict=True):
-        if len(validation) < wanted and all(left_to_train[label] > 1 for label in group_labels):
-            left_to_train.subtract(group_labels)
-            validation += group
-        else:
-            training += group
+    for index, group in enumerate(groups):
+        (validation if index in held_out else training).extend(group)
     return training, validation

@@ -218,6 +218,20 @@ def test_copies_stay_on_one_side_of_the_split():
     assert not {d.text.split()[-1] for d in training} & {d.text.split()[-1] for d in validation}
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_validation_spares_the_few_texts_of_a_label(seed):
+    documents = [Document(f"fire {n}", (Entity(0, 4, "AB"[n < 5], "fire"),)) for n in range(20)]
+    _, validation = split_validation(documents, 50, seed)
+    assert [each.entities[0].label for each in validation] == ["A"] * 10
+
+
+def test_a_wholly_empty_field_does_not_teach_that_its_label_is_absent(tmp_path):
+    (tmp_path / "old.csv").write_text("Text,Town,Car\nA van in Ely,Ely,\nFire in Rye,Rye,\n")
+    (tmp_path / "new.csv").write_text("Text,Town,Car\nA van in Rye,Rye,van\nIn Ely,Ely,\n")
+    unknown = {each.text: each.unknown_labels for each in ner_tools.read_labelled(tmp_path)}
+    assert (unknown["A van in Ely"], unknown["In Ely"]) == ({"Car"}, set())
+
+
 def test_labels_that_differ_only_in_case_are_one(tmp_path):
     records = [{"text": "Dover", "labels": [[0, 5, label]]} for label in ("town", "Town", "Town")]
     documents = ner_tools.read_labelled(write_jsonl(tmp_path / "l.jsonl", records))
