@@ -1,5 +1,8 @@
 """Read a table of labels with a description each, from which a language model needs no example."""
 
+from itertools import islice
+from pathlib import Path
+
 from ..core.errors import InputError
 from ..core.fields import TEXT
 from ..gis.reading import is_table, open_table
@@ -10,6 +13,9 @@ _MAX_LABELS = 200
 
 def read_descriptions(source: str, encoding: str | None) -> dict[str, str]:
     """Return each label's description. Empty if the source is not such a table."""
+    if not is_table(source) and Path(source).is_dir():
+        files = list(islice(Path(source).iterdir(), 2))
+        source = str(files[0]) if len(files) == 1 else source
     if not is_table(source):
         return {}
     table = open_table(source, expected=(*_LABEL_FIELDS, *_DESCRIPTION_FIELDS), encoding=encoding)

@@ -369,8 +369,9 @@ def test_an_in_house_certificate_is_trusted_once_it_is_named(train, tmp_path, mo
 
 def test_descriptions_alone_make_a_model(train, chat_server, tmp_path, log):
     rows = [["label", "Description"], ["Address", "A street address"], ["Crime", "An offence"]]
-    table = write_csv(tmp_path / "labels.csv", *rows)
-    result = train(table, progress=log)
+    (tmp_path / "labels").mkdir()
+    table = write_csv(tmp_path / "labels/labels.csv", *rows)
+    result = train(table.parent, progress=log)
     model = ner_tools.load_model(result, model_arguments={"server": chat_server.url})
     chat_server.reply = lambda _: '{"Address": ["212 Elm St"], "Crime": ["theft"]}'
     assert values_of(model.predict([ONE_ADDRESS])[0]) == [
