@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..core.backbones import Family
-from ..core.documents import Document, Entity
+from ..core.documents import Document
 from ..core.errors import InputError
 from ..core.progress import Reporter, counted, first_few
 from ..datasets.sampling import sample_texts
@@ -104,9 +104,14 @@ def with_label_case(documents: Sequence[Document], labels: Sequence[str]) -> lis
     """Give the documents' labels the letter case that a model has for them."""
     spelling = {label.casefold(): label for label in labels}
 
-    def recased(entity: Entity) -> Entity:
-        if entity.label in labels:
-            return entity
-        return replace(entity, label=spelling.get(entity.label.casefold(), entity.label))
+    def recased(label: str) -> str:
+        return label if label in labels else spelling.get(label.casefold(), label)
 
-    return [replace(each, entities=tuple(map(recased, each.entities))) for each in documents]
+    return [
+        replace(
+            document,
+            entities=tuple(replace(each, label=recased(each.label)) for each in document.entities),
+            unknown_labels=frozenset(map(recased, document.unknown_labels)),
+        )
+        for document in documents
+    ]

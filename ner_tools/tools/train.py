@@ -25,7 +25,7 @@ from ..recognizers.training.further import same_backbone
 from ..recognizers.training.job import TrainingJob, TrainingSettings
 from ..reports.conclusion import poor_model_warning
 from .calls import Call
-from .models import LabelOptions, labelled_texts, run_settings
+from .models import LabelOptions, labelled_texts, run_settings, with_label_case
 from .new_models import TrainResult, save_model, staged_contents
 
 # Where most texts were learnt before, the few new ones must not all be spent on validation.
@@ -119,6 +119,7 @@ def train_entity_recognition_model(
     earlier = None
     if options.pretrained_model_file:
         earlier = open_package(options.pretrained_model_file, env.n_threads, reporter)
+        documents = with_label_case(documents, earlier.definition.labels)
     settings, family = _settings(options, running, None if only_rules else earlier)
     if descriptions and not family.traits.is_prompted:
         raise ParameterError(
