@@ -68,10 +68,15 @@ def build(
     validation = with_unknown(job.validation, unused)
     scored = score_model(model, validation, job.reporter, calibrate=definition.family is family)
     notes = []
+    if unscored := sorted(labels_used(job.training) - labels_used(validation)):
+        notes.append(
+            f"No held-out text has {', '.join(unscored)}, so the scores do not show how much of "
+            "that is found. Label more texts with it."
+        )
     if earlier and not definition.family.traits.is_prompted:
         texts = [document.text for document in validation]
         before, after = _open(earlier, running).predict(texts), model.predict(texts)
-        notes = label_changes(validation, before, after, earlier.definition.labels)
+        notes += label_changes(validation, before, after, earlier.definition.labels)
     return TrainedModel(scored.model.package.definition, history, seen, scored, notes)
 
 
@@ -123,6 +128,10 @@ def _train(
 ) -> tuple[Definition, History | None]:
     if family.traits.is_prompted:
         return families.train(family, job)
+    if job.settings.arguments.vectors and not job.earlier:
+        from .compact.vectors import read_pretrained
+
+        job = replace(job, pretrained=read_pretrained(job.settings.arguments.vectors, job.reporter))
     used = labels_used(job.training)
     if job.earlier and (unused := [label for label in job.labels if label not in used]):
         job.reporter.message(f"Keeping labels that the new data lacks: {', '.join(unused)}.")

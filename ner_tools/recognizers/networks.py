@@ -29,6 +29,11 @@ class Network(nn.Module):
     #: Whether it learns whole sequences of tags (a CRF), or each word's tag by itself.
     has_crf_loss = True
 
+    @property
+    def n_bytes(self) -> int:
+        """The size of its weights and frozen tables."""
+        return sum(weight.nbytes for weight in self.state_dict().values())
+
     def transition_scores(self) -> Tensor | None:
         """Return the learnt score of one tag (row) followed by another, if it learns one."""
         return None

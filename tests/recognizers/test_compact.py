@@ -9,13 +9,11 @@ from hypothesis import strategies as st
 
 import ner_tools
 from ner_tools.core.errors import InputError, ModelError, ParameterError
-from ner_tools.core.progress import SILENT
 from ner_tools.core.words import split_texts, split_words
 from ner_tools.packages.references import find_model
 from ner_tools.parameters.model_arguments import ModelArguments
 from ner_tools.recognizers.compact import encoder, training
 from ner_tools.recognizers.compact.features import word_features
-from ner_tools.recognizers.compact.vectors import pretrained_of
 from ner_tools.recognizers.lattice import Lattice
 from ner_tools.recognizers.networks import TorchRunner
 from ner_tools.recognizers.tagger import Tagger
@@ -50,11 +48,8 @@ def train(tmp_path):
 def in_torch(result, batch_size):
     package = find_model(str(result.out_model_file))
     settings = TrainingSettings(backbone="", arguments=ModelArguments())
-    network, features = (
-        training._earlier(package, settings),
-        pretrained_of(package, SILENT).features,
-    )
-    words = encoder.WordEncoder(features, 400, network.shape.marks_infixes)
+    network, pretrained = training._earlier(package, settings)
+    words = encoder.WordEncoder(pretrained.features, 400, network.shape.marks_infixes)
     lattice = network.scored(Lattice(package.definition.tags))
     return Tagger(words, TorchRunner(network, batch_size), lattice)
 
@@ -182,6 +177,7 @@ def test_further_training_keeps_old_labels_and_shows_them(train, backbone, log):
         ("cnn", {"model_arguments": "widht 64"}, ParameterError, "Did you mean 'width'"),
         ("cnn", {"make_trainable": False}, ParameterError, "nothing to keep"),
         ("cnn", {"model_arguments": {"vectors": TOWN / "streets.geojson"}}, InputError, "word2vec"),
+        ("cnn", {"model_arguments": {"vectors": TOWN}}, ParameterError, "vectors takes a fastText"),
     ],
 )
 def test_an_argument_without_effect_is_refused(train, tmp_path, backbone, options, error, message):
@@ -210,7 +206,7 @@ def test_a_gpu_that_runs_out_of_memory_gets_smaller_batches(compact):
         learnt.extend(part)
         return value
 
-    Optimiser(network, loss, "cpu").step(windows)
+    Optimiser(network, loss, "cpu", 1e-3, 1).step(windows)
     assert learnt == windows
     limit[0] = 0
     with pytest.raises(ModelError, match="too little memory"):

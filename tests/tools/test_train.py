@@ -26,6 +26,7 @@ from ..helpers import (
     TWO_ADDRESSES,
     make_backbone,
     values_of,
+    varied_reports,
     write_jsonl,
     write_texts,
 )
@@ -110,6 +111,38 @@ def test_a_full_disk_is_refused_before_the_training(train, monkeypatch, log):
     assert "Epoch" not in log.text()
 
 
+@pytest.mark.parametrize("backbone_name", [None, "cnn"])
+def test_room_for_the_weights_is_held_until_they_are_saved(train, tmp_path, backbone_name):
+    held = []
+
+    def watch(event):
+        if event.kind == "message" and event.text.startswith("Epoch"):
+            held.extend(file.stat().st_size for file in tmp_path.rglob("reserved"))
+
+    result = train(progress=watch, **({"model_backbone": backbone_name} if backbone_name else {}))
+    with zipfile.ZipFile(result.out_model_file) as archive:
+        assert "reserved" not in archive.namelist()
+        assert held[0] > sum(each.file_size for each in archive.infolist())
+
+
+def test_a_new_label_is_learnt_from_all_its_few_texts_beside_older_files(train, tmp_path, log):
+    older, folder = list(varied_reports(60)), tmp_path / "labels"
+    folder.mkdir()
+    write_jsonl(folder / "older.jsonl", older[:55])
+    for record in older[55:]:
+        end = len(record["text"])
+        record["text"] += " He had a moped."
+        record["labels"].append([end + 10, end + 15, "Vehicle"])
+    write_jsonl(folder / "new.jsonl", older[55:])
+    result = train(
+        folder, model_backbone="cnn", max_epochs=6, validation_percentage=50, progress=log
+    )
+    assert "First learning Vehicle from 5 texts" in log.text()
+    assert "No held-out text has Vehicle" in log.text()
+    (found,) = ner_tools.load_model(result).predict([f"{ONE_ADDRESS} He had a moped."])
+    assert {("Vehicle", "moped"), ("Address", "212 Elm St")} <= set(values_of(found))
+
+
 def test_the_package_holds_no_training_text_and_no_local_path(train, tmp_path):
     records = [
         {"text": f"Zebulon Quixley called {n} times", "labels": [[0, 15, "Name"]]}
@@ -162,7 +195,9 @@ def test_early_stopping_stops_and_restores_the_best_epoch(train, monkeypatch):
 
     # After six epochs, learning turns to unlearning.
     def unsteady_step(self, batch):
-        self.schedule(4e-3 if next(steps) < 108 else 0.2, 1)
+        rate = 2e-3 if next(steps) < 108 else 0.1
+        for group, multiple in zip(self._adam.param_groups, (1, 20), strict=True):
+            group["lr"] = rate * multiple
         return step(self, batch)
 
     monkeypatch.setattr(Optimiser, "step", unsteady_step)
@@ -222,6 +257,18 @@ def test_further_training_adds_a_label_and_keeps_the_old_ones(train, model, tmp_
             pretrained_model_file=model.out_model / "crime.emd",
             model_backbone="roberta-base",
         )
+
+
+def test_further_training_takes_labels_in_another_letter_case_as_the_old_ones(
+    train, compact, tmp_path
+):
+    records = [
+        {**each, "labels": [[a, b, label.upper()] for a, b, label in each["labels"]]}
+        for each in varied_reports(10)
+    ]
+    labels = write_jsonl(tmp_path / "a.jsonl", records)
+    result = train(labels, pretrained_model_file=compact, model_backbone=None)
+    assert ner_tools.load_model(result).labels == ner_tools.load_model(compact).labels
 
 
 def test_further_training_never_validates_on_texts_that_were_learnt(train, log):

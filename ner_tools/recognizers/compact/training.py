@@ -19,10 +19,11 @@ from ..networks import head_for, seeded_torch
 from ..training.examples import Corpus
 from ..training.job import TrainingJob, TrainingSettings
 from ..training.loop import Trainer
+from ..training.room import reserved_room
 from .encoder import WordEncoder
 from .loading import VECTOR_HASHES
 from .network import CompactNetwork, Shape
-from .vectors import Pretrained, pretrained_of, read_pretrained
+from .vectors import Pretrained, stored_pretrained
 
 _DEFAULT_LENGTH = 400
 _DEFAULT_SIZES = {"cnn": (80, 4), "bilstm": (96, 1)}
@@ -40,9 +41,9 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
     length = settings.arguments.sequence_length or default_length
     with seeded_torch(settings.seed, job.n_threads):
         if earlier:
-            network, pretrained = _earlier(earlier, settings), pretrained_of(earlier, job.reporter)
+            network, pretrained = _earlier(earlier, settings)
         else:
-            pretrained = job.pretrained or read_pretrained(settings.arguments.vectors, job.reporter)
+            pretrained = job.pretrained or Pretrained()
             network = _new(settings, pretrained)
         shape = network.shape
         encoder = WordEncoder(pretrained.features, length, shape.marks_infixes)
@@ -66,7 +67,8 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
         elif job.teacher_labels:
             network.default_steps = max(network.default_steps, _STUDENT_STEPS)
         held_out = Corpus(job.validation, encoder, tags)
-        history = Trainer(network, Lattice(tags), corpus, held_out, job).fit()
+        with reserved_room(job.folder, network.n_bytes):
+            history = Trainer(network, Lattice(tags), corpus, held_out, job).fit()
         _save(network, pretrained, job.folder)
     definition = Definition(
         backbone=shape.backbone,
@@ -104,18 +106,19 @@ def _new(settings: TrainingSettings, pretrained: Pretrained) -> CompactNetwork:
     return network
 
 
-def _earlier(earlier: Package, settings: TrainingSettings) -> CompactNetwork:
+def _earlier(earlier: Package, settings: TrainingSettings) -> tuple[CompactNetwork, Pretrained]:
     for name in ("width", "depth", "characters", "output", "vectors"):
         if getattr(settings.arguments, name) not in (None, earlier.definition.network.get(name)):
             raise ParameterError(
-                "model_arguments", f"the pretrained model has its own {name}. Leave that out."
+                "model_arguments", f"further training cannot change {name}. Leave that out."
             )
     shape = Shape(**earlier.definition.network)
     weights = load_file(earlier.folder() / WEIGHTS_FILE)
+    pretrained = stored_pretrained(earlier, {name: each.numpy() for name, each in weights.items()})
     del weights[VECTOR_HASHES]
     network = CompactNetwork(shape, len(earlier.definition.tags))
     network.load_state_dict(weights)
-    return network
+    return network, pretrained
 
 
 def _save(network: CompactNetwork, pretrained: Pretrained, folder: Path) -> None:

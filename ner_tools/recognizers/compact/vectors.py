@@ -1,7 +1,10 @@
 """Pretrained word vectors, from a fastText or word2vec file or an encoder's sub-word table."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +12,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from ...core.backbones import Family
-from ...core.errors import InputError, ModelError, first_line
+from ...core.errors import InputError, ModelError, ParameterError, first_line
 from ...core.progress import Reporter
 from ...packages.layout import WEIGHTS_FILE
 from ...packages.references import Package
@@ -18,6 +21,7 @@ from .loading import VECTOR_HASHES, stored_tokenizer
 from .network import SUBWORD_STEPS
 
 _NONE = "none"
+_HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _VECTOR_LENGTH = 3
 _MAX_WORDS = 100_000
 _MAX_WIDTH = 100
@@ -53,7 +57,16 @@ def read_pretrained(source: str | None, reporter: Reporter) -> Pretrained:
     path = Path(source)
     if path.is_file() or (not path.is_dir() and path.suffix.lower() in _FILE_SUFFIXES):
         return _read_vectors(path)
-    return _read_subwords(source, reporter)
+    try:
+        return _read_subwords(source, reporter)
+    except ModelError as error:
+        is_id = _HUB_ID.fullmatch(source)
+        problem = error if path.exists() or is_id else f"There is no file or folder {source}."
+        raise ParameterError(
+            "model_arguments",
+            "vectors takes a fastText or word2vec file, a text encoder's id or folder, or none. "
+            f"{problem}",
+        ) from error
 
 
 def pretrained_of(package: Package, reporter: Reporter) -> Pretrained:
@@ -62,7 +75,11 @@ def pretrained_of(package: Package, reporter: Reporter) -> Pretrained:
         return _read_subwords(str(package.folder()), reporter)
     if package.definition.family is not Family.COMPACT:
         return Pretrained()
-    weights = load_file(package.folder() / WEIGHTS_FILE)
+    return stored_pretrained(package, load_file(package.folder() / WEIGHTS_FILE))
+
+
+def stored_pretrained(package: Package, weights: Mapping[str, NDArray[Any]]) -> Pretrained:
+    """Return the table among a compact network's weights."""
     # A stored table's first row stands for nothing.
     tables = {
         name: weights[f"embedding.{name}"][1:]
@@ -120,8 +137,8 @@ def _read_vectors(file: Path) -> Pretrained:
         vectors = np.asarray_chkfinite(loaded.vectors[firsts])
     except (ValueError, TypeError, IndexError, EOFError, OSError) as error:
         raise InputError(
-            f"Cannot read word vectors from {file}: {first_line(error)}. Give a fastText or "
-            "word2vec file: .vec, .txt or .bin."
+            f"{file} is not a whole file of word vectors ({first_line(error)}). Give vectors a "
+            "fastText or word2vec file (.vec, .txt or .bin), or a text encoder's id or folder."
         ) from error
     if vectors.shape[1] > _MAX_WIDTH:
         vectors = _principal_components(vectors, _MAX_WIDTH)

@@ -16,7 +16,7 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from ...packages.layout import FLOAT_GRAPH_FILE, INT8_GRAPH_FILE, INT8_WEIGHTS_FILE
 from ..windows import Window
@@ -78,7 +78,8 @@ def quantise_graph(folder: Path, samples: Sequence[Window]) -> None:
             weights[f"{product}.int8"] = np.ascontiguousarray(values[:, start:stop])
             weights[f"{product}.scales"] = scales[start:stop]
             replacements[product], nodes = [*nodes, _multiply(source, product, kind)], []
-    save_file(weights, folder / INT8_WEIGHTS_FILE)
+    # Unlike save_file, this tells of a full disk by an OSError.
+    (folder / INT8_WEIGHTS_FILE).write_bytes(save(weights))
 
     nodes = [new for node in graph.node for new in replacements.get(node.output[0], [node])]
     needed = {name for node in nodes for name in node.input}

@@ -14,13 +14,13 @@ from torch import Tensor, nn
 
 from ...core.documents import Document
 from ...core.errors import ModelError
-from ...core.staging import require_room
 from ...core.tags import WordSpan
 from ...core.words import split_texts
 from ..devices import CPU
 from ..networks import Network, seeded_torch
 from ..recognizer import RunSettings
 from ..training.optimiser import Optimiser
+from ..training.room import reserved_room
 from ..transformer.network import TransformerNetwork, load_network
 from ..transformer.subwords import SubwordEncoder
 from ..windows import Window
@@ -94,22 +94,23 @@ def pretrain(
     """Save the text encoder in `folder`, and return the mean loss of each tenth of the run."""
     with seeded_torch(seed, settings.n_threads):
         network = _TwoEncoders(load_network(backbone, settings.reporter, trained=False))
-        require_room(folder, network.text.n_bytes)
         length = min(_SEQUENCE_LENGTH, network.text.longest_sequence)
         encoder = SubwordEncoder(network.text.tokenizer, length)
         examples = [_examples(documents, encoder) for documents in data_sets]
         rng = random.Random(seed)
         batches = [batch for _ in range(n_epochs) for batch in _batches(examples, rng)]
-        optimiser = Optimiser(network, network.loss, settings.device)
+        optimiser = Optimiser(
+            network, network.loss, settings.device, network.default_rate, len(batches)
+        )
         advance = settings.reporter.steps("Pre-training", len(batches))
         by_part: dict[int, list[float]] = defaultdict(list)
-        optimiser.schedule(network.default_rate, len(batches))
-        for step, batch in enumerate(batches):
-            loss = optimiser.step(batch)
-            if not math.isfinite(loss):
-                raise ModelError("Pre-training diverged. Choose another backbone.")
-            by_part[step * _REPORTS // len(batches)].append(loss)
-            advance(1)
+        with reserved_room(folder, network.text.n_bytes):
+            for step, batch in enumerate(batches):
+                loss = optimiser.step(batch)
+                if not math.isfinite(loss):
+                    raise ModelError("Pre-training diverged. Choose another backbone.")
+                by_part[step * _REPORTS // len(batches)].append(loss)
+                advance(1)
         network.text.to(CPU).save(folder, head=False)
     return [fmean(losses) for losses in by_part.values()]
 

@@ -21,6 +21,7 @@ from ...packages.definition import Definition
 from ...packages.layout import SPACY_FILE
 from ..training.epochs import keep_best_epoch
 from ..training.job import TrainingJob
+from ..training.room import reserved_room
 from ..windows import word_windows
 from .loading import UNSAVED, SpacyRecognizer
 
@@ -73,16 +74,17 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
 
     snapshot = partial(recognizer.network.to_bytes, exclude=UNSAVED)
     restore = partial(recognizer.network.from_bytes, exclude=UNSAVED)
-    keep_best_epoch(
-        epochs(),
-        n_epochs,
-        history,
-        snapshot,
-        restore,
-        typical_epochs=_MAX_EPOCHS,
-        stop_early=settings.stop_early,
-        reporter=job.reporter,
-    )
+    with reserved_room(job.folder):
+        keep_best_epoch(
+            epochs(),
+            n_epochs,
+            history,
+            snapshot,
+            restore,
+            typical_epochs=_MAX_EPOCHS,
+            stop_early=settings.stop_early,
+            reporter=job.reporter,
+        )
     (job.folder / SPACY_FILE).write_bytes(snapshot())
     definition = Definition(
         backbone="spacy",

@@ -39,7 +39,7 @@ class TrainingJob:
         folder: Where the model's files go.
         earlier: The model to train further.
         teacher_logits: A teacher's logits, for `tags`, of the words of some of the training texts.
-        pretrained: A student's table, read before its teacher began to label.
+        pretrained: A new compact network's table, read before any long work.
         descriptions: What each label means, for a language model.
     """
 

@@ -46,8 +46,10 @@ class Trainer:
         n_epochs = settings.max_epochs or min(
             max(round(self.network.default_steps / n_batches), min_epochs), max_epochs
         )
-        optimiser = Optimiser(self.network, self._loss, self.job.device)
         history = History(settings.learning_rate or self.network.default_rate, batch_size)
+        optimiser = Optimiser(
+            self.network, self._loss, self.job.device, history.learning_rate, n_epochs * n_batches
+        )
         reporter.message(
             f"Up to {n_epochs} epochs, batch size {batch_size}, learning rate "
             f"{history.learning_rate:.2g}."
@@ -82,7 +84,6 @@ class Trainer:
     def _epochs(
         self, optimiser: Optimiser[Example], history: History, n_epochs: int, n_batches: int
     ) -> Iterator[Epoch]:
-        optimiser.schedule(history.learning_rate, n_epochs * n_batches)
         advance = self.job.reporter.steps("Training", n_epochs * n_batches)
         rng = random.Random(self.job.settings.seed)
         for number in range(1, n_epochs + 1):

@@ -32,10 +32,18 @@ def _precision(network: Network, device: str) -> str:
 
 
 class Optimiser(Generic[_Example]):
-    """AdamW through accelerate, in mixed precision where the processor has it."""
+    """AdamW through accelerate, in mixed precision where the processor has it.
+
+    The learning rate warms up linearly to its peak, and then decays linearly to zero.
+    """
 
     def __init__(
-        self, network: Network, loss: Callable[[Sequence[_Example]], Tensor], device: str
+        self,
+        network: Network,
+        loss: Callable[[Sequence[_Example]], Tensor],
+        device: str,
+        peak_rate: float,
+        n_steps: int,
     ) -> None:
         self._loss = loss
         if device != CPU:
@@ -51,28 +59,20 @@ class Optimiser(Generic[_Example]):
         self._max_batch_size: int | None = None
         groups = network.rate_groups()
         self._weights = [weight for weights, _ in groups for weight in weights]
-        self._adam = self._accelerator.prepare_optimizer(
-            torch.optim.AdamW(
-                [{"params": weights, "multiple": multiple} for weights, multiple in groups],
-                fused=True,
-            )
+        adam = torch.optim.AdamW(
+            [{"params": weights, "lr": peak_rate * multiple} for weights, multiple in groups],
+            fused=True,
         )
-        self._scheduler: LRScheduler | None = None
-        self._steps_to_average: set[int] = set()
-        self._average: list[Tensor] = []
-
-    def schedule(self, peak_rate: float, n_steps: int) -> None:
-        """Let the learning rate warm up linearly to its peak, and then decay linearly to zero."""
-        adam, n_warm = self._adam.optimizer, math.ceil(n_steps * _WARM_UP)
-        for group in adam.param_groups:
-            group["lr"] = group["initial_lr"] = peak_rate * group["multiple"]
+        self._adam = self._accelerator.prepare_optimizer(adam)
+        n_warm = math.ceil(n_steps * _WARM_UP)
         phases: list[LRScheduler] = [
             LinearLR(adam, 1 / (n_warm + 1), 1.0, n_warm),
             LinearLR(adam, 1.0, 0.0, max(n_steps - n_warm, 1)),
         ]
         self._scheduler = SequentialLR(adam, phases, [n_warm])
-        if self._network.averages_weights:
-            self._steps_to_average = {math.ceil(share * n_steps) for share in _AVERAGED_AT}
+        shares = _AVERAGED_AT if network.averages_weights else ()
+        self._steps_to_average = {math.ceil(share * n_steps) for share in shares}
+        self._average: list[Tensor] = []
 
     def step(self, batch: Sequence[_Example]) -> float:
         """Learn from one batch, and return its loss before the update.
@@ -93,10 +93,9 @@ class Optimiser(Generic[_Example]):
                 self._max_batch_size = halved(size)
         self._accelerator.clip_grad_norm_(self._weights, 1.0)
         self._adam.step()
-        if self._scheduler:
-            self._scheduler.step()
-            if (step := self._scheduler.last_epoch) in self._steps_to_average:
-                self._add_to_average(sum(each <= step for each in self._steps_to_average))
+        self._scheduler.step()
+        if (step := self._scheduler.last_epoch) in self._steps_to_average:
+            self._add_to_average(sum(each <= step for each in self._steps_to_average))
         return loss
 
     def _add_gradient(self, part: Sequence[_Example], batch_size: int) -> float:

@@ -77,11 +77,6 @@ class TransformerNetwork(Network):
         return [self.model.classifier, *filter(None, [self.inner_head])]
 
     @property
-    def n_bytes(self) -> int:
-        """The size of its weights."""
-        return sum(weight.nbytes for weight in self.parameters())
-
-    @property
     def longest_sequence(self) -> int:
         """The most tokens that the backbone can read at once."""
         positions = getattr(self.model.config, "max_position_embeddings", -1)

@@ -11,6 +11,7 @@ from ..networks import seeded_torch
 from ..training.examples import Corpus
 from ..training.job import TrainingJob
 from ..training.loop import Trainer
+from ..training.room import reserved_room
 from .loading import checked_length
 from .network import FrozenBackbone, load_network
 from .subwords import SubwordEncoder
@@ -38,7 +39,8 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
         network.freeze_lower_layers()
         learner = network if settings.train_backbone else FrozenBackbone(network)
         held_out = Corpus(job.validation, encoder, tags)
-        history = Trainer(learner, lattice, corpus, held_out, job).fit()
+        with reserved_room(job.folder, network.n_bytes):
+            history = Trainer(learner, lattice, corpus, held_out, job).fit()
 
         network.to(CPU).save(job.folder)
         texts = (document.text for document in (*job.validation, *job.training))
