@@ -56,7 +56,7 @@ class Blocks:
         if len(parts) == 2:
             for option in self._network.crossings(*(part.mention.candidates for part in parts)):
                 spots = [s for s in option.spots if s.metres_to(point) < _SAME_BLOCK_METRES / 4]
-                if spots and middle(spots).metres_to(point) <= _AT_CROSSING_METRES:
+                if spots and _is_at(spots, point):
                     return _match(middle(spots), option.title, "intersection")
         if len(parts) == 1 and (number := parts[0].number):
             candidates = parts[0].mention.candidates
@@ -66,11 +66,7 @@ class Blocks:
                 # A number that the data lacks lies beside its neighbours, often at a corner.
                 if not sites and (beside := layout.neighbours(number.house)):
                     sites = [beside]
-                is_there = any(
-                    spot.metres_to(point) <= _AT_CROSSING_METRES
-                    for site in sites
-                    for spot in (*site.spots, centre(site.spots))
-                )
+                is_there = any(_is_at(site.spots, point) for site in sites)
                 if is_there and (layout.is_compound or not number.house.prefix):
                     return self._block(street, layout.as_numbered_here(number.house)[0], point)
         found = [
@@ -118,6 +114,11 @@ class Blocks:
         gaps = np.linalg.norm(in_metres(points, spot) - _STEPS[:, None], axis=2).min(axis=1)
         step = _STEPS[gaps.clip(max=_CLEAR_METRES).argmax()]
         return from_metres(step, spot)._replace(radius=spot.radius + float(np.hypot(*step)))
+
+
+def _is_at(spots: Sequence[Spot], point: Spot) -> bool:
+    """A divided road's crossing is placed between its points, and so may a house be."""
+    return min(map(point.metres_to, (*spots, centre(spots)))) <= _AT_CROSSING_METRES
 
 
 def _clusters(spots: Sequence[Spot]) -> list[Sequence[Spot]]:

@@ -176,12 +176,14 @@ class Layout:
 
     def numbers_in(self, prefix: str, low: int, high: int) -> int:
         """Count the house numbers that the data allows between two."""
-        counts = [
-            abs(side.nearest(high) - side.nearest(low)) // 2
-            for side in self.sides
+        ranged = {
+            value
+            for least, most, side in self._spans
             if side.prefix == prefix
-        ]
-        return sum(counts) or sum(low <= value <= high for value in self._houses.get(prefix, ()))
+            for value in range(max(least, low + (least - low) % 2), min(most, high) + 1, 2)
+        }
+        houses = sum(low <= value <= high for value in self._houses.get(prefix, ()))
+        return max(len(ranged), houses)
 
     def has_door(self, house: HouseNumber) -> bool:
         """Tell whether an address point has a number, with its suffix."""
