@@ -91,6 +91,8 @@ def test_terms_match_as_rules_do(categories, marked, expected):
         "A [Weapon gun] was never displayed.",
         "There is no evidence of a [Crime robbery].",
         "This was not a [Crime robbery].",
+        "It does not appear that anything was [Crime shot].",
+        "Police do not believe that any [Weapon gun] was used.",
         "No one was [Crime shot].",
         "[Weapon Gun]: none",
         "[Weapon Gun] involved: No. Injuries: yes",
