@@ -8,6 +8,8 @@ from .record import Location
 from .stamp import plain
 
 NOWHERE = Location(None, NO_ADDRESS.match)
+#: Starts the remark that ends a match's message if the text disagrees with the field.
+SCENE_IS_FAR = "The text places the scene"
 _DISAGREEMENT_METRES = 500
 
 
@@ -51,5 +53,5 @@ def _compared(match: Match, scene: Location) -> Match:
     metres = metres_between(match.longitude, match.latitude, other.longitude, other.latitude)
     if metres <= max(_DISAGREEMENT_METRES, match.radius + other.radius):
         return match
-    flag = f"The text places the scene {metres:,.0f} m away, at {other.address or scene.address}."
+    flag = f"{SCENE_IS_FAR} {metres:,.0f} m away, at {other.address or scene.address}."
     return match._replace(message=f"{match.message} {flag}".strip())

@@ -21,7 +21,7 @@ _YIELDS_TO = {
     Role.UNRELATED: Role.SEQUEL,
 }
 _STATUS_ORDER = "MTEUN"
-_NOT_THE_SCENE = "The text may name this as another place than the scene."
+NOT_THE_SCENE = "The text may name this as another place than the scene."
 
 
 class Placement(NamedTuple):
@@ -165,8 +165,8 @@ def _is_whole_street(placement: Placement) -> bool:
 def _flagged(primary: Placement) -> Placement:
     match = primary.match
     is_doubtful = primary.role and primary.role >= Role.PASSING
-    if not is_doubtful or match.status != "M" or _NOT_THE_SCENE in match.message:
+    if not is_doubtful or match.status != "M" or NOT_THE_SCENE in match.message:
         return primary
     return primary._replace(
-        match=match._replace(message=f"{_NOT_THE_SCENE} {match.message}".strip())
+        match=match._replace(message=f"{NOT_THE_SCENE} {match.message}".strip())
     )

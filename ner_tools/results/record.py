@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..core.documents import Entity
 from ..geocoding.matches import Match
-from .stamp import ADDED_BY_HAND, FROM_FIELD, Stamp, address_sum, source_hash
+from .stamp import ADDED_BY_HAND, FROM_FIELD, NO_TEXT, Stamp, address_sum, source_hash
 from .times import EventTime
 
 LocatedBy = Literal["text", "field", "hand"]
@@ -76,6 +76,20 @@ def deleted_from(rows: Sequence[StoredRow]) -> int:
     """Return the `address_sum` of the rows that the user has deleted from a report."""
     written = max((row.stamp.addresses for row in rows), default=0)
     return written and address_sum((), written - address_sum(row.stamp.address for row in rows))
+
+
+def added_among(rows: Sequence[StoredRow | None]) -> set[int]:
+    """Return the positions of a report's rows that the user added, or copied from another."""
+    stored = [(i, row) for i, row in enumerate(rows) if row]
+    stored.sort(key=lambda pair: (not pair[1].is_primary, pair[1].has_edits))
+    seen, added = {0}, set()
+    for position, row in stored:
+        # Version 0.1, and an output without points, have no hash for each address.
+        is_hashed = row.stamp.source and row.stamp.address != NO_TEXT
+        if is_hashed and row.stamp.address in seen and row.has_edits:
+            added.add(position)
+        seen.add(row.stamp.address)
+    return added
 
 
 @dataclass(frozen=True, slots=True)

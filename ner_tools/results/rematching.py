@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ..geocoding.matches import Match
-from .locations import NOWHERE, preferring
+from .locations import NOWHERE, SCENE_IS_FAR, preferring
 from .placing import primary_among
-from .record import Location, StoredRow
+from .primary import NOT_THE_SCENE
+from .record import Location, StoredRow, added_among, deleted_from
 from .schema.edits import location_of, without_geocoding
-from .stamp import NO_TEXT, text_hash
+from .schema.layout import DECIMALS
+from .stamp import text_hash
 from .unstamped import with_typed_point
 
-# What a run adds to a locator's message, and so would add twice.
-_REMARK = re.compile("The text places the scene .*")
 _WORD_START, _WORD_END = re.compile(r"(?<!\w)\S"), re.compile(r"\S(?!\w)")
 _LONGEST_ADDRESS = 100
 
@@ -26,6 +26,8 @@ def rematched(rows: Sequence[StoredRow], matches: Mapping[str, Match], text: str
     ]
     if len(rows) == 1:
         return [locations[0]._replace(is_primary=True)]
+    if _is_as_written(rows, locations):
+        return list(map(_with_remark, locations, rows))
     is_unchanged = not any(row.is_edited_anew for row in rows) and all(
         (row.match.status, row.match.level if row.match.status == "M" else None)
         == (each.match.status, each.match.level if each.match.status == "M" else None)
@@ -49,6 +51,27 @@ def rematched(rows: Sequence[StoredRow], matches: Mapping[str, Match], text: str
     ]
 
 
+def _is_as_written(rows: Sequence[StoredRow], locations: Sequence[Location]) -> bool:
+    """Tell whether a report has the rows, the points and the primary row that a run gave it."""
+
+    def place(match: Match) -> tuple[object, ...]:
+        point = (each and round(each, DECIMALS) for each in (match.longitude, match.latitude))
+        return match.status, match.status == "M" and match.address, *point
+
+    return (
+        sum(row.is_primary for row in rows) == 1
+        and not (deleted_from(rows) or any(row.is_edited_anew for row in rows))
+        and all(place(r.match) == place(e.match) for r, e in zip(rows, locations, strict=True))
+    )
+
+
+def _with_remark(location: Location, row: StoredRow) -> Location:
+    """Keep the run's comparison of the field with the text, which saw more than the rows hold."""
+    _, start, rest = row.match.message.partition(SCENE_IS_FAR)
+    message = f"{location.match.message} {start}{rest}".strip()
+    return location._replace(match=location.match._replace(message=message))
+
+
 def addresses_to_rematch(rows: Sequence[StoredRow]) -> tuple[str, ...]:
     """List the distinct addresses of the rows that have no point by hand."""
     return tuple(dict.fromkeys(row.address for row in rows if row.address and not row.is_pinned))
@@ -56,11 +79,15 @@ def addresses_to_rematch(rows: Sequence[StoredRow]) -> tuple[str, ...]:
 
 def _new_match(row: StoredRow, matches: Mapping[str, Match]) -> Match:
     if row.address and row.address in matches and not row.is_pinned:
-        return matches[row.address]
+        match = matches[row.address]
+        # No locator changes what the text says of an address.
+        if NOT_THE_SCENE in row.match.message and match.status == "M" and not row.is_corrected:
+            return match._replace(message=f"{NOT_THE_SCENE} {match.message}".strip())
+        return match
     # A row that never had an address keeps its reason, such as an unreadable file.
     if not (row.address or row.is_pinned or (row.match.status in ("E", "N") and row.match.message)):
         return NOWHERE.match
-    return row.match._replace(message=_REMARK.sub("", row.match.message).strip())
+    return row.match._replace(message=row.match.message.partition(SCENE_IS_FAR)[0].strip())
 
 
 def _stays_primary(row: StoredRow, match: Match, *, is_judged: bool) -> bool:
@@ -70,7 +97,7 @@ def _stays_primary(row: StoredRow, match: Match, *, is_judged: bool) -> bool:
 
 def choose_primary(locations: Sequence[Location], text: str) -> list[Location]:
     """Choose between the record's own address and the scene that the text gives."""
-    added = _added(locations)
+    added = added_among([each.earlier for each in locations])
     filed = (i for i, each in enumerate(locations) if each.earlier and each.earlier.is_from_field)
     own = [locations[i] for i in filed if i not in added][:1]
     others = [each for each in locations if not own or each is not own[0]]
@@ -88,7 +115,7 @@ def _scene_among(locations: Sequence[Location], text: str) -> Location:
 
     A row that the user added or copied is the scene only if no other has a point.
     """
-    added = _added(locations)
+    added = added_among([each.earlier for each in locations])
     found = [each for i, each in enumerate(locations) if i not in added]
     if not any(each.match.status == "M" for each in found):
         placed = (each for each in locations if each.match.status == "M")
@@ -98,20 +125,6 @@ def _scene_among(locations: Sequence[Location], text: str) -> Location:
     if all(address and address in text for address, _ in known):
         known.sort(key=lambda pair: text.find(pair[0] or ""))
     return known[primary_among(text, [(address, each.match) for address, each in known])][1]
-
-
-def _added(locations: Sequence[Location]) -> set[int]:
-    """Return the positions of the rows that the user added, or copied from another."""
-    rows = [(i, row) for i, each in enumerate(locations) if (row := each.earlier)]
-    rows.sort(key=lambda pair: (not pair[1].is_primary, pair[1].has_edits))
-    seen, added = {0}, set()
-    for position, row in rows:
-        # Version 0.1, and an output without points, have no hash for each address.
-        is_hashed = row.stamp.source and row.stamp.address != NO_TEXT
-        if is_hashed and row.stamp.address in seen and row.has_edits:
-            added.add(position)
-        seen.add(row.stamp.address)
-    return added
 
 
 def _as_found(location: Location, text: str) -> str | None:

@@ -16,6 +16,7 @@ RECORDS = [
     ["", "A theft at 150 Canal Blvd."],
     ["Behind the old mill.", "A fraud."],
 ]
+PLACEHOLDERS = ["N/A", "CONFIDENTIAL", "Address withheld", "Sin dirección", "ONBEKEND"]
 
 
 @pytest.fixture
@@ -45,6 +46,20 @@ def test_the_field_is_tried_first_and_then_the_text(run, locator, tmp_path):
     assert [(row["Source_ID"], row["Is_primary"]) for row in flagged] == [(4, 1)]
     again = ner_tools.geocode_entities(first, tmp_path / "again.gpkg", locator)
     assert without_stamps(read_rows(again)) == without_stamps(rows)
+
+
+def test_rematching_keeps_what_only_the_extraction_could_tell(rules, locator, tmp_path):
+    records = [
+        ["", "He was arrested at 359 Quarry Rd."],
+        ["305 Main St", "He was arrested at 359 Quarry Rd."],
+        ["212 Elm St", "He was seen at 480 Quarry Rd. The theft occurred at 214 Elm St."],
+        ["212 Elm St", "We passed 214 Elm St and 480 Quarry Rd. It occurred at 214 Elm St."],
+    ]
+    table = write_csv(tmp_path / "in.csv", ["Place", "Text"], *records)
+    first = extract(table, tmp_path / "out.csv", rules, in_locator=locator, address_field="Place")
+    rows = read_rows(first)
+    assert "another place than the scene" in rows[0]["Message"]
+    assert read_rows(ner_tools.geocode_entities(first, tmp_path / "again.csv", locator)) == rows
 
 
 def test_a_fields_address_is_no_label_for_train(run):
@@ -90,6 +105,7 @@ def test_a_venue_is_offered_the_address_that_reports_pair_with_it(
         [5, "212 Elm St", "A theft at the Corner Bank, 212 Elm St."],
         [6, "305 Main St (Old Depot)", "A theft."],
         [7, "Fish Market", "A theft at 359 Quarry Rd."],
+        *([name, name, "A theft at 150 Canal Blvd."] for name in PLACEHOLDERS),
         *([f"8{n}", f"{n} Harbor Ave (Alder Falls)", "A theft."] for n in (110, 220, 330)),
     ]
     for some in (records[:4], records[4:]) if is_update else (records,):
@@ -108,6 +124,7 @@ def test_a_venue_is_offered_the_address_that_reports_pair_with_it(
         "Old Depot": "305 Main St",
         "Fish Market": "359 Quarry Rd",
         "Alder Falls": None,
+        **dict.fromkeys(PLACEHOLDERS),
     }
 
 

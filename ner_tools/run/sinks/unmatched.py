@@ -20,8 +20,10 @@ from ...core.fields import (
 from ...core.progress import Reporter, counted
 from ...geocoding.geocoder import Geocoder
 from ...geocoding.matches import Match
+from ...geocoding.places.keys import folded
 from ...geocoding.streets.context import is_street_address, venue_at
 from ...geocoding.streets.venues import correction_key
+from ...geocoding.streets.word_lists import in_any_language
 from ...geocoding.streets.words import every_language
 from ...gis.creating import Contents
 from ...gis.destinations import Destination
@@ -39,6 +41,7 @@ _CORRECTIONS = (CORRECTED_ADDRESS, LONGITUDE, LATITUDE)
 _COUNT, _CANDIDATES = "Count", "Candidates"
 _EXACT_LEVELS = ("address", "intersection", "block")
 _BESIDE = re.compile(r"[(),]| - ")
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _PAIR = re.compile(r"It is paired with (.+) in ([\d,]+) reports?\.$")
 
 _Row = dict[str, Any]
@@ -75,9 +78,8 @@ class UnmatchedSink:
                     for venue in set(map(_key, _venues(each, result))):
                         self._addresses_of_venue[venue][each.match.address] += 1
                     for filed in result.locations if each.is_primary else ():
-                        if filed.located_by == "field" and filed.match.status == "U":
-                            key = _key(filed.address)
-                            self._scenes_of_filed[key][each.match.address] += 1
+                        if _is_filed_venue(filed, result.document.text):
+                            self._scenes_of_filed[_key(filed.address)][each.match.address] += 1
             self._counts.update(unmatched)
 
     def publish(self) -> None:
@@ -111,6 +113,8 @@ class UnmatchedSink:
             for other, n_paired in paired.most_common(1):
                 if 2 * n_paired >= total and not is_street_address(address):
                     given, n_reports = other, n_paired
+        if set(_WORD.findall(folded(address))) <= set(in_any_language("no_place")):
+            given = ""
         pairing = f" It is paired with {given} in {counted(n_reports, 'report')}." * bool(given)
         streets = self._geocoder.streets if rank < _MOST_WITH_CANDIDATES else None
         candidates = filter(None, [given, *(streets.candidates(address) if streets else ())])
@@ -150,6 +154,14 @@ def _key(address: str | None) -> str:
     if not any(map(str.isalpha, text)):
         return text
     return " ".join(correction_key(every_language().tokens(text).words)) or text
+
+
+def _is_filed_venue(location: Location, text: str) -> bool:
+    """One word that the text lacks is more often a placeholder, whatever the language."""
+    if location.located_by != "field" or location.match.status != "U":
+        return False
+    name = folded(location.address or "")
+    return len(_WORD.findall(name)) > 1 or name in folded(text)
 
 
 def _venues(location: Location, result: Result) -> Iterator[str]:
