@@ -44,6 +44,8 @@ CUT = 16
 #: Flags for edits made in the input of Geocode Entities: that those of the row's point, address
 #: and primary flag were, and that they came with an update.
 COPIED_PLACE, FOLLOWS_INPUT = 128, 256
+#: The flag of a row whose entities were corrected after its Category and times were worked out.
+STALE = 512
 #: The `text_hash` of an empty cell.
 NO_TEXT = 1
 #: Stands for the text's hash in the stamp of a row that the user added.

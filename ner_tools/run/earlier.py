@@ -140,6 +140,7 @@ class EarlierOutput:
             carried=[renamed.get(name, name) for name in layout.carried],
             address_fields=tuple(renamed.get(name, name) for name in layout.address_fields),
             filed_field=renamed.get(layout.filed_field, layout.filed_field),
+            reference_field=renamed.get(layout.reference_field, layout.reference_field),
         )
         self.names = stored_names(layout.names, present)
         return layout

@@ -1,6 +1,6 @@
 """From a document and its findings to its result, with what the whole run shows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +32,12 @@ class Dating:
     label: str
     reference_column: int | None = None
     reference_label: str | None = None
+
+    def reference_field(self, carried: Sequence[str], labels: Mapping[str, str]) -> str:
+        """Return the output's name for the field of the report's own date, if there is one."""
+        if self.reference_column is not None:
+            return carried[self.reference_column]
+        return labels.get(self.reference_label or "", "")
 
     def evidence(
         self, document: SourceDocument, entities: Sequence[Entity]

@@ -117,6 +117,7 @@ def texts_source(
         filed_field=names[address_column]
         if address_column is not None and finder.address_labels
         else "",
+        reference_field=dating.reference_field(names, labels) if dating else "",
         carried=names,
         is_categorised=bool(categories),
         is_located=bool(geocoder),

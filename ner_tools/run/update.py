@@ -54,7 +54,7 @@ class Update:
         self._merger = Merger(self._layout, earlier.retained, self._locate)
         dating = source.resolver.dating
         self._deriver = Deriver(
-            self._layout.labels,
+            self._layout,
             source.resolver.categories,
             dating.label if dating else None,
             lambda *read: dating.times.resolve(*dating.evidence(*read)) if dating else NO_TIME,

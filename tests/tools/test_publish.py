@@ -699,6 +699,35 @@ def test_a_few_numbers_that_may_be_clock_times_are_not_copied(streets, tmp_path,
     assert "7" not in str([recurring, alone])
 
 
+def test_a_bare_type_is_believed_only_if_its_values_recur(streets, tmp_path, log):
+    assert published_values(tmp_path, streets, "Type", ["2147", "0817"], log) == [None, None]
+    public = published_columns(tmp_path, streets, log, Type=lambda i: ["459", "211", "415"][i % 3])
+    assert set(public["Type"]) == {"459", "211", "415"}
+
+
+@pytest.mark.parametrize("value", ["Zelda Quist's house", "QUIST RESIDENCE", "Nursing home"])
+def test_a_homes_owner_among_categories_is_warned_of(streets, tmp_path, log, value):
+    published_values(tmp_path, streets, "Premise", [value, *["Parking Lot"] * 5], log)
+    assert ("may name people" in log.text("warning")) == ("quist" in value.lower())
+
+
+def test_a_block_has_the_numbers_at_both_ends_of_its_ranges(tmp_path):
+    def segment(name, y, last):
+        sides = {"left_from": 613, "left_to": last, "right_from": 0, "right_to": 0}
+        return line((-100, y), (-99.998, y)), {"street": name, **sides}
+
+    layer = write_layer(tmp_path / "s.gpkg", [segment("A St", 41.5, 619), segment("B St", 42, 617)])
+    places = published_places(tmp_path, layer, ["600 block of A St", "600 block of B St"])
+    assert [address for address, _ in places] == ["600 block of A St"]
+
+
+def test_the_crossing_of_a_divided_highway_is_published(tmp_path):
+    features = [(line((-100.01, 41.5), (-99.99, 41.5)), {"street": "Oak St"})]
+    features += [(line((x, 41.49), (x, 41.51)), {"street": "Ash St"}) for x in (-100, -99.998)]
+    places = published_places(tmp_path, write_layer(tmp_path / "s.gpkg", features), ["Oak & Ash"])
+    assert [address for address, _ in places] == ["Oak St & Ash St"]
+
+
 def test_codes_that_look_like_clock_times_are_known_by_their_block(streets, tmp_path, log):
     columns = {"PRA": lambda i: str(341 + i % 4 * 104), "Report": lambda i: str(1001 + i)}
     public = published_columns(tmp_path, streets, log, **columns)

@@ -7,7 +7,7 @@ import pytest
 
 import ner_tools
 
-from ..helpers import ROOT, make_rules, read_rows, write_csv
+from ..helpers import OVERWRITE, ROOT, make_rules, read_rows, write_csv
 from .editing import edited_copy, row_of
 from .updating import MONDAY, addresses
 from .updating import update as update
@@ -83,6 +83,15 @@ def test_the_time_follows_its_corrected_words(update, tmp_path):
         ]
 
 
+@pytest.mark.parametrize("include_text", [True, False])
+def test_the_time_follows_a_corrected_reference_date(update, tmp_path, include_text):
+    layer = update(MONDAY, "out.csv", include_text=include_text)
+    copy = edited_copy(layer, tmp_path / "copy.csv", lambda r: r[0].update(Filed="2025-03-11"))
+    for reports in ({}, MONDAY, {"A1": f"{MONDAY['A1']} More."}):
+        rows = read_rows(update(reports, copy, include_text=include_text))
+        assert rows[0]["Event_time"] == "2025-03-10T14:30:00"
+
+
 def test_a_rows_category_is_that_of_its_own_entities(update, tmp_path):
     def edit(rows):
         row_of(rows, "A2", "150 Canal Blvd")["Crime"] = "assault"
@@ -98,14 +107,33 @@ def test_publish_warns_until_a_run_has_taken_up_a_correction(update, locator, tm
         rows[0].update(Crime="assault", Event_time="2025-03-03T04:10:00")
 
     copy = edited_copy(update(MONDAY, "out.csv", **CATEGORIES), tmp_path / "copy.csv", edit)
-    for number, is_stale in enumerate([True, False]):
-        log.clear()
-        public = ner_tools.publish_incidents(
-            copy, tmp_path / f"{number}.csv", locator, "Source_ID;Category;Event_hour", progress=log
-        )
-        assert ("no run has taken up" in log.text("warning")) == is_stale
-        assert read_rows(public)[0]["Event_hour"] == "4"
+    again = tmp_path / "again.csv"
+    for is_stale in (True, False):
+        ner_tools.geocode_entities(copy, again, locator, update_output=True)
+        for layer in (copy, again):
+            log.clear()
+            fields = "Source_ID;Category;Event_hour"
+            public = ner_tools.publish_incidents(
+                layer, tmp_path / "public.csv", locator, fields, env=OVERWRITE, progress=log
+            )
+            assert ("no run has taken up" in log.text("warning")) == is_stale
+            assert read_rows(public)[0]["Event_hour"] == "4"
         update({}, copy, **CATEGORIES)
+
+
+def test_a_correction_in_any_row_is_published_but_not_a_copys(update, locator, tmp_path):
+    def edit(rows):
+        row_of(rows, "A2", "150 Canal Blvd").update(Crime="assault", Weapon=None, Beat="9")
+        rows.append(rows[0] | {"Crime": "fraud", "Is_primary": 0})
+
+    copy = edited_copy(update(MONDAY, "out.csv", **CATEGORIES), tmp_path / "copy.csv", edit)
+    update({}, copy, **CATEGORIES)
+    fields = ["Source_ID", "Crime", "Weapon", "Category", "Beat", "Address"]
+    rows = read_rows(ner_tools.publish_incidents(copy, tmp_path / "x.csv", locator, fields))
+    assert [[row[name] for name in fields] for row in rows[:2]] == [
+        ["A1", "theft", None, "Theft", "007", "200 block of Elm St"],
+        ["A2", "assault", None, "Assault", "9", "300 block of Main St"],
+    ]
 
 
 def test_times_that_a_copy_cut_to_days_are_no_edits(update, tmp_path, log):

@@ -168,15 +168,20 @@ class Survey:
         if is_named or share(samples, self._is_address) >= 0.5:
             return PublicField(Field(field.name), Role.ADDRESS)
         role, form = _reading(name, samples)
-        n_timed = sum(ends_in_time(plain(each.value)) for each in samples)
-        if form is Form.IDENTIFIER and n_timed > _MOST_IDS_LIKE_TIMES * len(samples):
+        if form is Form.IDENTIFIER and share(samples, _ends_in_time) > _MOST_IDS_LIKE_TIMES:
             _refuse(field, _IS_MINUTES)
         if role is Role.OTHER and _are_clocks(form, samples):
             role, form = Role.TIME, None
         codes = self._codes(column, name, form) if role is Role.OTHER else frozenset[str]()
-        is_believed = form not in (None, Form.SMALL) and not name.ends_in("happening")
-        if role is Role.OTHER and not is_believed and may_be_clocks(samples):
-            form, codes = (form, codes) if names_areas(samples) else (None, frozenset())
+        is_doubted = name.ends_in("happening") or (name.is_one_of("kind") and not codes)
+        is_believed = form not in (None, Form.SMALL) and not is_doubted
+        if (
+            role is Role.OTHER
+            and not is_believed
+            and may_be_clocks(samples)
+            and not names_areas(samples)
+        ):
+            form, codes = None, frozenset()
         if field.name in self._source.labels:
             form = _FORMS_OF_LABELS.get(form)
         elif field.name in self._source.own and field.name not in _WITH_USERS_WORDS:
@@ -251,6 +256,10 @@ def _reading(name: FieldName, samples: Sequence[Sample]) -> tuple[Role, Form | N
     if are_case_numbers(samples):
         return Role.OTHER, Form.IDENTIFIER
     return Role.OTHER, Form.SMALL if are_small else None
+
+
+def _ends_in_time(sample: Sample) -> bool:
+    return ends_in_time(plain(sample.value))
 
 
 def _are_clocks(form: Form | None, samples: Sequence[Sample]) -> bool:

@@ -7,13 +7,14 @@ from ...core import fields as own
 from ...core.errors import InputError
 from ...gis.projection import Point
 from ...gis.tables import Table
-from ..record import StoredRow
+from ..record import StoredRow, added_among
 from ..schema import DEFAULT_ADDRESS_FIELDS, StoredTable, recognise
-from ..schema.edits import with_points
+from ..schema.edits import GEOCODED, with_points
 from ..schema.layout import following_the_time
 from ..schema.names import stored_names
 from ..schema.pins import cell_number
-from ..stamp import plain, text_hash
+from ..schema.stored import text_of
+from ..stamp import STALE, plain, text_hash
 
 _LONGITUDES = (own.LONGITUDE.name, "Lon", "Lng", "Long", "X")
 _LATITUDES = (own.LATITUDE.name, "Lat", "Y")
@@ -120,31 +121,55 @@ def _incident(stored: StoredTable, rows: Sequence[StoredRow], names: Sequence[st
         is_placed = row.match.status == "M"
         return row.is_chosen, row.is_primary and is_placed, row.is_pinned, row.is_primary
 
-    row = max(rows, key=rank)
+    row = _with_corrections(stored, max(rows, key=rank), rows)
     match, values = row.match, dict(row.values)
     if own.EVENT_TIME.name in row.edited:
         values |= following_the_time(values, row.edited)
     cells = [values[name] for name in names]
-    text = next(filter(None, (each.values.get(own.TEXT.name) for each in rows)), "")
-    new = row.edited - row.kept
-    is_moved = not new.isdisjoint(stored.address_fields) or any(
+    is_moved = not (row.edited - row.kept).isdisjoint(stored.address_fields) or any(
         stored.filed_field in each.edited - each.kept for each in rows
     )
     derived = _DERIVED.intersection(names, stored.own) - row.edited
-    is_stale = (is_moved and not row.is_pinned) or (
-        derived and not new.isdisjoint(stored.labels.values())
-    )
+    is_stale = (is_moved and not row.is_pinned) or (derived and row.stamp.flags & STALE)
     incident = Incident(
         cells,
         _typed_point(match.longitude, match.latitude),
         row.address or "",
         plain(match.address),
         plain(match.level),
-        _text_columns(cells, plain(text), row.stamp.text),
+        _text_columns(cells, plain(text_of(rows)), row.stamp.text),
         values.get(own.EVENT_PRECISION.name),
         bool(is_stale and row.stamp.checksums),
     )
     return incident, row.values.values()
+
+
+def _with_corrections(stored: StoredTable, row: StoredRow, rows: Sequence[StoredRow]) -> StoredRow:
+    """Give the published row the corrections to its report's values that other rows hold.
+
+    A row that the user added or copied tells of something further, as does a filled empty field.
+    """
+    if not any(each.edited for each in rows):
+        return row
+    added, about_a_row = added_among(rows), GEOCODED.union(stored.address_fields)
+    labels, derived = set(stored.labels.values()) - about_a_row, _DERIVED & stored.own
+    for at, other in enumerate(rows):
+        if other.id == row.id or not (other.edited and other.address) or at in added:
+            continue
+        edited = {
+            name
+            for name in other.edited - row.edited - about_a_row
+            if name in labels or name in derived or plain(row.values[name])
+        }
+        # Those of the other row follow its corrections.
+        is_followed = row.edited.isdisjoint(labels | {own.EVENT_TIME.name})
+        taken = edited | (derived - row.edited if edited and is_followed else set())
+        row = row._replace(
+            values={**row.values, **{name: other.values[name] for name in taken}},
+            edited=row.edited | edited,
+            stamp=row.stamp._replace(flags=row.stamp.flags | other.stamp.flags & STALE),
+        )
+    return row
 
 
 def _text_columns(cells: Sequence[Any], text: str, hashed: int) -> list[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..record import StoredRow
-from ..stamp import COPIED_PLACE, FOLLOWS_INPUT
+from ..stamp import COPIED_PLACE, FOLLOWS_INPUT, STALE
 
 
 def as_copy(row: StoredRow, *, is_updated: bool) -> StoredRow:
@@ -30,18 +30,21 @@ def without_copies(rows: Sequence[StoredRow], given: Sequence[StoredRow]) -> lis
 def _own(row: StoredRow) -> StoredRow:
     if row.stamp.flags & COPIED_PLACE:
         row = row._replace(is_pinned=False, is_chosen=False, is_corrected=False)
-    stamp = row.stamp._replace(flags=row.stamp.flags & ~(COPIED_PLACE | FOLLOWS_INPUT))
-    return row._replace(stamp=stamp, edited=row.edited - row.copied, copied=frozenset())
+    edited = row.edited - row.copied
+    dropped = COPIED_PLACE | FOLLOWS_INPUT | STALE * (not edited)
+    stamp = row.stamp._replace(flags=row.stamp.flags & ~dropped)
+    return row._replace(stamp=stamp, edited=edited, copied=frozenset())
 
 
 def with_copies(row: StoredRow, given: StoredRow) -> StoredRow:
     """Add the edits of the input's row, where the output's row has none."""
     if row.is_pinned or row.is_chosen or row.is_corrected:
-        flags = row.stamp.flags | given.stamp.flags & FOLLOWS_INPUT
-        placed = row._replace(stamp=row.stamp._replace(flags=flags))
+        placed, flags = row, given.stamp.flags & (FOLLOWS_INPUT | STALE)
     else:
         placed = given._replace(id=row.id, is_flagged=row.is_flagged)
+        flags = row.stamp.flags & STALE
     return placed._replace(
+        stamp=placed.stamp._replace(flags=placed.stamp.flags | flags),
         values={**given.values, **row.values},
         edited=row.edited | given.edited,
         copied=row.copied | (given.copied - row.edited),

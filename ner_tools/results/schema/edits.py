@@ -64,6 +64,7 @@ class RowReader:
     ) -> None:
         self._is_located, self._has_shapes = is_located, has_shapes
         self._label_fields, self._address_fields = label_fields, address_fields
+        self._entity_fields = set(label_fields).difference(address_fields)
         self._date_fields = date_fields
         keys = watched(fields, is_located=is_located)
         self._keys = {name: key for name, key in keys.items() if name in present}
@@ -91,6 +92,8 @@ class RowReader:
         if edited:
             copied = kept_edits(edited, values, stamp, self._keys, is_copy=True)
             kept = copied | kept_edits(edited, values, stamp, self._keys, is_copy=False)
+            if written and not (edited - kept).isdisjoint(self._entity_fields):
+                stamp = stamp._replace(flags=stamp.flags | stamps.STALE)
         if not self._is_located:
             return StoredRow(
                 row,

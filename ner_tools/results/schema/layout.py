@@ -37,6 +37,7 @@ _FROM_THE_MATCH = {
     each.name for each in (own.STATUS, own.SCORE, own.ADDRESS_TYPE, own.MATCH_RADIUS)
 }
 REPORT_CHANGED = "Check: the report changed after this row was edited by hand."
+_LASTING_FLAGS = stamps.CUT | stamps.COPIED_PLACE | stamps.FOLLOWS_INPUT | stamps.STALE
 _LONGEST_MESSAGE = 0xFFFF
 DECIMALS = 7
 
@@ -79,6 +80,7 @@ class Layout:
         address_labels: The labels that are geocoded. Their fields hold one row's address only.
         address_fields: The fields from which a row's address is read back.
         filed_field: The carried field that was tried before the text, if one was.
+        reference_field: The field or the label's field that holds the report's own date.
         carried: The names of the fields that take a document's carried values.
         added_labels: The labels whose fields an update puts last, away from the others.
         job: The hash of the model, the locator and the settings, for the stamp.
@@ -89,6 +91,7 @@ class Layout:
     address_labels: Sequence[str] = ()
     address_fields: tuple[str, ...] = ()
     filed_field: str = ""
+    reference_field: str = ""
     carried: Sequence[str] = ()
     is_categorised: bool = False
     is_located: bool = False
@@ -231,7 +234,7 @@ class Layout:
                 stamps.PINNED * earlier.is_pinned
                 | stamps.CHOSEN * (earlier.is_chosen and location.is_primary)
                 | stamps.FROM_FIELD * (earlier.is_from_field and location.located_by == "hand")
-                | earlier.stamp.flags & (stamps.CUT | stamps.COPIED_PLACE | stamps.FOLLOWS_INPUT)
+                | earlier.stamp.flags & _LASTING_FLAGS
             )
         return flags
 

@@ -23,7 +23,7 @@ class Screen:
         wanted = (
             {*ABOUT_THE_POINT, *address_fields, layout.filed_field} if layout.is_located else set()
         )
-        wanted.add(own.EVENT_TIME.name)
+        wanted |= {own.EVENT_TIME.name, layout.reference_field}
         # Categories and times follow corrected entities.
         is_derived = layout.is_categorised or own.EVENT_PRECISION.name in layout.names
         wanted.update(layout.labels.values() if is_derived else ())
