@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from ..results.times.mentions import days_named, may_name_day
+from ..results.times.mentions import days_named
 from ..results.times.references import read_reference
 from ..results.times.when import UnreadableError
 
@@ -94,7 +94,7 @@ def _headings(body: str) -> Iterator[_Heading]:
 
 def _counts_from_its_day(text: str) -> bool:
     """Tell whether a text names a past day that only its own date can settle."""
-    days = days_named(text) if may_name_day(text) else []
+    days = days_named(text)
     return any((day.days or 0) <= 0 and not (day.date and day.date.year) for day in days)
 
 

@@ -409,6 +409,23 @@ def test_an_unreadable_reference_is_reported_even_if_it_is_not_needed(reference,
     On [Tuesday] Dawn Smith called | 03-12
     At [9 pm] on Christmas Lane a man | 03-14 21:00
     On [Tuesday] at sunset Officer Roe came | 03-12 19:00
+    Volcó [a las 09:20 horas] en la A-7, en Soria | 03-15 09:20
+    Volcó en la AP-7 [a las 09:20 horas] | 03-15 09:20
+    Volcó en la M-30 [a las 09:20 horas] | 03-15 09:20
+    Fue [ayer] en la A-6 por la tarde | 03-14
+    Fermée sur l'A 7 [à 9h] | 03-15 09:00
+    Fermée de [8h] à 9h sur l'A7 | 03-15 08:00/03-15 09:00
+    Fue [ayer a las 20:00 horas] en la 5 de Febrero | 03-14 20:00
+    Foi [ontem, às 18h], na 25 de Março | 03-14 18:00
+    Fue [a las 16:10 horas] de este 6 de marzo | 03-06 16:10
+    Fue [este 25 de diciembre] |
+    Fue [minutos antes de las 9.00 horas] | 03-15 09:00
+    Fue diez [minutos antes de las 9.00 horas] |
+    Shot minutes after [9 pm Monday] | 03-11 21:00
+    Fue [al filo de las 15.00 horas del lunes] | 03-11 15:00
+    Fue [en los primeros minutos de este martes] | 03-12
+    Police came at [8:20 pm] to Fir St. The man is due back Monday. | 03-14 20:20
+    Police came at [8:20 pm] to Fir St. Monday for a theft. |
 """)
 def test_words_beside_the_mention(text, expected):
     assert short(read(text)) == expected
@@ -450,14 +467,61 @@ def test_words_beside_the_mention(text, expected):
     Shot [Tuesday evening]. Police were called to a hospital at [6 pm]. | 03-12 18:00
     Shot [Tuesday]. A briefing is planned for [4 pm]. | 03-12
     Shot [Tuesday]. A neighbour heard it at [4 pm]. | 03-12 16:00
+    Police will allege that he hit her [about 7pm] | 03-14 19:00
+    Police will allege [about 9.30pm on Monday] he hit her | 03-11 21:30
+    She was held against her will [Monday] | 03-11
+    Will County deputies came at [3:15 a.m. Sunday] | 03-10 03:15
+    Shelter Will Open for Families [Monday] |
+    A man will face court [today] after a chase. [At 10.30pm yesterday], he fled | 03-14 22:30
+    He is due in court on [March 18] |
+    He will face court over a stabbing [yesterday] | 03-14
+    Ida Will Hit the coast on [Monday] |
+    Oak Court will close [tomorrow] | 03-16
 """)
 def test_a_time_that_is_not_the_events(text, expected):
     assert short(read(text)) == expected
 
 
+@cases("""
+    Hit [Tuesday morning] and later died. The crash was at [6:40 a.m.] | 03-12 06:40
+    Hit [Tuesday morning] and later died at [9:40 a.m.] | 03-12 08:00
+    Hit [Tuesday morning]. He left two days later. Police met him at [9 am] | 03-12 08:00
+    Hit [early Tuesday morning]. He drank on [Monday night]. Police came at [1 am] | 03-12 01:00
+    Hit [Tuesday]. He was held [last week]. Police came at [1 am] | 03-12
+    Hit [Tuesday] and held [Wednesday]. The call came at [5 pm Tuesday] | 03-12 17:00
+    Hit [Monday night]. Police came at [1 am Tuesday morning] | 03-12 01:00
+    Hit [Monday night]. Police came at [1 pm Tuesday] | 03-11 22:00
+    Hit [Monday night]. The owner came at [7 am Tuesday] | 03-11 22:00
+    Hit [over the weekend]. Police came at [2 am Sunday] | 03-10 02:00
+    Hit [over the weekend]. Police came at [2 am Monday] | 03-09/03-10
+    Hit [over the weekend]. Police came at [2 am] | 03-09/03-10
+    Hit [this week]. It follows a theft at [2 pm Monday] | 03-11
+    Found [Monday afternoon]. The crime took place [Sunday around 11 pm] | 03-10 23:00
+    Robbed [Monday]. A similar crime took place [Sunday around 11 pm] | 03-11
+""")
+def test_a_later_mention_gives_the_clock_time(text, expected):
+    assert short(read(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "hour"),
+    [
+        ("Friday at 11 pm", 23),
+        ("March 30 at 9 pm", 21),
+        ("Robbed [Friday evening]. Police came at [7:10].", 19),
+        ("Robbed [Friday evening]. He died at [7:10 pm].", None),
+        ("Robbed [Friday evening]. On Monday he left at [7:10 pm].", None),
+        ("March 30 at 9:30", None),
+        ("March 30, 9 pm to 11 pm EST", None),
+    ],
+)
+def test_a_sure_hour_is_kept_when_only_the_day_is_in_doubt(text, hour):
+    assert read(text) == EventTime(hour=hour)
+
+
 @pytest.mark.parametrize("text", ["today at 11:30 pm", "this afternoon", "this morning at 9 am"])
 def test_today_is_not_ahead_of_a_report_from_the_small_hours(text):
-    assert read(text, "2024-03-15 01:10") == EventTime()
+    assert read(text, "2024-03-15 01:10").start is None
     assert short(read(text, "2024-03-15 23:50")).startswith("03-15")
 
 
@@ -468,7 +532,7 @@ def test_today_is_not_ahead_of_a_report_from_the_small_hours(text):
     |Monday morning at 9 pm|1930|2019|last year|may have|48 hours|that night|late afternoon
     |two hours earlier|a few days ago|900 days ago|before Monday|after Monday|until 5 pm
     |ten to five pm
-    |March 14 to March 12|Monday at 5 pm, 7 pm|Friday at 11 pm|5 pm IST|March 12 at 2 at night
+    |March 14 to March 12|Monday at 5 pm, 7 pm|5 pm IST|March 12 at 2 at night
     |Monday 12 Elm|3-14|12.03|mid-March|Monday and Tuesday and Wednesday|hace unos días
     |24/03/12|3/12 2024|last 5 pm|le lendemain|am Vortag|a las 5""".replace("\n    ", "").split(
         "|"
@@ -486,7 +550,8 @@ def test_what_is_not_sure_is_empty(text):
         ("yesterday from 10:30 to 2:15", None, None, None),
         ("March 14, 2024 at 3:30", None, None, None),
         ("March 14, 2024 at 10:30", 10, None, 10),
-        ("3/14/24 3:30", 3, None, 3),
+        ("3/14/24 3:30", None, None, 3),
+        ("3/14/24 9:30", 9, None, 9),
         ("ayer a las 7:30", 7, None, 7),
         ("yesterday at 07:30", 7, 7, 7),
         ("today at 7:30", 7, 7, 7),
@@ -639,6 +704,18 @@ def test_the_order_of_day_and_month(log):
     assert times.resolve(*marked("03/04/2024"), None) == EventTime()
     assert short(read("03/04/2024", None, "DMY")) == "04-03"
     assert short(read("yesterday", "2024/03/04 10:00", "DMY")) == "03-03"
+
+
+@pytest.mark.parametrize(
+    ("zone", "day", "before"),
+    [
+        *[(zone, "04-03", "04-02") for zone in ("Europe/London", "Asia/Kolkata", "Europe/Kyiv")],
+        *[(zone, "03-04", "03-03") for zone in ("America/Denver", "Asia/Manila", "UTC")],
+    ],
+)
+def test_the_zones_country_settles_an_order_that_nothing_else_tells(zone, day, before):
+    assert short(read("03/04/2024", None, zone=zone)) == day
+    assert short(read("yesterday", "03/04/2024 10:00", zone=zone)) == before
 
 
 MONTHS = (

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from .words import language_files
+from .words import language_files, listed_in
 
 
 @cache
@@ -30,5 +30,4 @@ def first_words(*topics: str) -> frozenset[str]:
 
 
 def _listed(topic: str) -> list[str]:
-    lists = ",".join(data["cues"].get(topic, "") for data in language_files())
-    return list(filter(None, map(str.strip, lists.split(","))))
+    return [each for data in language_files() for each in listed_in(data["cues"].get(topic, ""))]

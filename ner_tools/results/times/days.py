@@ -23,10 +23,10 @@ _LONE_DAYS_BACK, _LONE_DAYS_AHEAD = 24, 1
 #: Four digits that could be a clock time are a year only this close to the reference date.
 _YEARS_BACK = 60
 _MOST_DAYS_AGO = 366
-_FRIDAY, _SATURDAY, _SUNDAY = 4, 5, 6
+_FRIDAY, _SATURDAY, SUNDAY = 4, 5, 6
 #: The days from the reference date that "last Tuesday" and "last March" may mean.
 _WEEKLY_DAYS = {"last": range(-14, 1), "this": range(-7, 8), "next": range(1, 15)}
-_YEARLY_DAYS = {"last": range(-397, 1), "this": range(-366, 367), "next": range(1, 367)}
+_YEARLY_DAYS = {"last": range(-397, 1), "this": range(-31, 32), "next": range(1, 367)}
 _THIS_NIGHT = ("tonight", "nearest_night")
 
 
@@ -96,7 +96,7 @@ def _relative_day(when: When, today: date) -> Day:
     weekday = _SATURDAY if when.weekday is None else when.weekday
     back = (today.weekday() - weekday) % 7
     # A report that says Tuesday on a Tuesday means that day; "last Tuesday" means a week ago.
-    if when.which == "last" and (back == 0 or (when.weekend and today.weekday() == _SUNDAY)):
+    if when.which == "last" and (back == 0 or (when.weekend and today.weekday() == SUNDAY)):
         back += 7
     elif when.which == "next":
         back -= 7
@@ -113,7 +113,7 @@ def _in_period(when: When, n: int, unit: str, today: date) -> Day:
         if when.weekday is None:
             return Day(monday, "week")
         # Countries differ on the week that a Sunday is in.
-        if _SUNDAY in (when.weekday, today.weekday()):
+        if SUNDAY in (when.weekday, today.weekday()):
             raise UnreadableError(AMBIGUOUS)
         return Day(monday + timedelta(when.weekday))
     if unit == "month" and not when.weekend:

@@ -36,7 +36,8 @@ def on_dial(phrase: Phrase, run_has_24: bool | None) -> Phrase:
         if clock := when.clock:
             # Those who leave out "p.m." mostly do so for the afternoon.
             if clock.is_likely_24 or (has_year and clock.minutes >= EARLIEST_LIKELY):
-                is_24 = run_has_24 or (run_has_24 is None and phrase.has_day)
+                is_usual = phrase.has_day and clock.minutes >= EARLIEST_LIKELY
+                is_24 = is_usual if run_has_24 is None else run_has_24
             else:
                 # Those who keep to 24 hours write 07:30, so 7:30 is someone else's.
                 is_24 = bool(run_has_24) and clock.minutes >= 10 * 60

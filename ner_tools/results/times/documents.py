@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import timedelta
 from functools import cache, lru_cache
 
 from .cues import any_of, cue, first_words
-from .mentions import Reading, days_named, has_time_word, may_name_day, moves_on, read_mention
+from .mentions import Reading, days_named, has_time_word, moves_on, read_mention
+from .moments import sure_hour
 from .periods import Period
 from .when import AMBIGUOUS, LEFT_OVER, NOT_THE_EVENT, OTHER_DAY, Phrase, UnreadableError, When
 from .words import WORD
@@ -14,12 +16,11 @@ from .words import WORD
 #: Only the first mentions can be about the event itself.
 _MOST_MENTIONS = 8
 _SENTENCE_CHARACTERS = 300
-_CLAUSE_CHARACTERS, _LONGEST_CUE = 80, 40
+_CLAUSE_CHARACTERS = 80
 #: What may stand between the words of "until: about (5 pm".
 _GAP = r"[^\w,.;!?]*"
 #: In these hours, a clock time in the story of a night is when the damage was found.
 _NEXT_MORNING = range(5, 12)
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s+(?=[A-Z])|\n")
 
 Resolver = Callable[[Phrase], Period]
 
@@ -32,7 +33,7 @@ def readings_of(text: str, spans: Sequence[tuple[int, int]]) -> list[Reading]:
             continue
         reading = read_mention(text, start, end)
         # The model may have run on into the next sentence.
-        if reading.problem and (stop := _SENTENCE_END.search(text, start, end - 1)):
+        if reading.problem and (stop := _sentence_end().search(text, start, end - 1)):
             cut = read_mention(text, start, stop.start() + 1)
             rest = read_mention(text, stop.end(), end)
             if cut.phrase and rest.phrase and cut.end < rest.start:
@@ -46,69 +47,106 @@ def readings_of(text: str, spans: Sequence[tuple[int, int]]) -> list[Reading]:
             reading = read_mention(text, readings.pop().start, end)
         if reading.phrase or reading.problem:
             readings.append(reading)
+    while readings and (first := readings[0]).phrase:
+        word, is_hearing = _lead(_before(text, first), first.phrase.start)
+        if not word:
+            break
+        if not (is_hearing and readings[1:]):
+            return [Reading(first.start, first.end, problem=UnreadableError(NOT_THE_EVENT, word))]
+        del readings[0]
     return readings or [Reading(*min(spans), problem=UnreadableError(LEFT_OVER))]
+
+
+@cache
+def _sentence_end() -> re.Pattern[str]:
+    after_word = r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s+(?=[A-Z])"
+    return re.compile(rf"{after_word}|\.\s+(?={any_of('opener')} [a-z])|\n")
+
+
+def _before(text: str, reading: Reading) -> str:
+    return text[max(0, reading.start - _CLAUSE_CHARACTERS) : reading.start]
 
 
 def _is_birth_date(text: str, reading: Reading) -> bool:
     if not (reading.phrase and (date := reading.phrase.start.date)) or date.year is None:
         return False
-    first = max(0, reading.start - _LONGEST_CUE)
-    return bool(cue("birth", r"[\s.:(]*$").search(text, first, reading.start))
+    return bool(cue("birth", r"[\s.:(]*$").search(_before(text, reading)))
 
 
 def may_be_birth_date(text: str, reading: Reading) -> bool:
     """Whether a mention is a bare date among a person's details: "Roe, W/M, 04/12/1988, was"."""
-    before = text[max(0, reading.start - _LONGEST_CUE) : reading.start].rstrip()
-    return before.endswith((",", "(")) and text[reading.start].isdigit()
+    return _before(text, reading).rstrip().endswith((",", "(")) and text[reading.start].isdigit()
 
 
 def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Period:
-    """Resolve the first mention, with the day or the clock time that the next one adds.
+    """Resolve the first mention, with the day or the clock time that a later one adds.
 
     A later mention never stands in for a first that cannot be read: it is often the arrest.
     """
     first, *others = readings
-    if not first.phrase:
+    if not (phrase := first.phrase):
         raise first.problem or UnreadableError(LEFT_OVER)
-    phrase = first.phrase
-    _check_lead(text[max(0, first.start - _CLAUSE_CHARACTERS) : first.start], phrase.start)
-    following = others[0].phrase if others else None
     if phrase.has_day:
         period = resolve(phrase)
-        if following and not (period.end or period.start.has_clock):
+        if others and not (phrase.end or phrase.start.clock or phrase.start.minutes_ago):
             with suppress(UnreadableError):
-                between = text[first.end - 1 : others[0].start + 1]
-                if not _tells_of_aftermath(between, phrase.start):
-                    return _refined(period, phrase.start, following, between[1:-1], resolve)
+                return _refined(text, readings, period, resolve) or period
         return period
-    is_near = following and not _SENTENCE_END.search(text, first.end - 1, others[0].start + 1)
-    is_near = is_near and not cue("clause").search(text, first.end, others[0].start)
-    if following and is_near and following.has_day and not (following.end or following.start.clock):
-        return resolve(_on_day(following.start, phrase))
-    if following and not phrase.start.clock and not phrase.end and following.start.clock:
-        return resolve(_on_day(phrase.start, following))
+    if others and (following := others[0].phrase):
+        between = text[first.end - 1 : others[0].start + 1]
+        is_near = not (_sentence_end().search(between) or cue("clause").search(between[1:-1]))
+        if is_near and following.has_day and not (following.end or following.start.clock):
+            return resolve(_on_day(following.start, phrase))
+        if following.start.clock and not (phrase.start.clock or phrase.end):
+            return resolve(_on_day(phrase.start, following))
     period = resolve(phrase)
     _check_other_days(text, first, phrase, period, resolve)
     return period
 
 
-def _check_lead(before: str, when: When) -> None:
-    """Refuse "until 6 pm", and the Friday of "will appear in court on Friday"."""
+def event_hour(text: str, readings: list[Reading]) -> int | None:
+    """Return the hour of an event whose day is unknown, if that is sure."""
+    first, second = readings[0], readings[:2][-1]
+    if not (phrase := first.phrase):
+        return None
+    day, times = phrase.start, second.phrase
+    if day.part and not (day.clock or phrase.end) and times and not times.has_day:
+        between = text[first.end - 1 : second.start + 1]
+        with suppress(UnreadableError):
+            phrase = _on_day(day, times)
+        if _exact_days(between[1:-1]) or _is_later_stage(between, day, sure_hour(phrase)):
+            return None
+    return sure_hour(phrase)
+
+
+def _lead(before: str, when: When) -> tuple[str, bool]:
+    """Return the words that make a time a deadline or a plan, and whether it is a hearing's."""
     if not any(map(_may_lead, WORD.findall(before))):
-        return
-    limit = _just_before("limit").search(before)
-    if limit and not cue("no_limit", "$").search(before, 0, limit.start(1)):
-        raise UnreadableError(NOT_THE_EVENT, limit[0].strip())
-    if not (when.date or when.which or when.days is not None):
-        clause = cue("clause").split(_SENTENCE_END.split(before + "A")[-1])[-1]
-        if future := _future().search(clause) or _just_before("present").search(before):
-            raise UnreadableError(NOT_THE_EVENT, future[0].strip())
+        return "", False
+    before = _idle().sub("x", before)
+    if limit := _just_before("limit").search(before):
+        return limit[0].strip(), False
+    clause = cue("clause").split(_sentence_end().split(before + "A")[-1])[-1]
+    future = _future().search(clause)
+    if future and _just_before("court").search(before):
+        return future[0], True
+    if when.date or when.which or when.days is not None:
+        return "", False
+    future = future or _just_before("present").search(before)
+    return future[0].strip() if future else "", False
 
 
 @cache
 def _just_before(topic: str) -> re.Pattern[str]:
-    """Match "by about" and "hasta las" at the end of a text. The group is all but the cue."""
-    return cue(topic, rf"({_GAP}(?:{any_of('hedge')}\.?{_GAP}){{0,4}})$")
+    """Match "by about" and "hasta las" at the end of a text."""
+    return cue(topic, rf"{_GAP}(?:{any_of('hedge')}\.?{_GAP}){{0,4}}$")
+
+
+@cache
+def _idle() -> re.Pattern[str]:
+    """Match "drive by" and "Will County deputies", but not "Shelter Will Open for"."""
+    name = rf"(?:^|\b[a-z]+ |\W ){any_of('name')} [A-Z][a-z]+(?=,? [a-z])"
+    return re.compile(rf"\b(?i:{any_of('idle')})|{name}")
 
 
 @cache
@@ -123,16 +161,6 @@ def _may_lead(word: str) -> bool:
     return bool(_future().search(word)) or word.lower() in first_words("limit", "future", "present")
 
 
-def _tells_of_aftermath(between: str, day: When) -> bool:
-    """Whether the text up to a second mention is like "... shot. He died in hospital at"."""
-    *earlier, opening = _SENTENCE_END.split(between)
-    if _future().search(opening):
-        return True
-    # A call to a hospital in the same part of the day is how the police learn of many events.
-    is_call = day.part and cue("response").search(opening)
-    return bool(earlier and not is_call and cue("aftermath").search(opening))
-
-
 def _on_day(day: When, times: Phrase) -> Phrase:
     """Put a clock time, or a range of them, on the day that another mention names."""
     said = {name: value for name, value in times.start._asdict().items() if value is not None}
@@ -142,22 +170,55 @@ def _on_day(day: When, times: Phrase) -> Phrase:
 
 
 def _refined(
-    period: Period, day: When, following: Phrase, between: str, resolve: Resolver
-) -> Period:
-    """Give a day the next mention's clock time, unless the story has moved on `between` them."""
-    if not following.start.clock or period.start.precision not in ("day", "part of day"):
-        return period
-    if following.has_day:
-        # It must be the same day, and the same part of it.
-        exact = resolve(following)
-        times = Phrase(When(clock=following.start.clock, part=following.start.part))
-        return exact if resolve(_on_day(day, times)).start == exact.start else period
-    exact = resolve(_on_day(day, following))
-    between = between[-_SENTENCE_CHARACTERS:]
-    if not _agrees(_exact_days(between)[-1:], following, exact, resolve) or moves_on(between):
-        return period
-    is_next_morning = day.part == "night" and exact.start.time.hour in _NEXT_MORNING
-    return period if is_next_morning and _SENTENCE_END.search(between + "A") else exact
+    text: str, readings: list[Reading], period: Period, resolve: Resolver
+) -> Period | None:
+    """Return what the first later clock time makes of a day's `period`, if it is the event's."""
+    first, *others = readings
+    previous = first
+    for later in others:
+        if not (times := later.phrase) or times.start.clock:
+            break
+        previous = later
+    if not (first.phrase and previous.phrase and times and times.start.clock):
+        return None
+    day, between = first.phrase.start, text[first.end - 1 : later.start + 1]
+    if not times.has_day:
+        exact = resolve(_on_day(day, times))
+        named = _exact_days(text[previous.end : later.start][-_SENTENCE_CHARACTERS:])
+        is_other = not _agrees(named[-1:] or [previous.phrase.start], times, exact, resolve)
+        return None if is_other or _is_later_stage(between, day, exact.start.time.hour) else exact
+    exact = resolve(times)
+    start, (first_day, last_day) = exact.start.time, period
+    if start < first_day.time and _just_before("happened").search(_before(text, later)):
+        return exact
+    if first_day.precision in ("week", "month") or _is_aftermath(between, day, start.hour):
+        return None
+    if not day.part and first_day.time <= start < (last_day or first_day).time + timedelta(1):
+        return exact
+    # It must be the same day, and the same part of it.
+    clock = times.start.clock._replace(minutes=start.hour * 60 + start.minute, style="12")
+    plain = When(clock=clock) if day.part else When(clock=times.start.clock, part=times.start.part)
+    return exact if resolve(_on_day(day, Phrase(plain))).start == exact.start else None
+
+
+def _is_later_stage(between: str, day: When, hour: int | None) -> bool:
+    """Whether the story has moved on `between` a day and a lone clock time."""
+    opening = _sentence_end().split(between)[-1]
+    # A clock time that fits the part of the day outweighs "was shot and later died".
+    recent = between[1:-1][-_SENTENCE_CHARACTERS:]
+    aside = len(recent) + 1 - len(opening) if day.part else 0
+    return _is_aftermath(between, day, hour) or moves_on(recent, aside)
+
+
+def _is_aftermath(between: str, day: When, hour: int | None) -> bool:
+    """Whether the text up to a later mention is like "... shot. He died in hospital at"."""
+    *earlier, opening = _sentence_end().split(between)
+    if _future().search(_idle().sub("x", opening)):
+        return True
+    # A call to a hospital in the same part of the day is how the police learn of many events.
+    is_call = day.part and cue("response").search(opening)
+    is_found = day.part == "night" and hour in _NEXT_MORNING
+    return bool(earlier and (is_found or (not is_call and cue("aftermath").search(opening))))
 
 
 def _check_other_days(
@@ -166,17 +227,16 @@ def _check_other_days(
     """Refuse a lone clock time if its sentence, or else those before, name another day."""
     before = text[max(0, reading.start - _SENTENCE_CHARACTERS) : reading.start + 1]
     after = text[reading.end - 1 : reading.end + _SENTENCE_CHARACTERS]
-    *earlier, opening = _SENTENCE_END.split(before)
-    sentence = f"{opening[:-1]} | {_SENTENCE_END.split(after)[0][1:]}"
-    days = days_named(sentence) if may_name_day(sentence) else []
-    if not _agrees(days or _exact_days(" | ".join(earlier)), phrase, period, resolve):
+    *earlier, opening = _sentence_end().split(before)
+    sentence = f"{opening[:-1]} | {_sentence_end().split(after)[0][1:]}"
+    days = days_named(sentence) or _exact_days(" | ".join(earlier))
+    if not _agrees(days, phrase, period, resolve):
         raise UnreadableError(OTHER_DAY)
 
 
 def _exact_days(text: str) -> list[When]:
     """Leave out "overnight" and "this evening", which fit clock times on two days."""
-    days = days_named(text) if may_name_day(text) else []
-    return [day for day in days if day.date or day.weekday is not None or day.days]
+    return [day for day in days_named(text) if day.date or day.weekday is not None or day.days]
 
 
 def _agrees(days: list[When], times: Phrase, period: Period, resolve: Resolver) -> bool:

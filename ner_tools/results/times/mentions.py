@@ -8,13 +8,7 @@ from typing import NamedTuple
 from .cues import cue
 from .phrases import CONNECTORS, FILLERS, phrase_of
 from .terms import Term, terms_of
-from .when import (
-    LEFT_OVER,
-    CalendarDate,
-    Phrase,
-    UnreadableError,
-    When,
-)
+from .when import LEFT_OVER, CalendarDate, Phrase, UnreadableError, When
 from .words import OTHER_NAME, OTHER_WORD, WORD, Language, is_day_word, languages, languages_of
 from .zone_names import ZoneName, zone_at, zone_within
 
@@ -107,13 +101,10 @@ def _read_in_context(text: str, start: int, end: int) -> Reading:
     return Reading(first + shift, last + shift, phrase, problem)
 
 
-def may_name_day(text: str) -> bool:
-    """Tell quickly whether `days_named` could find anything."""
-    return bool(_NUMERIC_DAY.search(text)) or any(map(is_day_word, WORD.findall(text)))
-
-
 def days_named(text: str) -> list[When]:
     """Return the days that a stretch of text plainly names."""
+    if not (_NUMERIC_DAY.search(text) or any(map(is_day_word, WORD.findall(text)))):
+        return []
     found = (When(**term.fields) for term in _unmarked_terms(text) if term.is_plain)
     return [when for when in found if when.has_day and not (when.date and not when.date.month)]
 
@@ -123,11 +114,15 @@ def has_time_word(text: str) -> bool:
     return any(term.is_plain for term in _unmarked_terms(text))
 
 
-def moves_on(text: str) -> bool:
-    """Whether a stretch of text goes on to another time, as "two days later" does."""
+def moves_on(text: str, aside: int = 0) -> bool:
+    """Whether a text goes on to another time, as "two days later" does.
+
+    Up to the offset `aside`, a lone "later" or a year does not count.
+    """
     return any(
-        term.role in ("vague", "shift") or term.fields.get("days_after")
+        term.start >= aside or not (term.role == "shift" or text[term.start : term.end].isdigit())
         for term in _unmarked_terms(text)
+        if term.role in ("vague", "shift") or term.fields.get("days_after")
     )
 
 

@@ -11,6 +11,8 @@ from .when import (
     NEEDS_REFERENCE,
     NEEDS_REFERENCE_TIME,
     NO_DAY,
+    PAST_OR_AHEAD,
+    RELATIVE_NIGHTS,
     Clock,
     Phrase,
     UnreadableError,
@@ -18,7 +20,6 @@ from .when import (
 )
 
 HALF_DAY, DAY = 12 * 60, 24 * 60
-_NAMED_NIGHTS = ("tonight", "overnight", "nearest_night")
 _DAWN_HOUR, _EVENING_HOUR = 6, 18
 #: A time of today may be this far after the reference time, which is often that of the first call.
 _LATEST_AFTER_REFERENCE = timedelta(hours=2)
@@ -53,10 +54,8 @@ class Moment(NamedTuple):
 
 def sure_hour(phrase: Phrase) -> int | None:
     """Return the hour of a clock time whose day is unknown."""
-    when = phrase.start
-    if not when.clock or when.zone not in (None, "local"):
-        return None
-    if when.clock.style == "either" and not when.part:
+    when, zone = phrase.start, phrase.start.zone or (phrase.end and phrase.end.zone)
+    if not when.clock or zone not in (None, "local") or phrase.is_pair:
         return None
     try:
         return clock_minutes(when, when.clock) // 60 % 24
@@ -70,7 +69,7 @@ def moment_of(when: When, reference: ReferenceTime | None) -> Moment:
         return _time_ago(when, reference)
     if not when.has_day:
         return latest_clock(when, reference)
-    if when.night in _NAMED_NIGHTS:
+    if when.night in RELATIVE_NIGHTS:
         when = _with_night_day(when, reference)
     day, precision = day_of(when, reference.time.date() if reference else None)
     midnight = datetime.combine(day, time())
@@ -79,7 +78,7 @@ def moment_of(when: When, reference: ReferenceTime | None) -> Moment:
     if precision != "day":
         raise UnreadableError(NO_DAY)
     if when.clock and when.clock.style == "either" and _is_morning(when, midnight, reference):
-        return Moment(midnight + timedelta(minutes=when.clock.minutes), "minute", has_clock=True)
+        return timed(midnight + timedelta(minutes=when.clock.minutes), when)
     minutes = time_of_day(when)
     if when.night == "eve":
         minutes -= DAY
@@ -91,10 +90,13 @@ def moment_of(when: When, reference: ReferenceTime | None) -> Moment:
         # "Tuesday night", written on Tuesday morning, is either planned or a week old.
         earliest = moment if when.clock else moment.replace(hour=_PARTS[str(when.part)].earliest)
         if earliest > reference.time + _LATEST_AFTER_REFERENCE:
-            raise UnreadableError(AMBIGUOUS)
-    if when.clock:
-        return Moment(moment, when.clock.precision, has_clock=True)
-    return Moment(moment, "part of day")
+            raise UnreadableError(PAST_OR_AHEAD)
+    return timed(moment, when)
+
+
+def timed(moment: datetime, when: When) -> Moment:
+    """Give a moment the precision of its clock time, or else of its part of the day."""
+    return Moment(moment, when.clock.precision if when.clock else "part of day", bool(when.clock))
 
 
 def _is_morning(when: When, midnight: datetime, reference: ReferenceTime | None) -> bool:
@@ -192,7 +194,7 @@ def latest_clock(when: When, reference: ReferenceTime | None) -> Moment:
             raise UnreadableError(AMBIGUOUS)
     else:
         moment = nearest(clock_minutes(when, when.clock), latest, -1)
-    return Moment(moment, when.clock.precision, has_clock=True)
+    return timed(moment, when)
 
 
 def nearest(minutes: int, anchor: datetime, direction: int) -> datetime:

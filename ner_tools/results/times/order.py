@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from .days import day_of, in_order
 from .references import ReferenceTime
@@ -14,6 +14,7 @@ _NUMERIC_DATE = re.compile(
 )
 #: If one order of 03/04 puts it in these days before the reference date, that order is meant.
 _RECENT_DAYS = range(-1, 22)
+FAR_AHEAD = range(-1000, -7)
 
 
 def has_open_order(text: str) -> bool:
@@ -45,14 +46,30 @@ class DateOrder(Tally):
         return self.verdict
 
 
+@cache
+def writes_day_first(zone: str) -> bool:
+    """Whether the country of an IANA zone puts the day before the month."""
+    from babel import localedata
+    from babel.core import Locale, UnknownLocaleError, get_global
+
+    zone = get_global("zone_aliases").get(zone, zone)
+    country = get_global("zone_territories").get(zone, "US")
+    # Many a country's own language starts with the year, which tells less.
+    for language in ("en", "es", "fr", "und"):
+        name = f"{language}_{country}"
+        if language == "und" or localedata.exists(name):
+            with suppress(UnknownLocaleError):
+                pattern: str = Locale.parse(name).date_formats["medium"].pattern
+                return pattern.find("d") < pattern.find("M")
+    return True
+
+
 def may_start_with_year(written: CalendarDate, anchor: ReferenceTime) -> bool:
     """Whether 24/03/12 is a recent day of March 2024, and otherwise years away."""
     today, last = anchor.time, written.year or 0
-    is_recent = (written.month, written.day) == (
-        today.year % 100,
-        today.month,
-    ) and last <= today.day
-    return is_recent and written.year is not None and not 0 <= today.year % 100 - last <= 1
+    year = today.year % 100
+    is_recent = (written.month, written.day) == (year, today.month) and last <= today.day
+    return is_recent and written.year is not None and not 0 <= year - last <= 1
 
 
 def ordered(when: When, day_first: bool) -> When:
@@ -62,18 +79,10 @@ def ordered(when: When, day_first: bool) -> When:
     return when
 
 
-def fits(when: When, anchor: ReferenceTime | None) -> bool:
-    """Whether a date has the weekday that is written beside it, or else is recent."""
+def fits(when: When, anchor: ReferenceTime | None, days_ago: range = _RECENT_DAYS) -> bool:
+    """Whether a date has the weekday that is written beside it, or else is so many days ago."""
     with suppress(UnreadableError):
         today = anchor.time.date() if anchor else None
         day = day_of(when, today).date
-        return when.weekday is not None or bool(today and (today - day).days in _RECENT_DAYS)
-    return False
-
-
-def is_ahead(when: When, anchor: ReferenceTime | None) -> bool:
-    """Whether a date is more than a week after the reference date."""
-    with suppress(UnreadableError):
-        today = anchor.time.date() if anchor else None
-        return bool(today and (day_of(when, today).date - today).days > 7)
+        return when.weekday is not None or bool(today and (today - day).days in days_ago)
     return False

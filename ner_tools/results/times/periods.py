@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from .days import SUNDAY
 from .moments import (
     DAY,
     HALF_DAY,
@@ -15,20 +16,12 @@ from .moments import (
     moment_of,
     nearest,
     time_of_day,
+    timed,
 )
 from .references import ReferenceTime
-from .when import (
-    AMBIGUOUS,
-    IMPOSSIBLE,
-    NO_DAY,
-    CalendarDate,
-    Phrase,
-    UnreadableError,
-    When,
-)
+from .when import AMBIGUOUS, IMPOSSIBLE, NO_DAY, CalendarDate, Phrase, UnreadableError, When
 from .zones import converted, written_zone
 
-_SUNDAY = 6
 #: "28 to 3 March" starts in February, and "14 to 12 March" is a slip.
 _FEWEST_DAYS_ACROSS_MONTHS = 15
 
@@ -100,7 +93,7 @@ def _period(phrase: Phrase, reference: ReferenceTime | None) -> Period:
     if when.clock or when.part:
         raise UnreadableError(AMBIGUOUS)
     # "The weekend of" a Sunday began the day before.
-    first = start._replace(time=start.time - timedelta(start.time.weekday() == _SUNDAY))
+    first = start._replace(time=start.time - timedelta(start.time.weekday() == SUNDAY))
     return Period(first, _last_day(start, when))
 
 
@@ -110,7 +103,7 @@ def _last_day(moment: Moment, when: When) -> Moment:
     if moment.precision == "month":
         time = time.replace(day=monthrange(time.year, time.month)[1])
     elif moment.precision == "week" or (when.weekend and when.weekday is None):
-        time += timedelta((_SUNDAY - time.weekday()) or 6 * bool(when.week_of))
+        time += timedelta((SUNDAY - time.weekday()) or 6 * bool(when.week_of))
     return moment._replace(time=time)
 
 
@@ -166,9 +159,7 @@ def _beside(when: When, other: Moment, direction: int) -> Moment:
     moment = nearest(time_of_day(when), other.time, direction)
     if moment == other.time:
         raise UnreadableError(AMBIGUOUS)
-    if when.clock:
-        return Moment(moment, when.clock.precision, has_clock=True)
-    return Moment(moment, "part of day")
+    return timed(moment, when)
 
 
 def _range_of_days(start: When, end: When, reference: ReferenceTime | None) -> Period:

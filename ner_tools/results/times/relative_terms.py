@@ -4,10 +4,11 @@ from typing import Any
 
 from .cursor import VAGUE, Cursor, Found
 from .date_terms import with_year
-from .when import CalendarDate, Offset
+from .when import RELATIVE_NIGHTS, CalendarDate, Offset
 
 _WHICH = {"last": -1, "this": 0, "next": 1}
-NAMED_NIGHTS = ("tonight", "overnight", "nearest_night", "eve")
+_CLOCKS = frozenset({"clock", "dotted", "number", "noon", "midnight"})
+NAMED_NIGHTS = (*RELATIVE_NIGHTS, "eve")
 
 
 def read_duration(cursor: Cursor) -> Found | None:
@@ -38,6 +39,11 @@ def read_duration(cursor: Cursor) -> Found | None:
         return Found({"days": n} if unit.value == "day" else {"period": Offset(n, unit.value)})
     if count and len(count.value) > 2:
         return None
+    # "Minutes before 9 pm" is shortly before it.
+    bound, *ahead = cursor.roles[cursor.i : cursor.i + 4]
+    is_by_clock = bound in ("before", "after") and not _CLOCKS.isdisjoint(ahead)
+    if unit.value == "minute" and is_by_clock and not count:
+        return Found({}, is_plain=False, role="shortly")
     # "The morning hours before dawn" has no count.
     is_counted = count or article or some or unit.value != "hour"
     return VAGUE if is_counted and cursor.take("before", "after", "shift", "another") else None
@@ -48,10 +54,12 @@ def read_relative(cursor: Cursor) -> Found | None:
     which = cursor.take("which", "another")
     noun = cursor.take("weekday", "part", "unit", "half")
     if not noun:
-        # That of "last March 3".
-        if not which or which.value not in ("last", "next"):
+        # That of "last March 3" and "este 3 de marzo", but not that of "this may".
+        ahead = cursor.roles[cursor.i : cursor.i + 5]
+        is_day = ahead[0] == "number" and "month" in ahead
+        if not which or not (which.value in ("last", "next") or (which.value == "this" and is_day)):
             return None
-        return Found({"which": which.value}, is_plain=cursor.roles[cursor.i] == "month")
+        return Found({"which": which.value}, is_plain=is_day or ahead[0] == "month")
     if noun.role == "half":
         part = "morning" if noun.value == "am" else "afternoon"
         today = {"days": 0} if which else {}

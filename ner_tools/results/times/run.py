@@ -8,22 +8,20 @@ from typing import NamedTuple
 
 from ...core.progress import Reporter, counted, first_few
 from .dial import dial_votes, on_dial
-from .documents import event_period, may_be_birth_date, readings_of
-from .moments import sure_hour
-from .order import DateOrder, fits, has_open_order, is_ahead, may_start_with_year, ordered
+from .documents import event_hour, event_period, may_be_birth_date, readings_of
+from .order import (
+    FAR_AHEAD,
+    DateOrder,
+    fits,
+    has_open_order,
+    may_start_with_year,
+    ordered,
+    writes_day_first,
+)
 from .periods import Period, period_of
 from .references import UNREADABLE_REFERENCE, Reference, ReferenceTime, read_reference
 from .tally import Tally
-from .when import (
-    AMBIGUOUS,
-    NEEDS_REFERENCE,
-    NEEDS_REFERENCE_TIME,
-    OTHER_DAY,
-    CalendarDate,
-    Phrase,
-    UnreadableError,
-    When,
-)
+from .when import AMBIGUOUS, DAY_UNKNOWN, NEEDS_REFERENCE, Phrase, UnreadableError, When
 from .zones import run_zone
 
 _N_EXAMPLES = 4
@@ -133,9 +131,8 @@ class EventTimes:
                 self._n_needed_unreadable += 1
             else:
                 self._count(problem.cause, text[first.start : first.end], problem.word)
-            if first.phrase and problem.cause in (NEEDS_REFERENCE, NEEDS_REFERENCE_TIME, OTHER_DAY):
-                return EventTime(hour=sure_hour(first.phrase))
-            return EventTime()
+            hour = event_hour(text, readings) if problem.cause in DAY_UNKNOWN else None
+            return EventTime(hour=hour)
         return EventTime(
             start.time.isoformat(),
             end.time.isoformat() if end else None,
@@ -165,10 +162,12 @@ class EventTimes:
             else:
                 reporter.message(f"Event_time is empty for {which}: {examples}")
         if self._has_guessed_order:
+            order = "month first, or the day first if written with full stops or not in English"
+            if writes_day_first(self._zone.key):
+                order = f"day first, as is usual in {self.zone_name}"
             reporter.warning(
                 "The data does not show whether dates such as 03/04 start with the month or the "
-                "day. They were read with the month first, or the day first if written with full "
-                "stops or not in English; set date_order to be sure."
+                f"day. They were read with the {order}; set date_order to be sure."
             )
 
     def _count(self, cause: str, words: str, left_over: str = "") -> None:
@@ -189,6 +188,9 @@ class EventTimes:
         day_first = self._reference_order.day_first
         if day_first is None:
             day_first = self._day_first(self._reference_order, self._mention_order)
+        is_guess = day_first is None and has_open_order(str(value))
+        if is_guess and writes_day_first(self._zone.key):
+            day_first = True
         anchor = read_reference(
             value,
             day_first,
@@ -196,8 +198,7 @@ class EventTimes:
             utc_midnight_is_day=not self._has_times_with_offsets,
             trusts_offset=self._is_zone_unknown,
         )
-        if anchor and day_first is None and not self._has_guessed_order:
-            self._has_guessed_order = has_open_order(str(value))
+        self._has_guessed_order |= bool(anchor and is_guess)
         self._has_converted |= bool(anchor and anchor.was_converted)
         return anchor
 
@@ -216,7 +217,7 @@ class EventTimes:
 
     def _order_of(self, ends: list[When], anchor: ReferenceTime | None) -> bool:
         """Tell whether a phrase's numeric dates start with the day."""
-        dates: list[CalendarDate] = [when.date for when in ends if when.date]
+        dates = [when.date for when in ends if when.date]
         for written in dates:
             if anchor and may_start_with_year(written, anchor):
                 raise UnreadableError(AMBIGUOUS)
@@ -225,7 +226,7 @@ class EventTimes:
         day_first = self._day_first(self._mention_order, self._reference_order)
         is_inferred = day_first is not None and self._given_day_first is None
         # A few stray dates must not move last week's event months ahead.
-        is_doubtful = is_inferred and is_ahead(ordered(ends[-1], bool(day_first)), anchor)
+        is_doubtful = is_inferred and fits(ordered(ends[-1], bool(day_first)), anchor, FAR_AHEAD)
         if is_doubtful and fits(ordered(ends[-1], not day_first), anchor):
             raise UnreadableError(AMBIGUOUS)
         if day_first is not None or all(written.month == written.day for written in dates):
@@ -237,4 +238,4 @@ class EventTimes:
         if self._mention_order.has_votes:
             raise UnreadableError(AMBIGUOUS)
         self._has_guessed_order = True
-        return dates[0].suggests_day_first
+        return dates[0].suggests_day_first or writes_day_first(self._zone.key)

@@ -1,10 +1,11 @@
 """Group tokens into terms: a date, a clock time, a weekday, a duration."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .clock_terms import read_clock, read_zone, read_zone_word
-from .cursor import END, VAGUE, Cursor, Found
+from .cursor import END, NO_TIME, VAGUE, Cursor, Found
 from .date_terms import (
     is_likely_year,
     read_date_time_group,
@@ -13,9 +14,11 @@ from .date_terms import (
     read_numeric_date,
 )
 from .relative_terms import NAMED_NIGHTS, read_duration, read_relative, read_word
-from .words import Language, Token, tokenise
+from .words import OTHER_WORD, Language, Token, tokenise
 
 _IN_NAMES = frozenset({"part", "noon", "midnight", "holiday"})
+#: What stands before the number of a road: A-7, A7, AP-7, "la A 7".
+_ROAD_LETTER = re.compile(rf"(?:(?<![\w.])[A-Z]-?|{OTHER_WORD}-|[a-z][ '\u2019][A-Z] )$")
 
 
 class Term(NamedTuple):
@@ -40,7 +43,9 @@ def terms_of(text: str, mention: tuple[int, int], language: Language) -> list[Te
     terms = []
     while (token := cursor.tokens[first := cursor.i]) is not END:
         for rule in _RULES.get(token.role, ()):
-            if (found := rule(cursor)) and not _starts_name(cursor, token):
+            if found := rule(cursor):
+                if not cursor.is_marked(token) and _is_in_name(cursor, token, found):
+                    found = NO_TIME
                 end = cursor.tokens[cursor.i - 1].end
                 terms.append(Term(found.role, found.fields, found.is_plain, token.start, end))
                 break
@@ -51,10 +56,12 @@ def terms_of(text: str, mention: tuple[int, int], language: Language) -> list[Te
     return terms
 
 
-def _starts_name(cursor: Cursor, token: Token) -> bool:
-    """Whether the word just read, outside the mention, is that of Sunset Park or Dawn Smith."""
+def _is_in_name(cursor: Cursor, token: Token, found: Found) -> bool:
+    """Whether what was just read is the word of Sunset Park, or the number of the A-7."""
+    if token.role == "number":
+        return not found.is_plain and bool(_ROAD_LETTER.search(cursor.text[: token.start][-4:]))
     is_word = token.role in _IN_NAMES and cursor.text[token.start : token.end].istitle()
-    return is_word and not cursor.is_marked(token) and cursor.precedes_name()
+    return is_word and cursor.precedes_name()
 
 
 def _read_number(cursor: Cursor) -> Found | None:

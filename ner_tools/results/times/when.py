@@ -20,12 +20,17 @@ class UnreadableError(Exception):
 LEFT_OVER = "with a word or number that is not understood"
 IMPOSSIBLE = "with an impossible date or time, or parts that disagree"
 AMBIGUOUS = "with words that fit more than one time"
+PAST_OR_AHEAD = "with a day that may be past or still to come"
 NO_DAY = "with no day named"
 OTHER_DAY = "with only a time of day, in a text that names another day"
 NOT_THE_EVENT = "with a deadline, or a time that is still to come"
 NEEDS_YEAR = "with no year, and far from the reference date"
 NEEDS_REFERENCE = "with a relative date and no reference_date"
 NEEDS_REFERENCE_TIME = "with only a time of day, and a reference_date that has none"
+#: These leave only the day in doubt.
+DAY_UNKNOWN = (PAST_OR_AHEAD, OTHER_DAY, NEEDS_YEAR, NEEDS_REFERENCE, NEEDS_REFERENCE_TIME)
+#: The nights that count from the reference date.
+RELATIVE_NIGHTS = ("tonight", "overnight", "nearest_night")
 
 
 class CalendarDate(NamedTuple):
@@ -118,7 +123,7 @@ class When(NamedTuple):
             or self.weekend
             or self.period
             or self.minutes_ago
-            or self.night in ("tonight", "overnight", "nearest_night")
+            or self.night in RELATIVE_NIGHTS
         )
 
 

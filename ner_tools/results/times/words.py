@@ -10,7 +10,7 @@ Roles, with their values:
     unit:NAME, which:last, this or next, ago, ago_first (before its duration).
     from, between, to, and, link ("at" or "to"), shortly, before, after, at, at:about, of,
         filler, filler:day (before a day of the month), days_after:N (from a range's start).
-    filler:span and unknown:span: before a duration, such as "3h".
+    filler:span and unknown:span: before a duration, such as "3h". filler:street: as unknown:street.
     another, shift, some, vague, or: they change the time, in a way that is not worked out.
     numeric_date, clock, dotted (19.30 or 19.03.), stop, comma, dash, slash, apostrophe: by shape.
     unknown: all else, with unknown:street (before a name such as 5 de Mayo) and unknown:name.
@@ -24,6 +24,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
+
+from .when import RELATIVE_NIGHTS
 
 #: In the order that settles a tie.
 _LANGUAGES = ("en", "es", "pt", "fr", "de")
@@ -56,9 +58,7 @@ _SUFFIXES = {
 #: These stand for a word that no language lists, and for such a word with a capital.
 OTHER_WORD, OTHER_NAME = "\ufffd", "\ufffc"
 _SHORTEST_MISSPELT = 10
-_DAY_ROLES = frozenset(
-    {"month", "weekday", "holiday", "day", "which", "tonight", "overnight", "nearest_night", "ago"}
-)
+_DAY_ROLES = frozenset({"month", "weekday", "holiday", "day", "which", "ago", *RELATIVE_NIGHTS})
 
 Meaning = tuple[tuple[str, str], ...]
 
@@ -99,6 +99,11 @@ def language_files() -> list[dict[str, Any]]:
     """Load the word lists."""
     folder = files(__package__) / "languages"
     return [tomllib.loads((folder / f"{code}.toml").read_text("utf-8")) for code in _LANGUAGES]
+
+
+def listed_in(spellings: str) -> list[str]:
+    """Split a list of a language's file."""
+    return list(filter(None, map(str.strip, spellings.split(","))))
 
 
 @cache
@@ -145,7 +150,9 @@ def tokenise(text: str, language: Language) -> list[Token]:
     while i < len(shapes):
         word, (start, end), n_words = words[i], shapes[i].span(), 1
         meaning: Meaning
-        if word in _SUFFIXES and text[start - 1 : start].isdigit() and _ends_word(words, i):
+        is_suffix = word in _SUFFIXES and text[start - 1 : start].isdigit()
+        # The "a" of 9a is one, and that of 9a.m. is not.
+        if is_suffix and words[i + 1 : i + 3] != [".", "m"]:
             meaning = (_SUFFIXES[word],)
         else:
             for spelling, meaning in language.spellings.get(word, ()):  # noqa: B007
@@ -161,11 +168,6 @@ def tokenise(text: str, language: Language) -> list[Token]:
             tokens.append(Token(role, value, start, end))
         i += n_words
     return tokens
-
-
-def _ends_word(words: list[str], i: int) -> bool:
-    """Tell the "a" of 9a from that of 9a.m."""
-    return words[i + 1 : i + 3] != [".", "m"]
 
 
 @lru_cache(50_000)
@@ -187,7 +189,7 @@ def _language(data: dict[str, Any]) -> Language:
         roles = tuple(
             (role, value) for role, _, value in (m.partition(":") for m in meaning.split())
         )
-        for spelling in filter(None, map(str.strip, listed.split(","))):
+        for spelling in listed_in(listed):
             words = tuple(fold(shape[0]) for shape in _SHAPES.finditer(spelling))
             for form in (words, tuple(word for word in words if word != "-")):
                 meanings[form] = meanings[form[:-1] if form[-1] == "." else form] = roles
@@ -216,12 +218,13 @@ def _entries(data: dict[str, Any]) -> Iterator[tuple[str, str]]:
     ):
         for value, listed in enumerate(data[key], first):
             yield meaning.format(value), listed
+    yield from ((f"zone:{name}", name) for name in listed_in(data.get("zones", "")))
     yield from data["meanings"].items()
 
 
 def _add_compounds(meanings: dict[tuple[str, ...], Meaning], listed: str) -> None:
     weekdays = {words[0]: roles for words, roles in meanings.items() if roles[0][0] == "weekday"}
-    for part in filter(None, map(fold, map(str.strip, listed.split(",")))):
+    for part in map(fold, listed_in(listed)):
         # A part's adverb tells its meaning: "morgen" alone is tomorrow, and "morgens" is not.
         meaning = meanings.get((f"{part}s",)) or meanings[part,]
         for weekday, roles in weekdays.items():
