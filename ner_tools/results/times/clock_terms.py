@@ -73,10 +73,8 @@ def read_clock(cursor: Cursor) -> Found | None:
     # "5 in the morning".
     ahead = [role for role in cursor.roles[cursor.i : cursor.i + 4] if role not in ("filler", "of")]
     if ahead[:1] == ["part"] and (is_introduced or cursor.roles[cursor.i] != "part"):
-        is_claimed, is_plain = (
-            is_introduced or "weekday" not in cursor.roles[: cursor.i],
-            is_introduced,
-        )
+        is_claimed = is_introduced or "weekday" not in cursor.roles[: cursor.i]
+        is_plain = is_introduced
     is_padded = len(digits) == 4 and digits[0] == "0"
     # "At 0412" and "at 1412," are no house numbers.
     if is_introduced and token.role == "number" and len(token.value) == 4:

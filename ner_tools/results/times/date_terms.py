@@ -35,9 +35,7 @@ def read_numeric_date(cursor: Cursor) -> Found | None:
         date = CalendarDate(numbers[0] % 10_000, first, second, True, day_first)
         return Found({"date": date}, is_plain=False)
     is_introduced = cursor.roles[cursor.i - 2] in ("filler", "of", "to", "dash", "weekday")
-    is_introduced |= (
-        cursor.roles[cursor.i - 3] == "weekday" and cursor.roles[cursor.i - 2] == "comma"
-    )
+    is_introduced |= cursor.roles[: cursor.i - 1][-2:] == ["weekday", "comma"]
     if len(token.value) > 2 or not cursor.take("slash") or cursor.starts_clock():
         return None
     other = cursor.take("number")
@@ -139,10 +137,8 @@ def _is_lone_day(cursor: Cursor, earlier: list[Token], is_ordinal: bool) -> bool
         follows_weekday = roles[-1] == "weekday" or roles[-2:] == ["weekday", "filler"]
         is_claimed = cursor.precedes_name() or following[0] in ("weekday", "part", "unit", "and")
         return follows_weekday and not is_claimed
-    is_free = following[0] in ("comma", "stop", "filler", "at", "end") or following == [
-        "link",
-        "at",
-    ]
+    is_free = following[0] in ("comma", "stop", "filler", "at", "end")
+    is_free |= following == ["link", "at"]
     is_introduced = earlier[-1][:2] == ("filler", "day") or roles[-1] == "weekday"
     return is_free and is_introduced and cursor.language.day_first
 

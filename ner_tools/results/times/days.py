@@ -127,7 +127,7 @@ def _month_start(day: date, n_months: int) -> date:
 
 
 def _written_day(when: When, written: CalendarDate, today: date | None) -> Day:
-    year, month, day = written.year, written.month, written.day
+    year, month = written.year, written.month
     if year is not None:
         year = full_year(year, (today or date.today()).year)
         _check_year(year, written.year_doubt if not when.clock else "", today)
@@ -139,10 +139,10 @@ def _written_day(when: When, written: CalendarDate, today: date | None) -> Day:
         elif when.period.unit == "month":
             start = _month_start(today, when.period.n)
             year, month = start.year, month or start.month
-    precision = "month" if day is None else "day"
+    precision, day = ("month", 1) if written.day is None else ("day", written.day)
     if year is not None and month is not None:
         try:
-            return Day(date(year, month, 1 if day is None else day), precision)
+            return Day(date(year, month, day), precision)
         except ValueError:
             raise UnreadableError(IMPOSSIBLE) from None
     if year is not None:
@@ -150,11 +150,9 @@ def _written_day(when: When, written: CalendarDate, today: date | None) -> Day:
     if today is None:
         raise UnreadableError(NEEDS_REFERENCE)
     if when.which == "last" and when.weekday is None:
-        before = _month_start(today, 0) if day is None else today
-        return Day(
-            _near(month, 1 if day is None else day, before - timedelta(1), is_past=True), precision
-        )
-    return Day(_near(month, 1 if day is None else day, today), precision)
+        before = _month_start(today, 0) if precision == "month" else today
+        return Day(_near(month, day, before - timedelta(1), is_past=True), precision)
+    return Day(_near(month, day, today), precision)
 
 
 def _check_year(year: int, doubt: str, today: date | None) -> None:

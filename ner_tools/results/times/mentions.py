@@ -39,11 +39,13 @@ class Reading(NamedTuple):
 
 def read_mention(text: str, start: int, end: int) -> Reading:
     """Read the mention at `start:end`."""
+    if end - start > LONGEST_MENTION:
+        return Reading(start, end, problem=UnreadableError(LEFT_OVER))
     reading = _read_in_context(text, start, end)
     if phrase := reading.phrase:
         has_clock = phrase.start.clock or (phrase.end and phrase.end.clock)
         zone = zone_at(text, reading.end) if has_clock else None
-    elif not reading.problem or end - start > LONGEST_MENTION:
+    elif not reading.problem:
         return reading
     elif not (zone := zone_within(text, reading.start, reading.end)):
         return _after_place(text, start, end) or reading
@@ -77,8 +79,6 @@ def _with_zone(text: str, reading: Reading, zone: ZoneName) -> Reading:
 
 
 def _read_in_context(text: str, start: int, end: int) -> Reading:
-    if end - start > LONGEST_MENTION:
-        return Reading(start, end, problem=UnreadableError(LEFT_OVER))
     while start and text[start - 1].isalpha() and text[start].isalpha():
         start -= 1
     while end < len(text) and text[end].isalpha() and text[end - 1].isalpha():

@@ -168,10 +168,8 @@ def _range_of_days(start: When, end: When, reference: ReferenceTime | None) -> P
         end = end._replace(date=in_month, period=start.period)
     if start.date and end.date and not start.period:
         if end.date.month is None and end.date.year is not None:
-            dated = end._replace(date=end.date._replace(month=start.date.month))
-            if start.date.month is None:
-                raise UnreadableError(NO_DAY)
-            return _range_of_days(start, dated, reference)
+            end = end._replace(date=end.date._replace(month=start.date.month))
+        assert end.date
         lacks_year = end.date.year is None and start.date.year is not None
         if start.date.month is not None and (end.date.month is None or lacks_year):
             first = moment_of(start, reference)

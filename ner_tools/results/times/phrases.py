@@ -164,12 +164,9 @@ def _range(start: When, end: When) -> Phrase:
         raise UnreadableError(NO_DAY)
     if end.elsewhere:
         raise UnreadableError(AMBIGUOUS)
-    if start.part == "night" and _is_short(start.number) and end.date and not end.clock:
-        start = start._replace(night="of")
     if start.number and end.number:
-        if len(start.number) < 4 and not (start.part or end.part):
-            raise UnreadableError(AMBIGUOUS)
-        if not (start.has_day or end.has_day):
+        are_clocks = len(start.number) >= 4 or start.part or end.part
+        if not (are_clocks and (start.has_day or end.has_day)):
             raise UnreadableError(AMBIGUOUS)
         start, end = _number_as_clock(start), _number_as_clock(end)
     return Phrase(_explained(start, end), _explained(end, start))
@@ -217,8 +214,6 @@ def _explained(when: When, other: When) -> When:
     is_day = len(when.number) <= 2 and not when.date and other.date and other.date.day
     if is_day and (when.clock or not other.clock or when.night == "of"):
         return when._replace(number=None, date=CalendarDate(day=int(when.number)))
-    if is_day and not when.has_day and int(when.number) > 24:
-        raise UnreadableError(AMBIGUOUS)
     if other.clock:
         return _number_as_clock(when)
     raise UnreadableError(LEFT_OVER, when.number)

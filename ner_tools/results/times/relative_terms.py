@@ -98,10 +98,8 @@ def read_relative(cursor: Cursor) -> Found | None:
 def read_word(cursor: Cursor) -> Found | None:
     """Read a word that needs no other."""
     token = cursor.next()
-    if token.role == "day":
-        return Found({"days": int(token.value)})
-    if token.role == "days_after":
-        return Found({"days_after": int(token.value)})
+    if token.role in ("day", "days_after"):
+        return Found({"days" if token.role == "day" else token.role: int(token.value)})
     if token.role == "holiday":
         month, day = map(int, token.value.split("-"))
         return Found({"date": with_year(cursor, CalendarDate(None, month, day))})
