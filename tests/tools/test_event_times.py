@@ -412,6 +412,9 @@ def test_an_unreadable_reference_is_reported_even_if_it_is_not_needed(reference,
     Volcó [a las 09:20 horas] en la A-7, en Soria | 03-15 09:20
     Volcó en la AP-7 [a las 09:20 horas] | 03-15 09:20
     Volcó en la M-30 [a las 09:20 horas] | 03-15 09:20
+    Crash on Highway 2/18 at [9 pm] | 03-14 21:00
+    Crash on the highway 2/18 at [9 pm] | 02-18 21:00
+    Theft at Apt B 2/18 at [9 pm] | 02-18 21:00
     Fue [ayer] en la A-6 por la tarde | 03-14
     Fermée sur l'A 7 [à 9h] | 03-15 09:00
     Fermée de [8h] à 9h sur l'A7 | 03-15 08:00/03-15 09:00
@@ -492,6 +495,12 @@ def test_a_time_that_is_not_the_events(text, expected):
     Hit [Monday night]. Police came at [1 am Tuesday morning] | 03-12 01:00
     Hit [Monday night]. Police came at [1 pm Tuesday] | 03-11 22:00
     Hit [Monday night]. The owner came at [7 am Tuesday] | 03-11 22:00
+    Hit [Monday night]. He ran, and fell minutes later. Police came at [9 pm] | 03-11 21:00
+    Hit [Monday night]. Shots were heard on Elm Court at [9 pm] | 03-11 21:00
+    Hit [Monday night]. He was in court at [6 pm] | 03-11 22:00
+    Hit [Monday night]. Police went to Highway 12/18 at Elm Road at [9 pm] | 03-11 21:00
+    Hit [Monday night]. Police went to I-10/12 around [9 pm] | 03-11 21:00
+    Hit [Monday night]. Police went there on 3/13 around [9 pm] | 03-11 22:00
     Hit [over the weekend]. Police came at [2 am Sunday] | 03-10 02:00
     Hit [over the weekend]. Police came at [2 am Monday] | 03-09/03-10
     Hit [over the weekend]. Police came at [2 am] | 03-09/03-10

@@ -5,11 +5,20 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from .cues import cue
+from .cues import cue, first_words
 from .phrases import CONNECTORS, FILLERS, phrase_of
 from .terms import Term, terms_of
 from .when import LEFT_OVER, CalendarDate, Phrase, UnreadableError, When
-from .words import OTHER_NAME, OTHER_WORD, WORD, Language, is_day_word, languages, languages_of
+from .words import (
+    OTHER_NAME,
+    OTHER_WORD,
+    WORD,
+    Language,
+    is_day_word,
+    languages,
+    languages_of,
+    tokenise,
+)
 from .zone_names import ZoneName, zone_at, zone_within
 
 LONGEST_MENTION = 300
@@ -86,8 +95,9 @@ def _read_in_context(text: str, start: int, end: int) -> Reading:
     # Cut at the first other word, so that many texts share one entry of the cache.
     before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
     for word in WORD.finditer(before[::-1]):
-        if not languages_of(word[0][::-1]):
-            before = OTHER_WORD + before[len(before) - word.start() :]
+        if not languages_of(other := word[0][::-1]):
+            other = other if other.lower() in first_words("route") else OTHER_WORD
+            before = other + before[len(before) - word.start() :]
             break
     after = text[end : end + _CONTEXT_CHARACTERS]
     for word in WORD.finditer(after):
@@ -117,10 +127,17 @@ def has_time_word(text: str) -> bool:
 def moves_on(text: str, aside: int = 0) -> bool:
     """Whether a text goes on to another time, as "two days later" does.
 
-    Up to the offset `aside`, a lone "later" or a year does not count.
+    Up to the offset `aside`, "later", "minutes after" and a year do not count.
     """
+    language = _likeliest_languages("", text, "")[0]
+
+    def is_slight(term: Term) -> bool:
+        *others, last = tokenise(text[term.start : term.end], language)
+        is_lone = not others and last.role in ("shift", "number")
+        return is_lone or any(token.value in ("minute", "hour") for token in others)
+
     return any(
-        term.start >= aside or not (term.role == "shift" or text[term.start : term.end].isdigit())
+        term.start >= aside or not is_slight(term)
         for term in _unmarked_terms(text)
         if term.role in ("vague", "shift") or term.fields.get("days_after")
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .clock_terms import read_clock, read_zone, read_zone_word
+from .cues import cue
 from .cursor import END, NO_TIME, VAGUE, Cursor, Found
 from .date_terms import (
     is_likely_year,
@@ -19,6 +20,7 @@ from .words import OTHER_WORD, Language, Token, tokenise
 _IN_NAMES = frozenset({"part", "noon", "midnight", "holiday"})
 #: What stands before the number of a road: A-7, A7, AP-7, "la A 7".
 _ROAD_LETTER = re.compile(rf"(?:(?<![\w.])[A-Z]-?|{OTHER_WORD}-|[a-z][ '\u2019][A-Z] )$")
+_ROUTE_LETTER = re.compile(r"(?<![\w.])[A-Z]-$")
 
 
 class Term(NamedTuple):
@@ -59,7 +61,12 @@ def terms_of(text: str, mention: tuple[int, int], language: Language) -> list[Te
 def _is_in_name(cursor: Cursor, token: Token, found: Found) -> bool:
     """Whether what was just read is the word of Sunset Park, or the number of the A-7."""
     if token.role == "number":
-        return not found.is_plain and bool(_ROAD_LETTER.search(cursor.text[: token.start][-4:]))
+        before, date = cursor.text[: token.start][-20:], found.fields.get("date")
+        # "Highway 12/18 at Elm Road".
+        if date and date.is_numeric and not date.year:
+            road = cue("route", r"\.? $").search(before) or _ROUTE_LETTER.search(before)
+            return bool(road and road[0][0].isupper())
+        return not found.is_plain and bool(_ROAD_LETTER.search(before))
     is_word = token.role in _IN_NAMES and cursor.text[token.start : token.end].istitle()
     return is_word and cursor.precedes_name()
 
