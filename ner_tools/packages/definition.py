@@ -75,6 +75,7 @@ class Definition:
         model_file: The file beside the .emd that holds the model.
         opens_inside: Whether the tags follow IOB1.
         spaced_tokens: Whether it was trained elsewhere, on tokens split at spaces.
+        recases: Whether a transformer gives ordinary letter case to a text that has none.
         network: A compact network's sizes and parts.
         rule_labels: The labels of the terms and patterns that the package holds.
         descriptions: What each label means, for a language model's prompt.
@@ -91,6 +92,7 @@ class Definition:
     opens_inside: bool = False
     spaced_tokens: bool = False
     tokenization: Tokenization = Tokenization.WORDS
+    recases: bool = False
     int8: Int8Check | None = None
     network: dict[str, Any] = field(default_factory=dict)
     calibration: Calibration | None = None
@@ -148,6 +150,7 @@ def write_definition(definition: Definition, file: Path) -> None:
             "LongestSequence": definition.longest_sequence,
             "OpensInside": definition.opens_inside,
             "SpacedTokens": definition.spaced_tokens,
+            "Recases": definition.recases,
             "Tokenization": definition.tokenization,
             "Int8": int8
             and {"Agreement": int8.agreement, "Entities": int8.n_entities, "Probe": int8.probe},
@@ -181,6 +184,7 @@ def parse_definition(data: bytes, source: Path) -> Definition:
             longest_sequence=int(content.get("LongestSequence", 512)),
             opens_inside=bool(content.get("OpensInside")),
             spaced_tokens=bool(content.get("SpacedTokens")),
+            recases=bool(content.get("Recases")),
             tokenization=Tokenization(content.get("Tokenization", Tokenization.WORDS)),
             int8=int8 and Int8Check(int8["Agreement"], int8["Entities"], int8["Probe"]),
             network=dict(content["ModelParameters"]) if family is Family.COMPACT else {},

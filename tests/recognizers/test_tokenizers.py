@@ -62,6 +62,22 @@ def test_windows_give_every_word_one_output_of_a_token_of_text(tokenizer):
     check()
 
 
+@pytest.mark.parametrize("written", [str.upper, str.lower])
+def test_a_text_in_one_letter_case_gets_the_tokens_of_the_ordinary_one(tokenizer, written):
+    text = "The man's car was found in Boston. He told the FBI that it had been taken."
+    encoder = SubwordEncoder(tokenizer, 64, recases=True)
+    (window,), (expected,) = encoder.windows([split_words(written(text)), split_words(text)])
+    assert window.ids.tolist() == expected.ids.tolist() == tokenizer.encode(f" {text}").ids
+
+
+def test_only_a_long_run_of_capitals_within_a_text_is_respelt(tokenizer):
+    text = "John DOE of NEW YORK wrote: the car was found in Boston with no keys"
+    ((window,),) = SubwordEncoder(tokenizer, 64, recases=True).windows(
+        [split_words(text[:28] + text[28:].upper())]
+    )
+    assert window.ids.tolist() == tokenizer.encode(f" {text}").ids
+
+
 def test_version_1_packages_keep_their_tokens(tokenizer):
     pieces = [" at", " St", ".", ",", " 北", "京"]
     ((window,),) = SubwordEncoder(tokenizer, 64, Tokenization.WORDS).windows(

@@ -48,6 +48,8 @@ def convert_foreign(
         opens_inside=opens_inside,
         spaced_tokens=True,
         tokenization=network.tokenization,
+        # Esri's tool may have trained it on reports in capitals, as they were.
+        recases=not isinstance(model, EsriModel),
         int8=int8,
         model_file=WEIGHTS_FILE,
     )

@@ -32,7 +32,7 @@ def load(package: Package, settings: RunSettings) -> tuple[Tagger, str]:
         runner, precision = half_precision_runner(folder, device, batch_size), "float16"
     lattice = Lattice(definition.tags, opens_inside=definition.opens_inside)
     runs_on = f"{describe_device(device, n_threads)} in {precision}"
-    encoder = SubwordEncoder(tokenizer, length, tokenization)
+    encoder = SubwordEncoder(tokenizer, length, tokenization, recases=definition.recases)
     return Tagger(encoder, runner, lattice, definition.spaced_tokens), runs_on
 
 

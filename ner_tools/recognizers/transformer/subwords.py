@@ -15,6 +15,7 @@ from ...packages.cache import unreadable
 from ...packages.definition import Tokenization
 from ...packages.layout import TOKENIZER_FILE
 from ..windows import Window, plan_windows
+from .letter_case import Recaser
 
 # A word is tagged by its first token, so the tail of a very long one adds only cost.
 _MAX_CHARACTERS = 60
@@ -51,6 +52,9 @@ class SubwordEncoder:
     """Gives a backbone the tokens that it was pretrained on, and each word one of its outputs.
 
     The text is read with one space at its start and for each run of white space, of whatever kind.
+
+    Args:
+        recases: Whether a text in capitals or in lower case is given ordinary letter case.
     """
 
     def __init__(
@@ -58,6 +62,8 @@ class SubwordEncoder:
         tokenizer: Tokenizer,
         sequence_length: int,
         tokenization: Tokenization = Tokenization.TEXT,
+        *,
+        recases: bool = False,
     ) -> None:
         tokenizer.no_truncation()
         tokenizer.no_padding()
@@ -76,10 +82,12 @@ class SubwordEncoder:
         self._tokenise = self._by_word if tokenization is Tokenization.WORDS else self._as_text
         self._has_inner_head = tokenization is Tokenization.TEXT_WITH_INNER_HEAD
         self._word_ids = lru_cache(_MAX_CACHED_WORDS)(self._encode_word)
+        self._recase = Recaser(self._word_ids) if recases else list
 
     def windows(self, texts: Sequence[Words]) -> list[list[Window]]:
         """Return each text's windows."""
-        return [self._windows(self._tokenise(_pieces(words))) if words else [] for words in texts]
+        pieces = (self._recase(_pieces(words)) for words in texts)
+        return [self._windows(self._tokenise(each)) if each else [] for each in pieces]
 
     def _windows(self, tokens: _Tokens) -> list[Window]:
         # Words that share a token stay in one window, so windows are planned over such groups.
