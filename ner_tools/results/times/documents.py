@@ -16,7 +16,7 @@ from .words import WORD
 #: Only the first mentions can be about the event itself.
 _MOST_MENTIONS = 8
 _SENTENCE_CHARACTERS = 300
-_CLAUSE_CHARACTERS = 80
+_CLAUSE_CHARACTERS, _LONGEST_CUE = 80, 40
 #: What may stand between the words of "until: about (5 pm".
 _GAP = r"[^\w,.;!?]*"
 #: In these hours, a clock time in the story of a night is when the damage was found.
@@ -70,7 +70,8 @@ def _before(text: str, reading: Reading) -> str:
 def _is_birth_date(text: str, reading: Reading) -> bool:
     if not (reading.phrase and (date := reading.phrase.start.date)) or date.year is None:
         return False
-    return bool(cue("birth", r"[\s.:(]*$").search(_before(text, reading)))
+    first = max(0, reading.start - _LONGEST_CUE)
+    return bool(cue("birth", r"[\s.:(]*$").search(text, first, reading.start))
 
 
 def may_be_birth_date(text: str, reading: Reading) -> bool:
@@ -121,7 +122,7 @@ def event_hour(text: str, readings: list[Reading]) -> int | None:
 
 def _lead(before: str, when: When) -> tuple[str, bool]:
     """Return the words that make a time a deadline or a plan, and whether it is a hearing's."""
-    if not any(map(_may_lead, WORD.findall(before))):
+    if not any(map(_may_lead, before.split())):
         return "", False
     before = _idle().sub("x", before)
     if limit := _just_before("limit").search(before):
@@ -156,9 +157,10 @@ def _future() -> re.Pattern[str]:
 
 
 @lru_cache(50_000)
-def _may_lead(word: str) -> bool:
-    """Whether a word may start a cue. It spares most texts the expressions."""
-    return bool(_future().search(word)) or word.lower() in first_words("limit", "future", "present")
+def _may_lead(words: str) -> bool:
+    """Whether what stands between two spaces may start a cue. It spares most texts the rest."""
+    starts = first_words("limit", "future", "present")
+    return any(_future().search(word) or word.lower() in starts for word in WORD.findall(words))
 
 
 def _on_day(day: When, times: Phrase) -> Phrase:

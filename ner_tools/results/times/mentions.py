@@ -96,8 +96,7 @@ def _read_in_context(text: str, start: int, end: int) -> Reading:
     before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
     for word in WORD.finditer(before[::-1]):
         if not languages_of(other := word[0][::-1]):
-            other = other if other.lower() in first_words("route") else OTHER_WORD
-            before = other + before[len(before) - word.start() :]
+            before = _stand_in(other) + before[len(before) - word.start() :]
             break
     after = text[end : end + _CONTEXT_CHARACTERS]
     for word in WORD.finditer(after):
@@ -109,6 +108,13 @@ def _read_in_context(text: str, start: int, end: int) -> Reading:
     first, last, phrase, problem = _read_any_date(before, text[start:end], after)
     shift = start - len(before)
     return Reading(first + shift, last + shift, phrase, problem)
+
+
+@lru_cache(50_000)
+def _stand_in(word: str) -> str:
+    """Keep the word that makes a road of "I-10/12" or "Highway 12/18"."""
+    is_road = word[0].isupper() and (len(word) == 1 or word.lower() in first_words("route"))
+    return word if is_road else OTHER_WORD
 
 
 def days_named(text: str) -> list[When]:
