@@ -71,14 +71,22 @@ def place_texts(
 def locate_in_texts(
     geocoder: Geocoder, texts: Sequence[str], addresses: Sequence[Sequence[str]]
 ) -> list[list[Match]]:
-    """Place each document's known addresses, in the town that its text gives for them."""
-    return [
-        [
-            _in_town(geocoder, text, span, match) if (span := _span(text, address)) else match
+    """Place each document's known addresses, as its text gives their town or their axes."""
+    located = []
+    for text, each, matches in zip(texts, addresses, geocoder.locate(addresses), strict=True):
+        held = {
+            address: _in_town(geocoder, text, at, match) if (at := _span(text, address)) else match
             for address, match in zip(each, matches, strict=True)
-        ]
-        for text, each, matches in zip(texts, addresses, geocoder.locate(addresses), strict=True)
-    ]
+        }
+        if any(match.level in (None, "coordinates") for match in matches):
+            points = [p for p in find_coordinates(text) if text[p.start : p.end] in held]
+            # As in the extraction, a bare pair goes by the other places.
+            bare = {text[p.start : p.end] for p in points if p.is_bare}
+            others = [Placement(*pair) for pair in held.items() if pair[0] not in bare]
+            placed = with_written_positions(text, points, others, geocoder.area)
+            held |= {placement.address or "": placement.match for placement in placed}
+        located.append([held[address] for address in each])
+    return located
 
 
 def primary_among(text: str, known: Sequence[tuple[str | None, Match]]) -> int:

@@ -97,8 +97,8 @@ class Finder:
 
     def query(self, document: SourceDocument) -> Query:
         """Return all of a document that its findings depend on."""
-        # A stored row's text may give the town of its address.
-        is_read = self.labels or (document.stored and self.geocoder and self.geocoder.streets)
+        # A stored row's text may give the town of its address, or the order of its coordinates.
+        is_read = self.labels or document.stored
         return Query(document.text if is_read else "", tuple(document.addresses))
 
     def __call__(self, queries: Sequence[Query]) -> list[Findings]:

@@ -13,6 +13,7 @@ from ner_tools.results.schema import recognise
 from ..helpers import (
     OVERWRITE,
     TWO_ADDRESSES,
+    make_rules,
     read_rows,
     without_stamps,
     write_csv,
@@ -192,3 +193,13 @@ def test_typed_addresses_need_no_space_between_them(rules, locator, tmp_path, ha
     edited_copy(first, tmp_path / "b.csv", lambda r: r[0].update(Address="212 Elm St;305 Main St"))
     rows = read_rows(geocode_entities(tmp_path / "b.csv", tmp_path / "c.csv", locator))
     assert [row["Match_addr"] for row in rows] == ["212 Elm St", "305 Main St"]
+
+
+@pytest.mark.parametrize("text", ["At 36.8219, -1.2921 in Nairobi", "Nairobi 36.8219 -1.2921"])
+def test_a_position_keeps_the_order_that_its_text_shows(tmp_path, text):
+    model = make_rules(tmp_path, Address="Nairobi")
+    table = write_csv(tmp_path / "in.csv", ["Text"], [text])
+    first = extract(table, tmp_path / "out.csv", model, in_locator="world")
+    rows = read_rows(geocode_entities(first, tmp_path / "again.csv", "world"))
+    assert rows == read_rows(first)
+    assert "-1.2921" in [row["Latitude"] for row in rows]
