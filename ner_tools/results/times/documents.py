@@ -59,8 +59,9 @@ def readings_of(text: str, spans: Sequence[tuple[int, int]]) -> list[Reading]:
 
 @cache
 def _sentence_end() -> re.Pattern[str]:
-    after_word = r"(?<!\b[A-Z])(?<!\b[A-Z][a-z])[.!?]\s+(?=[A-Z])"
-    return re.compile(rf"{after_word}|\.\s+(?={any_of('opener')} [a-z])|\n")
+    # Starting with the mark lets the search skip all other characters.
+    after_word = r"(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)\s+(?=[A-Z])"
+    return re.compile(rf"[.!?\n](?:(?<=\n)|{after_word}|\s+(?={any_of('opener')} [a-z]))")
 
 
 def _before(text: str, reading: Reading) -> str:
@@ -122,7 +123,7 @@ def event_hour(text: str, readings: list[Reading]) -> int | None:
 
 def _lead(before: str, when: When) -> tuple[str, bool]:
     """Return the words that make a time a deadline or a plan, and whether it is a hearing's."""
-    if not any(map(_may_lead, before.split())):
+    if not any(map(_may_lead, WORD.findall(before))):
         return "", False
     before = _idle().sub("x", before)
     if limit := _just_before("limit").search(before):
@@ -157,10 +158,9 @@ def _future() -> re.Pattern[str]:
 
 
 @lru_cache(50_000)
-def _may_lead(words: str) -> bool:
-    """Whether what stands between two spaces may start a cue. It spares most texts the rest."""
-    starts = first_words("limit", "future", "present")
-    return any(_future().search(word) or word.lower() in starts for word in WORD.findall(words))
+def _may_lead(word: str) -> bool:
+    """Whether a word may start a cue. It spares most texts the expressions."""
+    return bool(_future().search(word)) or word.lower() in first_words("limit", "future", "present")
 
 
 def _on_day(day: When, times: Phrase) -> Phrase:
