@@ -177,7 +177,7 @@ def test_further_training_keeps_old_labels_and_shows_them(train, backbone, log):
         ("cnn", {"model_arguments": "widht 64"}, ParameterError, "Did you mean 'width'"),
         ("cnn", {"make_trainable": False}, ParameterError, "nothing to keep"),
         ("cnn", {"model_arguments": {"vectors": TOWN / "streets.geojson"}}, InputError, "word2vec"),
-        ("cnn", {"model_arguments": {"vectors": TOWN}}, ParameterError, "vectors takes a fastText"),
+        ("cnn", {"model_arguments": {"vectors": TOWN}}, ModelError, "vectors takes a fastText"),
     ],
 )
 def test_an_argument_without_effect_is_refused(train, tmp_path, backbone, options, error, message):

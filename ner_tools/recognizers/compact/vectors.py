@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from ...core.backbones import Family
-from ...core.errors import InputError, ModelError, ParameterError, first_line
+from ...core.errors import InputError, ModelError, first_line
 from ...core.progress import Reporter
 from ...packages.layout import WEIGHTS_FILE
 from ...packages.references import Package
@@ -62,8 +62,7 @@ def read_pretrained(source: str | None, reporter: Reporter) -> Pretrained:
     except ModelError as error:
         is_id = _HUB_ID.fullmatch(source)
         problem = error if path.exists() or is_id else f"There is no file or folder {source}."
-        raise ParameterError(
-            "model_arguments",
+        raise ModelError(
             "vectors takes a fastText or word2vec file, a text encoder's id or folder, or none. "
             f"{problem}",
         ) from error
