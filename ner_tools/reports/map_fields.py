@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from ..results.times.order import DateOrder, has_open_order
+from ..core.errors import ParameterError
+from ..results.times.order import DateOrder, has_open_order, writes_day_first
 from ..results.times.references import ReferenceTime, read_reference
 from ..results.times.when import UnreadableError
 from ..results.times.zones import run_zone
@@ -79,7 +81,8 @@ class _Column:
     n_dates: int = 0
     n_unreadable: int = 0
     order: DateOrder = field(default_factory=DateOrder)
-    has_open_order: bool = False
+    #: The last value that differs with the order, as 03/04 does.
+    open_value: str = ""
     has_offset_times: bool = False
     #: None once the values are too many or too long to be categories.
     distinct: set[str] | None = field(default_factory=set)
@@ -123,7 +126,7 @@ class FieldSurvey:
         """List the fields of dates, the likeliest to be the event's first.
 
         `reading` is a position in what `note` returned. A field that does not show its order is
-        listed once for each, so that the page says which it draws.
+        listed once for each, so that the page says which it draws. The likelier comes first.
         """
         names = [
             name
@@ -134,8 +137,12 @@ class FieldSurvey:
         for name in sorted(names, key=_events_first):
             column = self._columns[name]
             titles = {bool(column.order.day_first): name}
-            if column.has_open_order and column.order.day_first is None:
-                titles = {False: f"{name}, month first", True: f"{name}, day first"}
+            if column.open_value and column.order.day_first is None:
+                guess = self._guesses_day_first(column.open_value)
+                titles = {
+                    order: f"{name}, {'day' if order else 'month'} first"
+                    for order in (guess, not guess)
+                }
             for day_first, title in titles.items():
                 reading = _READINGS.index(_Reading(day_first, not column.has_offset_times))
                 listed.append({"name": name, "title": title, "reading": reading})
@@ -155,6 +162,14 @@ class FieldSurvey:
                 listed.append({"name": name, "isKind": is_kind})
         return listed
 
+    def _guesses_day_first(self, value: str) -> bool:
+        """Whether a reference date like this has its day first, when nothing else tells."""
+        zone = _UTC
+        with suppress(ParameterError):
+            zone = self._zone or run_zone(None, None).zone
+        is_plainly_so = read_reference(value, None, zone) == read_reference(value, True, zone)
+        return is_plainly_so or writes_day_first(zone.key)
+
     def _readings(self, column: _Column, value: str) -> list[str]:
         if column.n_unreadable > _UNREADABLE_TO_GIVE_UP + column.n_dates:
             return []
@@ -171,7 +186,8 @@ class FieldSurvey:
             return []
         column.n_dates += 1
         column.order.note(value)
-        column.has_open_order |= days[0] != days[1]
+        if days[0] != days[1]:
+            column.open_value = value
         return days if len(set(days)) > 1 else days[:1]
 
     def _days(self, column: _Column, value: str) -> list[str]:

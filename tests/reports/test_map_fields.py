@@ -3,6 +3,7 @@ import pytest
 from ner_tools.reports.map_fields import FieldSurvey, is_named_as_filter
 
 CHICAGO = (-87.6, 41.9)
+YORK = (-1.1, 54.0)
 
 
 def days_by_title(name, values, middle=None):
@@ -34,6 +35,14 @@ def test_dates_that_do_not_show_their_order_are_offered_both_ways():
         "Date, month first": ["2025-03-04", "2025-05-05"],
         "Date, day first": ["2025-04-03", "2025-05-05"],
     }
+
+
+@pytest.mark.parametrize(
+    ("value", "middle", "first"),
+    [("03/04/2025", CHICAGO, "month"), ("03.04.2025", CHICAGO, "day"), ("03/04/2025", YORK, "day")],
+)
+def test_the_order_that_event_times_would_take_is_offered_first(value, middle, first):
+    assert next(iter(days_by_title("Date", [value], middle))) == f"Date, {first} first"
 
 
 def test_a_time_with_an_offset_falls_on_the_locators_day():
