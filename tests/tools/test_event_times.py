@@ -275,6 +275,14 @@ def test_the_ends_of_a_range_complete_each_other(text, expected):
     Robbed [Tuesday 5 pm WAT to 8 pm EAT] |
     ROBBED [TUESDAY AT 1700 HRS] WAT WHEN HE LEFT | 03-12 11:00
     ROBBED [TUESDAY AT 1700 HRS] WEST OF TOWN | 03-12 17:00
+    Robbed [Tuesday at 17:00] XYT Tuesday |
+    Robbed [Tuesday at 17:00] IRST when he left |
+    [3/12/24 17:00] THEFT - wallet taken | 03-12 17:00
+    On [3/12/24 at 1700 hrs] VICT stated | 03-12 17:00
+    On [Tuesday at 5 pm] CDOT closed it | 03-12 17:00
+    Volé [mardi à 1 heure] dans la rue | 03-12 01:00
+    Fue [el martes a las 17:00] hora argentina |
+    Fue [el martes a las 17:00], tiempo después huyó | 03-12 17:00
     On [Tuesday at 5 pm] SWAT officers came | 03-12 17:00
     On [Tuesday at 5 pm], MDOT crews came | 03-12 17:00
     On [Tuesday at 17:00] Closing Time 18:00 | 03-12 17:00
@@ -400,6 +408,9 @@ def test_an_unreadable_reference_is_reported_even_if_it_is_not_needed(reference,
     Vol rue du 8 Mai 1945 [à 9h] | 03-15 09:00
     Sur la ligne 5 [à 9h] | 03-15 09:00
     Am [Dienstag] (05.03) war es | 03-05
+    Foi às [3h] | 03-15 03:00
+    Volé à [3h] | 03-15 03:00
+    It took [3h] |
     A chuva durou [14h30] no centro |
     Le village est isolé [depuis 3 heures] |
     Choveu [ontem] durante 3 horas | 03-14
@@ -446,6 +457,9 @@ def test_words_beside_the_mention(text, expected):
     A man opens fire on [Monday] | 03-11
     El albergue abrirá [el lunes a las 18:00] |
     Foi no Ceará [na segunda] | 03-11
+    O ribeirão transbordou [na segunda] | 03-11
+    As escolas abrirão [na segunda] |
+    The driver, as expected, fled [Monday] | 03-11
     Les écoles rouvriront [lundi] |
     Die Straße wird [am Montag] gesperrt |
     Sie wird seit [Montag] vermisst | 03-11
@@ -543,6 +557,7 @@ def test_today_is_not_ahead_of_a_report_from_the_small_hours(text):
     |ten to five pm
     |March 14 to March 12|Monday at 5 pm, 7 pm|5 pm IST|March 12 at 2 at night
     |Monday 12 Elm|3-14|12.03|mid-March|Monday and Tuesday and Wednesday|hace unos días
+    |01/01/0001|12/31/0000 9 pm
     |24/03/12|3/12 2024|last 5 pm|le lendemain|am Vortag|a las 5""".replace("\n    ", "").split(
         "|"
     ),
@@ -570,7 +585,9 @@ def test_what_is_not_sure_is_empty(text):
     ],
 )
 def test_the_half_of_the_day_needs_evidence(text, alone, in_12_hour_run, in_24_hour_run):
-    for other, hour in (("Monday", alone), ("9 p.m.", in_12_hour_run), ("21:30", in_24_hour_run)):
+    runs = {"Monday": alone, "9 p.m.": in_12_hour_run, "21:30": in_24_hour_run}
+    runs |= {"09:15 PM": in_12_hour_run, "am Montag um 21:30": in_24_hour_run}
+    for other, hour in runs.items():
         times = EventTimes(None, "UTC", None)
         times.note(*marked(other), FRIDAY)
         assert times.resolve(*marked(text), FRIDAY).hour == hour, other

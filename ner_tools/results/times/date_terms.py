@@ -3,7 +3,7 @@
 import re
 
 from .clock_terms import clock_of
-from .cursor import NO_TIME, VAGUE, Cursor, Found
+from .cursor import INVALID, NO_TIME, VAGUE, Cursor, Found
 from .when import CalendarDate
 from .words import Token
 
@@ -17,6 +17,9 @@ def read_numeric_date(cursor: Cursor) -> Found | None:
     day_first = cursor.language.day_first or "." in token.value
     numbers = [int(digits) for digits in re.findall(r"\d{1,9}", token.value)]
     if token.role == "numeric_date":
+        # The year of the placeholder 01/01/0001 is not 2001.
+        if re.search(r"00\d\d", token.value):
+            return INVALID
         if token.value[:4].isdigit():
             return Found({"date": CalendarDate(numbers[0], numbers[1], numbers[2])})
         first, second, year = numbers

@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 
+from .tally import Tally
 from .when import Phrase, When
 
 EARLIEST_LIKELY = 7 * 60
-_HALF = re.compile(r"(?<![^\W\d])[ap]\.?m\b", re.IGNORECASE)
+_HALF = re.compile(r"\d[ap]\.?m\b", re.IGNORECASE)
+_GAP_BEFORE_HALF = re.compile(r"\s(?<=\d\s)(?=[apAP]\.?[mM]\b)")
 #: 21:30, 07:30, 21h30, 2130hrs, and a 21.30 that is no date.
 _24_HOURS = re.compile(
     r"(?<![\d:.+])(?:0\d|1[3-9]|2[0-3])(?:[:hH][0-5]\d|[0-5]\d[hH]|\.(?:00|1[3-9]|[2-5]\d)(?!\.?\d))"
@@ -14,9 +16,20 @@ _24_HOURS = re.compile(
 
 
 @lru_cache(50_000)
-def dial_votes(word: str) -> list[bool]:
-    """Vote True for a word such as 21:30 or 07:30, and False for a.m. and p.m."""
+def _votes(word: str) -> list[bool]:
+    """Vote True for a word such as 21:30 or 07:30, and False for one such as 07:30pm."""
     return [False] if _HALF.search(word) else [True] * bool(_24_HOURS.search(word))
+
+
+class Dial(Tally):
+    """Counts the clock times that keep to 24 hours, against those with a.m. or p.m."""
+
+    def __init__(self) -> None:
+        super().__init__(_votes)
+
+    def note(self, text: str) -> None:
+        """Count "07:30 pm" once, as one word."""
+        super().note(_GAP_BEFORE_HALF.sub("", text))
 
 
 def on_dial(phrase: Phrase, run_has_24: bool | None) -> Phrase:

@@ -27,9 +27,10 @@ _CONTEXT_CHARACTERS = 80
 _HOUSE_NUMBER = re.compile(r"^([ ,]*[^\W\d]{1,2} )\d{1,3} $")
 #: What may end a place's name, as in "Oak Ave.," and "Highway 30".
 _AFTER_PLACE = r"\.?(?: \d{1,3}(?= [^\W\d]{2}))?,?\s+"
-_WHOLE_DATE = re.compile(r"(?<![^ ])(\d\d?)/(\d\d?)/(\d{4}|\d\d)(?![^ ,])", re.ASCII)
+_WHOLE_DATE = re.compile(r"(?<![^ ])(\d\d?)/(\d\d?)/([12]\d{3}|\d\d)(?![^ ,])", re.ASCII)
 _NINES = str.maketrans("012345678", "9" * 9)
 _NUMERIC_DAY = re.compile(r"\d[-/.]\d")
+_NUMBER_AND_WORD = re.compile(r"\D*\d+ ?[^\W\d]")
 _BRIDGES = FILLERS | CONNECTORS | {"before", "after", "or", "unit"}
 _LEADERS = FILLERS - {"comma"} | {"before", "after"}
 
@@ -174,7 +175,10 @@ def _read(before: str, mention: str, after: str) -> Reading:
     first, *tied = _likeliest_languages(before, mention, after)
     reading = _read_in(first, text, start, end)
     # Three languages know the "ago" of "5 ago 2024", and two give it a role there.
-    if reading.problem and reading.problem.word.isalpha():
+    is_left_over = reading.problem and reading.problem.word.isalpha()
+    # English knows the "a" and the "h" of "à 3h" too, and takes them for a duration.
+    is_passed_over = not (reading.phrase or reading.problem) and WORD.search(before)
+    if is_left_over or (is_passed_over and _NUMBER_AND_WORD.match(mention)):
         readings = (_read_in(language, text, start, end) for language in tied)
         return next((each for each in readings if each.phrase), reading)
     return reading

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ...core.progress import Reporter, counted, first_few
-from .dial import dial_votes, on_dial
+from .dial import Dial, on_dial
 from .documents import event_hour, event_period, may_be_birth_date, readings_of
 from .order import (
     FAR_AHEAD,
@@ -20,7 +20,6 @@ from .order import (
 )
 from .periods import Period, period_of
 from .references import UNREADABLE_REFERENCE, Reference, ReferenceTime, read_reference
-from .tally import Tally
 from .when import AMBIGUOUS, DAY_UNKNOWN, NEEDS_REFERENCE, Phrase, UnreadableError, When
 from .zones import run_zone
 
@@ -75,7 +74,7 @@ class EventTimes:
         self._is_zone_unknown = is_utc and self._zone_source == "this machine"
         # A database and those who write into it often differ in their order.
         self._mention_order, self._reference_order = DateOrder(), DateOrder()
-        self._dial = Tally(dial_votes)
+        self._dial = Dial()
         self._has_times_with_offsets = False
         self._n_problems: Counter[str] = Counter()
         self._examples: dict[str, dict[str, None]] = {}

@@ -37,6 +37,10 @@ _NAMES = {
     13: "NZDT",
 }
 OFFSETS = {name: hours for hours, names in _NAMES.items() for name in names.split()}
+#: Zones of over three letters that are not converted. By shape, they are like THEFT and CDOT.
+UNCONVERTED = """ACWST ALMT AMST ANAT AQTT AWDT AZOST AZOT BRST CHADT CHAST CHOT CHUT CIST CLST
+EASST EGST FJST FKST GALT GAMT GILT HADT HAST HOVT IRDT IRKT IRST KOST KRAT LHDT LHST LINT MAGT NOVT
+OMST ORAT PETT PMDT PMST PYST SAKT SAMT SLST SRET TAHT ULAT UYST VLAT WAST WGST YAKT YEKT""".split()
 
 
 class RunZone(NamedTuple):
