@@ -66,7 +66,7 @@
         <dialogReference>The input field or the label that holds the report's own date. Without it, a relative date stays empty.</dialogReference>
       </param>
       <param name="date_order" displayname="Date Order" type="Optional" direction="Input" datatype="GPString" expression="{date_order}">
-        <dialogReference>Whether 03/04 is in March (MDY) or April (DMY). When empty, the input's other dates decide, or else MDY.</dialogReference>
+        <dialogReference>Whether 03/04 is in March (MDY) or April (DMY). When empty, the input's other dates decide, or else the country of the time zone.</dialogReference>
       </param>
       <param name="out_map" displayname="Output Map" type="Optional" direction="Output" datatype="DEFile" expression="{out_map}">
         <dialogReference>An HTML map with a list of the reports, a search and filters. It works without a network.</dialogReference>

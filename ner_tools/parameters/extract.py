@@ -151,7 +151,7 @@ EXTRACT = Tool(
             "Date Order",
             Kind.TEXT,
             "Whether 03/04 is in March (MDY) or April (DMY). When empty, the input's other dates "
-            "decide, or else MDY.",
+            "decide, or else the country of the time zone.",
             category=_TIME,
             choices=("MDY", "DMY"),
             applies=lambda values: bool(values["date_entity"]),
