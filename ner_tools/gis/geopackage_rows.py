@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import InputError
 from ..core.fields import Field
 from .geopackage import quoted
 from .tables import Row
@@ -37,8 +38,18 @@ def stored_rows(
             shapes = [quoted(name) for (name,) in database.execute(query, [layer])]
         columns = ", ".join(["_rowid_", *(shapes or ["NULL"]), *cells])
         query = f"SELECT {columns} FROM {quoted(layer)} ORDER BY _rowid_"
-        for row_id, blob, *values in database.execute(query):
-            yield Row(row_id, values, blob and _geometry(blob))
+        n_read = 0
+        try:
+            for row_id, blob, *values in database.execute(query):
+                yield Row(row_id, values, blob and _geometry(blob))
+                n_read += 1
+        except sqlite3.OperationalError as error:
+            if "Could not decode" not in str(error):
+                raise
+            # SQLite's message quotes the cell, which may be a narrative.
+            raise InputError(
+                f"{file}/{layer}, row {n_read + 1}, has text that is not UTF-8. Type it again."
+            ) from None
 
 
 def _geometry(blob: bytes) -> Any:

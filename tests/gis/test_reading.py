@@ -280,3 +280,12 @@ def test_socratas_rows_are_named_by_its_columns(tmp_path):
     (tmp_path / "a.json").write_text(f'{{"meta": {view}, "data": [[7, "Fire"]]}}')
     table = open_table(tmp_path / "a.json", expected=["Text"])
     assert (table.field_names, next(table.rows()).values) == (["Case", "Text"], [7, "Fire"])
+
+
+def test_a_geopackages_text_in_another_encoding_is_not_quoted(tmp_path):
+    file = tmp_path / "ours.gpkg"
+    write_layer(file, [(point(1, 2), {"Text": text, "NER_stamp": "1"}) for text in ("a", "Jose Q")])
+    file.write_bytes(file.read_bytes().replace(b"Jose Q", b"Jos\xe9 Q"))
+    with pytest.raises(InputError, match="row 2, has text that is not UTF-8") as error:
+        list(open_table(str(file)).rows())
+    assert "Jos" not in str(error.value) and not error.value.__cause__
