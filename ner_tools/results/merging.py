@@ -30,11 +30,13 @@ class Merger:
     Attributes:
         retained: The fields that the run does not fill, which keep their values.
         locate: Geocodes an address that the new result lacks, given its report's text.
+        primary_only: An address without a row need not have been deleted.
     """
 
     layout: Layout
     retained: Collection[str]
     locate: Callable[[str, str], Match]
+    primary_only: bool
 
     def merged(
         self, result: Result, rows: Sequence[StoredRow], known: KnownValues | None
@@ -54,7 +56,7 @@ class Merger:
         elif not stamp.source:
             old = OldReading(rows, result, self.layout, known, has_changed)
             rows = list(map(old.with_likely_edits, rows))
-            gone = list(filter(old.has_lost, fresh))
+            gone = [] if self.primary_only else list(filter(old.has_lost, fresh))
             deleted = address_sum(map(found_address, gone), deleted)
             fresh = [each for each in fresh if each not in gone] or [NOWHERE]
         old_primary = primary_row(rows)

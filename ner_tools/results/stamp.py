@@ -46,6 +46,10 @@ CUT = 16
 COPIED_PLACE, FOLLOWS_INPUT = 128, 256
 #: The flag of a row whose entities were corrected after its Category and times were worked out.
 STALE = 512
+#: The flag of a row whose times were worked out from its corrected words or reference date.
+RETIMED = 1024
+#: These belong to a row's corrected values, and go where those go.
+OF_CORRECTIONS = STALE | RETIMED
 #: The `text_hash` of an empty cell.
 NO_TEXT = 1
 #: Stands for the text's hash in the stamp of a row that the user added.

@@ -8,6 +8,7 @@ from ..core.fields import EVENT_PRECISION, EVENT_TIME, TIME_FIELDS
 from ..geocoding.matches import Match, metres_between
 from .record import Location, Result, StoredRow
 from .schema import Layout
+from .schema.layout import is_too_long_to_repeat
 from .schema.stored import as_spelt_in, split_values, text_of
 from .stamp import canonical
 
@@ -98,9 +99,12 @@ class OldReading:
     def _cleared(self, row: StoredRow) -> set[str]:
         """Return the fields from which a value has gone."""
         layout, cleared = self.layout, set[str]()
+        is_long = is_too_long_to_repeat(self.result.document.text, len(self.rows))
+        if row.is_added or (is_long and not row.is_primary):
+            return cleared
         for each in self.result.entities:
             name = layout.labels[each.label]
-            if name not in row.values or each.label in layout.address_labels or row.is_added:
+            if name not in row.values or each.label in layout.address_labels:
                 continue
             values = split_values(row.values[name])
             is_held = any(each.text in value or value in each.text for value in values)

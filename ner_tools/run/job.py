@@ -115,6 +115,7 @@ class Job:
             self.summary.add(results)
             for sink in (*mentions, *review):
                 sink.add([each for each in results if id_key(each.document.id) in update.read_keys])
+        update.rematch_unread()
         # The table goes after its mentions: until it changes, a rerun reads the same reports.
         with outputs.publishing():
             for each in mentions:

@@ -193,7 +193,8 @@ class Publication:
         if self._n_stale:
             reporter.warning(
                 f"{counted(self._n_stale, 'report')} had corrections that no run has taken up, so "
-                "the old point, Category or time was used. Update the layer, and publish again."
+                "the old point, Category or time was used. Make all of a report's corrections "
+                "in its primary row, update the layer, and publish again."
             )
         if others := other_tables(path):
             reporter.warning(

@@ -14,6 +14,7 @@ from ..gis.reading import open_table
 from ..gis.tables import Table, name_key
 from ..results import stamp as stamps
 from ..results.categories import Categories
+from ..results.dating import Dating
 from ..results.record import SourceDocument, StoredRow
 from ..results.rematching import addresses_to_rematch
 from ..results.schema import DEFAULT_ADDRESS_FIELDS, Layout, StoredTable, recognise
@@ -26,7 +27,7 @@ from ..results.times import EventTimes
 from .finder import Finder
 from .opening import identity_of
 from .options import ExtractOptions, GeocodeOptions
-from .resolver import Dating, Resolver
+from .resolver import Resolver
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from ..results.derived import Deriver
 from ..results.locations import NOWHERE
 from ..results.merging import Merger, as_new_row, has_other_text
 from ..results.placing import locate_in_texts
-from ..results.record import NO_TIME, Result, SourceDocument
+from ..results.record import Result, SourceDocument
 from ..results.rematching import addresses_to_rematch, rematched
 from ..results.schema.edits import location_of
 from ..results.schema.identifiers import is_rounded
@@ -51,15 +51,12 @@ class Update:
     ) -> None:
         self._earlier, self._reporter, self._reads_all = earlier, reporter, reads_all
         self._source, self._finder, self._layout = source, finder, earlier.layout
-        self._merger = Merger(self._layout, earlier.retained, self._locate)
-        dating = source.resolver.dating
-        self._deriver = Deriver(
-            self._layout,
-            source.resolver.categories,
-            dating.label if dating else None,
-            lambda *read: dating.times.resolve(*dating.evidence(*read)) if dating else NO_TIME,
+        self._merger = Merger(
+            self._layout, earlier.retained, self._locate, source.layout.primary_only
         )
+        self._deriver = Deriver(self._layout, source.resolver.categories, source.resolver.dating)
         self._stored = StoredReports(earlier)
+        self._keys_to_rematch: list[str] = []
         # Marks the reports that this job has rematched, and would read if it had their text.
         self._rematching_job = self._layout.job ^ 1
         self.n_documents = 0
@@ -75,10 +72,7 @@ class Update:
         return report.stamp.source == content_hash and report.stamp.job == self._layout.job
 
     def select(self, documents: Iterable[SourceDocument], spool: Spool[SourceDocument]) -> int:
-        """Spool the documents that must be read, and return their number.
-
-        The other reports that need work are rematched here.
-        """
+        """Spool the documents that must be read, and return their number."""
         reports = self._earlier.reports
         n_pending = fill(spool, self._pending(documents))
         unread = [(key, report) for key, report in reports.items() if key not in self.read_keys]
@@ -87,17 +81,30 @@ class Update:
         survey = self._source.resolver.survey if n_pending else None
         kept = [key for key, report in unread if survey and not self._is_outdated(report)]
         witnesses = kept[-_MOST_WITNESSES:]
-        self._stored.load({*(self.read_keys & reports.keys()), *outdated, *edited, *witnesses})
+        needs_dates = self._source.resolver.dating and (n_pending or edited or outdated)
+        dated = [key for key, _ in unread[-_MOST_WITNESSES:] if needs_dates]
+        self._stored.load(
+            {*(self.read_keys & reports.keys()), *outdated, *edited, *witnesses, *dated}
+        )
         if survey and self._finder.geocoder:
             # A night's few texts cannot show where the run is set, but the earlier ones do.
             known = [addresses_to_rematch(self._stored.rows(key)) for key in witnesses]
             for addresses, matches in zip(known, self._finder.geocoder.locate(known), strict=True):
                 survey.note(addresses, matches)
         n_pending += fill(spool, filter(None, map(self._restored, outdated)))
-        keys = (key for key in dict.fromkeys([*outdated, *edited]) if key not in self.read_keys)
-        for batch in batched(chain.from_iterable(map(self._unread, keys)), _DOCUMENTS_AT_ONCE):
-            self._rematch(batch)
+        for key in dated:
+            if key not in self.read_keys:
+                self._deriver.note(self._stored.rows(key))
+        self._keys_to_rematch = [
+            key for key in dict.fromkeys([*outdated, *edited]) if key not in self.read_keys
+        ]
         return n_pending
+
+    def rematch_unread(self) -> None:
+        """Renew the other reports that need it, once the read ones have shown their dates."""
+        unread = chain.from_iterable(map(self._unread, self._keys_to_rematch))
+        for batch in batched(unread, _DOCUMENTS_AT_ONCE):
+            self._rematch(batch)
 
     def merged(self, result: Result) -> Result:
         """Note the changes that a result makes, and return it with the user's edits."""
@@ -115,8 +122,9 @@ class Update:
             return result
         known = self._stored.old_values if self._has_new_model(self._earlier.reports[key]) else None
         result = self._finished(self._merger.merged(result, rows, known))
-        if rows[0].stamp.text and not (document.text.strip() or document.stored):
-            self.counts.emptied += [key] * has_other_text(document, rows[0].stamp)
+        is_empty = not (document.text.strip() or document.stored)
+        if is_empty and rows[0].stamp.text and has_other_text(document, rows[0].stamp):
+            self.counts.emptied.append(key)
         is_rewritten = self.changes.replace(result, rows)
         if _is_changed(document, self._earlier.reports[key].stamp, is_rewritten=is_rewritten):
             self.counts.changed += 1

@@ -160,3 +160,61 @@ def test_a_text_that_the_export_has_lost_is_warned_of(update, log):
     update(MONDAY, "out.csv")
     update({"A1": ""}, "out.csv")
     assert "no longer has the text of 1 report" in log.text("warning")
+
+
+def test_the_other_reports_show_the_order_of_day_and_month(update, tmp_path):
+    def edit(rows):
+        row_of(rows, "B")["Filed"] = "2025-03-05"
+        row_of(rows, "C")["When"] = "03/02/2025"
+
+    def said(**dates):
+        return {case: f"A theft at 212 Elm St on {day}/02/2025." for case, day in dates.items()}
+
+    model = make_rules(tmp_path, When=r"\d+/\d+/\d+")
+    first = update(said(A="25", B="01", C="07"), "out.csv", model)
+    copy = edited_copy(first, tmp_path / "copy.csv", edit)
+    for reports in (said(D="02"), {}, {"A": said(A="25")["A"] + " More."}):
+        times = [row["Event_time"][:10] for row in read_rows(update(reports, copy, model))]
+        assert times == ["2025-02-25", "2025-02-01", "2025-02-03", "2025-02-02"]
+
+
+@pytest.mark.parametrize(
+    ("in_primary", "in_other", "time", "is_warned"),
+    [
+        ({"Filed": "2025-03-11"}, {"Beat": "9"}, "2025-03-10T14:00:00", False),
+        ({"Beat": "9"}, {"Filed": "2025-03-11"}, "2025-03-10T14:00:00", False),
+        ({"Crime": "mugging"}, {"When": "Sunday at 15:30"}, "2025-03-02T15:00:00", False),
+        ({"Weapon": "bat"}, {"Crime": "assault"}, "2025-03-03T14:00:00", True),
+    ],
+)
+def test_what_is_published_follows_the_corrections_of_two_rows(
+    update, locator, tmp_path, log, in_primary, in_other, time, is_warned
+):
+    def edit(rows):
+        rows[0].update(in_primary)
+        rows[1].update(in_other)
+
+    layer = update({"A": f"On Monday at 14:30. {MONDAY['A2']}"}, "out.csv", **CATEGORIES)
+    copy = edited_copy(layer, tmp_path / "copy.csv", edit)
+    update({}, copy, **CATEGORIES)
+    again = ner_tools.geocode_entities(copy, tmp_path / "again.csv", locator)
+    public = ner_tools.publish_incidents(
+        again, tmp_path / "public.csv", locator, "Category;Event_time", progress=log
+    )
+    assert read_rows(public)[0]["Event_time"] == time
+    assert ("no run has taken up" in log.text("warning")) == is_warned
+
+
+@pytest.mark.parametrize("include_text", [True, False])
+def test_a_correction_leaves_the_categories_of_other_values(update, tmp_path, include_text):
+    def edit(rows):
+        for row in rows:
+            row["Crime"] = "assault"
+
+    denied = "A robbery at 305 Main St. No knife was seen."
+    reports = {"A": denied, "B": f"{denied} Then he pulled a knife."}
+    options = CATEGORIES | {"include_text": include_text}
+    copy = edited_copy(update(reports, "out.csv", **options), tmp_path / "copy.csv", edit)
+    for _ in range(2):
+        rows = read_rows(update({}, copy, **options))
+        assert [row["Category"] for row in rows] == ["Assault", "Assault; Knife"]

@@ -93,3 +93,18 @@ def test_a_new_model_fills_only_what_the_old_one_did_not_know(update, tmp_path):
     rows = read_rows(update({}, copy, make_rules(tmp_path, Person="He", Weapon="knife|axe")))
     assert addresses(rows, "B1") == [("305 Main St", 1)]
     assert (row_of(rows, "B1")["Crime"], row_of(rows, "B1")["Weapon"]) == (None, "knife; axe")
+
+
+def test_an_address_that_primary_only_left_out_was_not_deleted(update, tmp_path):
+    first = update({"A": MONDAY["A2"]}, "out.csv", primary_only=True)
+    copy = edited_copy(first, tmp_path / "copy.csv", without_stamps)
+    text = "He lives at 305 Main St. The robbery happened at 150 Canal Blvd."
+    rows = read_rows(update({"A": text}, copy, primary_only=True))
+    assert addresses(rows, "A") == [("150 Canal Blvd", 1)]
+
+
+def test_the_bare_rows_of_a_long_text_were_not_cleared(update, tmp_path, monkeypatch):
+    monkeypatch.setattr("ner_tools.results.schema.layout.MOST_REPEATED_CHARACTERS", 10)
+    copy = edited_copy(update(MONDAY, "out.csv"), tmp_path / "copy.csv", without_stamps)
+    rows = read_rows(update({"A2": "A robbery at 305 Main St with a knife. " * 2}, copy))
+    assert addresses(rows, "A2") == [("305 Main St", 1)]

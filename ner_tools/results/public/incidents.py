@@ -14,13 +14,14 @@ from ..schema.layout import following_the_time
 from ..schema.names import stored_names
 from ..schema.pins import cell_number
 from ..schema.stored import text_of
-from ..stamp import STALE, plain, text_hash
+from ..stamp import OF_CORRECTIONS, RETIMED, STALE, plain, text_hash
 
 _LONGITUDES = (own.LONGITUDE.name, "Lon", "Lng", "Long", "X")
 _LATITUDES = (own.LATITUDE.name, "Lat", "Y")
 _KNOWN_IN_ANY_LAYER = (own.MATCH_ADDRESS, own.ADDRESS_TYPE, own.IS_PRIMARY)
+_TIMES = frozenset(each.name for each in own.TIME_FIELDS)
 #: These follow corrected entities, at the next update.
-_DERIVED = frozenset(each.name for each in (own.CATEGORY, *own.TIME_FIELDS))
+_DERIVED = _TIMES | {own.CATEGORY.name}
 # A copy of a text that a format has cut short still starts like it.
 _OPENING_CHARACTERS = 80
 
@@ -153,6 +154,13 @@ def _with_corrections(stored: StoredTable, row: StoredRow, rows: Sequence[Stored
         return row
     added, about_a_row = added_among(rows), GEOCODED.union(stored.address_fields)
     labels, derived = set(stored.labels.values()) - about_a_row, _DERIVED & stored.own
+
+    def renewed(row: StoredRow) -> frozenset[str]:
+        """Return the fields that follow a row's own corrections."""
+        is_retimed = row.stamp.flags & RETIMED or own.EVENT_TIME.name in row.edited
+        names = {own.CATEGORY.name} if row.edited & labels else set()
+        return derived & (names | _TIMES if is_retimed else names)
+
     for at, other in enumerate(rows):
         if other.id == row.id or not (other.edited and other.address) or at in added:
             continue
@@ -161,13 +169,14 @@ def _with_corrections(stored: StoredTable, row: StoredRow, rows: Sequence[Stored
             for name in other.edited - row.edited - about_a_row
             if name in labels or name in derived or plain(row.values[name])
         }
-        # Those of the other row follow its corrections.
-        is_followed = row.edited.isdisjoint(labels | {own.EVENT_TIME.name})
-        taken = edited | (derived - row.edited if edited and is_followed else set())
+        following = renewed(other) - row.edited - edited if edited else frozenset()
+        taken, flags = edited | (following - renewed(row)), other.stamp.flags & OF_CORRECTIONS
+        # Each row's value follows its own corrections, and neither follows them all.
+        flags |= STALE * any(row.values[name] != other.values[name] for name in following - taken)
         row = row._replace(
             values={**row.values, **{name: other.values[name] for name in taken}},
             edited=row.edited | edited,
-            stamp=row.stamp._replace(flags=row.stamp.flags | other.stamp.flags & STALE),
+            stamp=row.stamp._replace(flags=row.stamp.flags | flags),
         )
     return row
 

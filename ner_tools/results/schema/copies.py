@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..record import StoredRow
-from ..stamp import COPIED_PLACE, FOLLOWS_INPUT, STALE
+from ..stamp import COPIED_PLACE, FOLLOWS_INPUT, OF_CORRECTIONS
 
 
 def as_copy(row: StoredRow, *, is_updated: bool) -> StoredRow:
@@ -31,7 +31,7 @@ def _own(row: StoredRow) -> StoredRow:
     if row.stamp.flags & COPIED_PLACE:
         row = row._replace(is_pinned=False, is_chosen=False, is_corrected=False)
     edited = row.edited - row.copied
-    dropped = COPIED_PLACE | FOLLOWS_INPUT | STALE * (not edited)
+    dropped = COPIED_PLACE | FOLLOWS_INPUT | OF_CORRECTIONS * (not edited)
     stamp = row.stamp._replace(flags=row.stamp.flags & ~dropped)
     return row._replace(stamp=stamp, edited=edited, copied=frozenset())
 
@@ -39,10 +39,10 @@ def _own(row: StoredRow) -> StoredRow:
 def with_copies(row: StoredRow, given: StoredRow) -> StoredRow:
     """Add the edits of the input's row, where the output's row has none."""
     if row.is_pinned or row.is_chosen or row.is_corrected:
-        placed, flags = row, given.stamp.flags & (FOLLOWS_INPUT | STALE)
+        placed, flags = row, given.stamp.flags & (FOLLOWS_INPUT | OF_CORRECTIONS)
     else:
         placed = given._replace(id=row.id, is_flagged=row.is_flagged)
-        flags = row.stamp.flags & STALE
+        flags = row.stamp.flags & OF_CORRECTIONS
     return placed._replace(
         stamp=placed.stamp._replace(flags=placed.stamp.flags | flags),
         values={**given.values, **row.values},

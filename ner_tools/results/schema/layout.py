@@ -37,7 +37,7 @@ _FROM_THE_MATCH = {
     each.name for each in (own.STATUS, own.SCORE, own.ADDRESS_TYPE, own.MATCH_RADIUS)
 }
 REPORT_CHANGED = "Check: the report changed after this row was edited by hand."
-_LASTING_FLAGS = stamps.CUT | stamps.COPIED_PLACE | stamps.FOLLOWS_INPUT | stamps.STALE
+_LASTING_FLAGS = stamps.CUT | stamps.COPIED_PLACE | stamps.FOLLOWS_INPUT | stamps.OF_CORRECTIONS
 _LONGEST_MESSAGE = 0xFFFF
 DECIMALS = 7
 
@@ -61,6 +61,11 @@ def following_the_time(cells: Cells, edited: Collection[str]) -> Cells:
         own.EVENT_PRECISION.name: precision if plain(time) else None,
     }
     return {name: value for name, value in following.items() if name not in edited}
+
+
+def is_too_long_to_repeat(text: str, n_rows: int) -> bool:
+    """Tell whether only the primary row holds a text and its entities, lest the output explode."""
+    return (n_rows - 1) * len(text) > MOST_REPEATED_CHARACTERS
 
 
 def found_address(location: Location) -> int:
@@ -129,8 +134,7 @@ class Layout:
         document = result.document
         shown = [each for each in result.locations if each.is_primary or not self.primary_only]
         shared = self._document_cells(result)
-        # Repeating a long text for each of its addresses would make the output quadratic.
-        is_long = (len(shown) - 1) * len(document.text) > MOST_REPEATED_CHARACTERS
+        is_long = is_too_long_to_repeat(document.text, len(shown))
         bare = is_long and shared | dict.fromkeys([own.TEXT.name, *self.labels.values()])
         job, source, text = self._origin(result, shared)
         deleted = result.deleted or deleted_from(document.stored)
