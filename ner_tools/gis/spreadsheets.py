@@ -20,7 +20,7 @@ from .formats import unique_names
 from .formulas import uncalculated_cells
 from .headers import Header, Sample, find_header, n_filled
 from .tables import Row, Table, name_key
-from .uneven_rows import UnevenRows, holds_rows
+from .uneven_rows import UnevenRows
 
 #: Excel saves tab-separated tables under these names, which are tables only where one is asked for.
 PLAIN_TEXT_SUFFIXES = (".txt", ".tab")
@@ -131,21 +131,16 @@ class _Body:
         self._path, self._records, self._header, self._keys = path, records, header, keys
         self._separator = separator
         first_rows = sample[header.n_rows :]
-        self.columns = [
-            column
-            for column, title in enumerate(header.titles)
-            if title or any(n_filled(record[column : column + 1]) for record in first_rows)
-        ]
+        self.columns = _used_columns(header, first_rows, records)
         self._width = _row_width(header, first_rows, self.columns)
         can_repeat = header.n_rows and len(self.columns) > 1
-        self._repeated_header = sample[header.n_rows - 1] if can_repeat else None
+        self._repeated_header = sample[header.n_rows - 1] if can_repeat else ()
 
     def checked_lines(self) -> Iterator[_Line]:
         """Yield each row with a cell for each column, and refuse one whose values have moved."""
         columns, even_widths = self.columns, (self._width, len(self._header.titles))
         # A record within the first run of named columns has no value outside them.
         n_leading = sum(position == column for position, column in enumerate(columns))
-        titles = set(self._repeated_header or ())
         above, last_after_gap = _NO_LINE, 0
         for line, below in pairwise(chain(self._lines(), [_NO_LINE])):
             record = line.cells
@@ -157,11 +152,6 @@ class _Body:
                 raise InputError(
                     f"{self._path}, row {line.number}, has a value in a column without a name. "
                     "Name every column, and put text that holds the separator in double quotes."
-                )
-            if record[0] in titles and len(titles) > 1 and set(record) == titles:
-                raise InputError(
-                    f"{self._path}, row {line.number}, is the header again, in another order. "
-                    "Give the joined tables the same columns, or save each by itself."
                 )
             if above.cells and line.number > above.number + 1:
                 last_after_gap = line.number
@@ -175,12 +165,17 @@ class _Body:
         lines = (
             _Line(number, record) for number, record in numbered if any(map(str.strip, record))
         )
-        # Exports that were joined repeat the header, and a query tool underlines it.
-        return (
-            line
-            for position, line in enumerate(islice(lines, self._header.n_rows, None))
-            if line.cells != self._repeated_header and (position or not _is_underline(line.cells))
-        )
+        titles, order = self._repeated_header, None
+        for position, line in enumerate(islice(lines, self._header.n_rows, None)):
+            cells = line.cells
+            if cells[0] in titles and sorted(cells) == sorted(titles):
+                # Exports that were joined repeat the header, perhaps in another order.
+                order = None if cells == titles else _positions(titles, cells)
+            elif order:
+                padded = [*cells, *[""] * (len(order) - len(cells))]
+                yield _Line(line.number, [*(padded[at] for at in order), *padded[len(order) :]])
+            elif position or not _is_underline(cells):
+                yield line
 
     def _check_uneven(self, above: _Line, line: _Line, below: _Line, last_after_gap: int) -> None:
         fault = self._uneven_rows.fault(line.cells, above.cells, below.cells)
@@ -205,7 +200,28 @@ class _Body:
         return number if n_cells > 1 else 0
 
 
+def _used_columns(header: Header, first_rows: Sample, records: Records) -> list[int]:
+    """Return the columns with a title or a value. In an uneven file, a late value is a stray."""
+    used = {at for at, title in enumerate(header.titles) if title}
+    width = len(header.titles)
+    used.update(at for row in first_rows for at, cell in enumerate(row[:width]) if cell.strip())
+    late: set[int] = set()
+    if unused := set(range(width)) - used:
+        for row in islice(filter(n_filled, records()), header.n_rows, None):
+            if len(row) != width:
+                return sorted(used)
+            late.update(at for at in unused if row[at].strip())
+    return sorted(used | late)
+
+
+def _positions(titles: Sequence[str], moved: Sequence[str]) -> list[int]:
+    """Return where each title stands among the same ones in another order."""
+    old, new = (sorted(range(len(each)), key=each.__getitem__) for each in (titles, moved))
+    return [position for _, position in sorted(zip(old, new, strict=True))]
+
+
 def _is_underline(record: Sequence[str]) -> bool:
+    """Know the dashes that a query tool puts below the header."""
     return all(re.fullmatch(r"\s*-{2,}\s*", cell) for cell in record)
 
 
@@ -222,11 +238,8 @@ def _csv_records(file: Path, separator: str, encoding: str) -> Iterator[list[str
         try:
             # Files that Windows' `copy` joined keep their byte order marks, and end in Ctrl+Z.
             unmarked = (line.lstrip("\ufeff\x1a") for line in lines)
-            reader, n_lines = csv.reader(unmarked, delimiter=separator, strict=True), 0
-            for record in reader:
-                if reader.line_num > n_lines + 1 and holds_rows(record, separator):
-                    raise csv.Error
-                n_read, n_lines = n_read + 1, reader.line_num
+            for record in csv.reader(unmarked, delimiter=separator, strict=True):
+                n_read += 1
                 yield record
         except csv.Error as error:
             raise InputError(

@@ -224,23 +224,6 @@ class UnevenRows:
         return None
 
 
-def holds_rows(record: Sequence[str], separator: str) -> bool:
-    """Tell whether an unclosed quote took in the next rows: each further line starts like this."""
-
-    def starts_row(cells: Sequence[str], position: int) -> bool:
-        is_alike = _kind(cells[0]) is _Kind.FIGURES and _form(cells[0]) == _form(record[0])
-        return len(cells) > position and is_alike and not cells[1].startswith(" ")
-
-    for position, cell in enumerate(record[1:], 1):
-        first, _, rest = cell.partition("\n")
-        ends_row = rest and position + first.count(separator) + 1 >= len(record)
-        if ends_row and all(
-            starts_row(line.split(separator), position) for line in rest.split("\n")
-        ):
-            return True
-    return False
-
-
 def _kind(cell: str) -> _Kind | None:
     head = cell[:_HEAD].strip()
     if _PLACEHOLDER.fullmatch(head):

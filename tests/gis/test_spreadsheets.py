@@ -246,16 +246,29 @@ def test_a_narrative_alone_is_whole_if_the_file_shows_how_it_was_written(tmp_pat
     assert [number for number, _ in read(tmp_path / "a.csv")][:2] == [None, "1"]
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ('id,report text\n0,a\n1,"Help he said\n2,Fire\n3,blade of 6"\n', "row 3.*stray double"),
-        ("id,report text\n1,Fire\nreport text,id\nFlood,2\n", "row 3, is the header again"),
-    ],
-)
-def test_rows_that_are_valid_only_by_chance_are_refused(tmp_path, content, message):
-    (tmp_path / "a.csv").write_text(content)
-    with pytest.raises(InputError, match=message):
+@pytest.mark.parametrize("text", ["Taken:\n1,500 dollars", "Related:\n7,Fire\n8,Flood"])
+def test_a_quoted_text_may_have_lines_that_look_like_rows(tmp_path, text):
+    (tmp_path / "a.csv").write_bytes(f'id,report text\n1,"{text}"\n2,Fire\n'.encode())
+    assert read(tmp_path / "a.csv") == [["1", text], ["2", "Fire"]]
+
+
+def test_joined_exports_may_order_their_columns_differently(tmp_path):
+    parts = "id,report text\n1,Fire\n", "report text,id\nFlood,2\nHail\n"
+    (tmp_path / "a.csv").write_text("".join([*parts, parts[0]]))
+    assert read(tmp_path / "a.csv") == [
+        ["1", "Fire"],
+        ["2", "Flood"],
+        [None, "Hail"],
+        ["1", "Fire"],
+    ]
+
+
+def test_a_column_without_a_title_may_be_filled_only_far_down(tmp_path):
+    (tmp_path / "a.csv").write_text("id,report text,,\n" + "1,Fire,,\n" * 60 + "2,Flood,,check\n")
+    *_, last = open_table(tmp_path / "a.csv", expected=["report text"]).rows()
+    assert last.values == ["2", "Flood", "check"]
+    (tmp_path / "a.csv").write_text("id,report text,\n" + "1,Fire\n" * 60 + "2,Flood, rising\n")
+    with pytest.raises(InputError, match="row 62, has a value in a column without a name"):
         read(tmp_path / "a.csv")
 
 
