@@ -17,7 +17,7 @@ from email.message import Message
 from typing import Any, NamedTuple
 
 from ..core.encodings import codec_of, encoding_of
-from .markup import page_code_page, page_text
+from .markup import QUOTED, page_code_page, page_text
 from .ocr import is_logo
 
 _EMBEDDING_HEADERS = ("Content-ID", "Content-Location", "Content-Disposition")
@@ -57,6 +57,7 @@ class Email:
     """An e-mail.
 
     Attributes:
+        body: With `QUOTED` in place of the marks of a quotation.
         sent: In ISO 8601, with the sender's offset where that is known.
         failure: Why its text cannot be read, worded to follow its name.
         note: What else could not be read.
@@ -72,7 +73,7 @@ class Email:
     @property
     def text(self) -> str:
         """The subject and the body, with an empty line between them."""
-        body = self.body.replace("\r\n", "\n").strip()
+        body = self.body.replace("\r\n", "\n").replace(QUOTED, "").strip()
         return "\n\n".join(filter(None, [" ".join(self.subject.split()), body]))
 
 
@@ -215,14 +216,19 @@ def _stated_codec(content: bytes, charset: str) -> str:
 def _body_text(part: Message, content: bytes, encoding: str | None) -> str:
     charset = part.get_content_charset()
     if part.get_content_subtype() == "html":
-        return page_text(_decoded(content, charset, encoding, page_code_page(content)))
+        source = _decoded(content, charset, encoding, page_code_page(content))
+        return page_text(source, marks_quotes=True)
     text = _decoded(content, charset, encoding)
     if str(part.get_param("format")).lower() == "flowed":
         # RFC 3676: a space at the end of a line means that the line goes on.
         gap = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = re.sub(r"(?<!^--) \r?\n(?![>\r\n])", gap, text, flags=re.MULTILINE)
-    # The marks of a quoted reply would stand within an address that the margin broke.
-    unquoted, n_lines = _QUOTE_MARKS.subn("", text)
+    return _without_quote_marks(text)
+
+
+def _without_quote_marks(text: str) -> str:
+    """They would stand within an address that the margin broke. One alone may mean "over"."""
+    unquoted, n_lines = _QUOTE_MARKS.subn(lambda marks: QUOTED * marks[0].count(">"), text)
     return unquoted if n_lines > 1 else text
 
 
@@ -251,9 +257,9 @@ def _from_outlook(storage: Any) -> Email:
     from oxmsg.domain.constants import PID_RTF_COMPRESSED
 
     message = OutlookMessage(storage)
-    body = (message.body or "").strip("\0")
+    body = _without_quote_marks((message.body or "").strip("\0"))
     if not body.strip():
-        body = page_text(message.html_body or "")
+        body = page_text(message.html_body or "", marks_quotes=True)
     has_only_rtf = message.body is None and message.html_body is None
     is_unread = has_only_rtf and message.properties.binary_prop_value(PID_RTF_COMPRESSED)
     failure = "has its body only as rich text. Save it as .eml" if is_unread else ""

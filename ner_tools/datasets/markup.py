@@ -21,6 +21,8 @@ from .rtf import rtf_text
 CELL_SEPARATOR, ROW_SEPARATOR = " | ", " |\n"
 #: White space that `collapse_space` turns into a separator.
 CELL_END = "\x1f"
+#: In the body of an e-mail, a line starts with one for each quotation that it is in.
+QUOTED = "\x02"
 #: A form's check box, by whether it is ticked.
 TICKS = {False: "\N{BALLOT BOX}", True: "\N{BALLOT BOX WITH X}"}
 
@@ -111,8 +113,8 @@ def field_text_with_ranges(text: str, ranges: Sequence[Range]) -> tuple[str, Seq
     return field_text_with_ranges(text, ranges) if is_escaped_html else (text, ranges)
 
 
-def page_text(markup: str) -> str:
-    """Return the text of an HTML page, with a line for each block."""
+def page_text(markup: str, *, marks_quotes: bool = False) -> str:
+    """Return the text of an HTML page, with a line for each block, and `QUOTED` if asked for."""
     from bs4 import BeautifulSoup
 
     if not re.search(r"<pre\b|white-space:\s*pre", markup, re.IGNORECASE):
@@ -126,6 +128,9 @@ def page_text(markup: str) -> str:
     for box in page.select("input[value]"):
         if str(box.get("type")).strip().lower() not in _NOT_TYPED:
             box.replace_with(f" {box['value']} ")
+    for quote in page.find_all("blockquote") if marks_quotes else ():
+        for string in list(quote.strings):
+            string.replace_with(re.sub(r"(?m)^[ \t\xa0]*(?=\S)", rf"\g<0>{QUOTED}", string))
     for block in page.find_all(list(_BLOCKS)):
         block.insert(0, "\n")
         block.append("\n")

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 from ..results.times.mentions import days_named
 from ..results.times.references import read_reference
 from ..results.times.when import UnreadableError
+from .markup import QUOTED
 
 _UNKNOWN_DATE = "Sent is empty, as the date of the message within it cannot be read."
 _SEVERAL_DATES = "Sent is empty, as its note and what it forwards count from different days."
@@ -36,6 +37,7 @@ class _Heading(NamedTuple):
     end: int
     date: str
     date_span: tuple[int, int]
+    needs_quotation: bool = False
 
 
 @cache
@@ -45,30 +47,62 @@ def _any(name: str) -> str:
     return f"(?:{'|'.join(sorted({re.escape(word) for words in lists for word in words}))})"
 
 
-def dated(subject: str, body: str, sent: str | None) -> Dated:
+def dated(subject: str, marked_body: str, sent: str | None) -> Dated:
     """Choose between an e-mail's own date and those of the messages within its body."""
-    headings = sorted(_headings(body))
+    body = marked_body.replace(QUOTED, "")
+    headings, texts = _messages(body, marked_body)
     if not headings:
         return Dated(body, sent)
-    is_forward = re.match(rf"\s*{_any('forward')}\s*:", subject, re.I) or re.search(
+    is_forward = _starts_with("forward", subject) or re.search(
         _any("forwarded"), body[: headings[0].start], re.I
     )
     dates = [sent, *(_iso(each.date) for each in headings)]
-    edges = [0, *(edge for each in headings for edge in (each.start, each.end)), len(body)]
-    texts = (body[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     telling = (number for number, text in enumerate(texts) if _counts_from_its_day(text))
     chosen = next(telling, len(headings) if is_forward else 0)
     date, note = dates[chosen], ""
     if chosen and date:
-        # Like the e-mail's own, this date is no part of the text, where it passes for the event's.
-        start, end = headings[chosen - 1].date_span
-        body = body[:start] + body[end:]
+        # A mail program wrote this date, which would pass for the event's. A person's words stay.
+        if is_forward or _starts_with("reply", subject):
+            start, end = headings[chosen - 1].date_span
+            body = body[:start] + body[end:]
     elif chosen:
         note = _UNKNOWN_DATE
     # A reply tells its own news, but a forward is sent for what it holds.
     elif is_forward and any((dates[n] or "")[:10] != (sent or "")[:10] for n in telling):
         date, note = None, _SEVERAL_DATES
     return Dated(body, date, note, bool(is_forward))
+
+
+def _starts_with(name: str, subject: str) -> bool:
+    # A mail server may put a tag such as [EXTERNAL] first.
+    return bool(re.match(rf"(?:\s|\[[^]]*\])*{_any(name)}\s*:", subject, re.I))
+
+
+def _messages(body: str, marked_body: str) -> tuple[list[_Heading], list[str]]:
+    """Return the headings, and the e-mail's own words followed by those of each heading.
+
+    A message ends where its quotation does, as a reply may stand below or between quoted lines.
+    """
+    waiting = sorted(_headings(body), reverse=True)
+    headings: list[_Heading] = []
+    depths: list[int] = [0]
+    messages: list[list[str]] = [[]]
+    end = -1
+    for line, marked in zip(body.split("\n"), marked_body.split("\n"), strict=True):
+        start, end = end + 1, end + 1 + len(line)
+        if not line.strip():
+            continue
+        depth = len(marked) - len(marked.lstrip(QUOTED)) + line.startswith("> ")
+        while waiting and waiting[-1].end <= start:
+            heading = waiting.pop()
+            if depth or not heading.needs_quotation:
+                headings.append(heading)
+                depths.append(depth)
+                messages.append([])
+        if not (waiting and waiting[-1].start <= start):
+            writer = next(n for n in reversed(range(len(depths))) if depths[n] <= depth)
+            messages[writer].append(line)
+    return headings, ["\n".join(lines) for lines in messages]
 
 
 def _headings(body: str) -> Iterator[_Heading]:
@@ -89,7 +123,8 @@ def _headings(body: str) -> Iterator[_Heading]:
         rf".{{0,150}}?{_any('wrote')}.{{0,150}}:[ \t]*$"
     )
     for line in re.finditer(attribution, body, re.I | re.M):
-        yield _Heading(*line.span(), line[1], line.span(1))
+        # A report too may say when somebody wrote something.
+        yield _Heading(*line.span(), line[1], line.span(1), needs_quotation="@" not in line[0])
 
 
 def _counts_from_its_day(text: str) -> bool:

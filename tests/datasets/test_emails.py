@@ -44,7 +44,7 @@ def test_two_versions_that_say_different_things_are_both_read():
 
 def test_a_quoted_reply_loses_its_marks():
     quoted = parse_eml(bytes(mail("Re", "> At 12 Elm\n> St\n>\n>> Where?")), None)
-    assert quoted.body == "At 12 Elm\nSt\n\nWhere?\n"
+    assert quoted.text == "Re\n\nAt 12 Elm\nSt\n\nWhere?"
     assert parse_eml(bytes(mail("Hurt", "> 20 people")), None).body == "> 20 people\n"
 
 
@@ -138,8 +138,9 @@ OUTLOOK = "From: Lee Roe\nSent: Tuesday, March 5, 2024 9:14 PM\nTo: Desk\nSubjec
 GMAIL = "On Tue, Mar 5, 2024 at 9:14\u202fPM Lee Roe <lee@example.org>\nwrote:\n"
 
 
-def dated(folder, subject, body):
-    (folder / "m.eml").write_bytes(bytes(mail(subject, body, date="9 Mar 2024 08:00 +0000")))
+def dated(folder, subject, body, **options):
+    message = mail(subject, body, date="9 Mar 2024 08:00 +0000", **options)
+    (folder / "m.eml").write_bytes(bytes(message))
     return read(folder)[0]["m.eml"]
 
 
@@ -156,7 +157,7 @@ def dated(folder, subject, body):
         "De: Lee\nEnviado el: martes, 5 de marzo de 2024 21:14\nAsunto: Theft\n",
         "De : Lee\nEnvoyé : mardi 5 mars 2024 21:14\nObjet : Theft\n",
         "De: Lee\nEnviada em: terça-feira, 5 de março de 2024 21:14\nAssunto: Theft\n",
-        "Am 05.03.2024 um 21:14 schrieb Lee Roe:\n",
+        "Am 05.03.2024 um 21:14 schrieb Lee Roe <lee@example.org>:\n",
     ],
 )
 @pytest.mark.parametrize("subject", ["FW: Theft", "RE: Theft"])
@@ -182,3 +183,35 @@ def test_a_message_within_the_body_counts_from_its_own_date(tmp_path, heading, s
 def test_the_date_is_that_of_the_words_that_need_it(tmp_path, subject, body, sent):
     found = dated(tmp_path, subject, body)
     assert (found.carried, "Sent is empty" in found.note) == ([sent], sent is None)
+
+
+WROTE = "On Tue, Mar 5, 2024 at 9:14 PM Lee wrote:"
+
+
+@pytest.mark.parametrize(
+    ("body", "sent"),
+    [
+        (f"{WROTE}\n> News?\n\nHeld yesterday.", OWN),
+        (f"{GMAIL}> News?\n> Thanks\nHeld yesterday.\n> Where?\nEly", OWN),
+        (f"{WROTE}\n> News?\nNone.\n> A theft yesterday.\nThanks", INNER),
+        (f"Thanks\n> {WROTE}\n>\n> A theft yesterday.", INNER),
+        (f"<p>{WROTE}<blockquote>News?</blockquote>Held yesterday.", OWN),
+        (f"<p>{WROTE}<blockquote> A <b>theft</b><br> yesterday.</blockquote>Thanks", INNER),
+    ],
+)
+def test_a_quoted_message_ends_with_its_quotation(tmp_path, body, sent):
+    found = dated(tmp_path, "Re: Theft", body, subtype="html" if "<p>" in body else "plain")
+    assert (found.carried, found.note) == ([sent], "")
+    assert found.text.replace("\n", "").replace("\u202f", "").isprintable()
+
+
+@pytest.mark.parametrize(
+    ("subject", "body", "sent"),
+    [
+        ("Re: Threat", f'{WROTE}\n"I will come."\n\nWe held him yesterday.', OWN),
+        ("Web form", f"{OUTLOOK}\nA theft yesterday.", INNER),
+    ],
+)
+def test_a_date_that_may_be_the_writers_own_words_stays(tmp_path, subject, body, sent):
+    found = dated(tmp_path, subject, body)
+    assert (found.carried, found.text) == ([sent], f"{subject}\n\n{body}")
