@@ -1,6 +1,7 @@
 """The pages of a PDF: their text as it was typed, or their picture if they are scans."""
 
 import ctypes
+import re
 import threading
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
@@ -8,6 +9,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError
+from .markup import CELL_SEPARATOR
 from .ocr import PAGE_PIXELS
 from .pdf_layout import laid_out
 
@@ -19,6 +21,7 @@ _LOGO_SHARE, _LEAST_SCAN_SHARE, _PAGE_SHARE = 0.1, 0.25, 0.9
 _MOST_PIXELS_A_POINT = 300 / 72
 # PDFium joins a word that is hyphenated across lines, and marks the place.
 _LINE_END_HYPHEN = "\ufffe"
+_MARGIN = re.compile(f"{_LINE_END_HYPHEN}|{re.escape(CELL_SEPARATOR)}")
 _PDFIUM_IN_USE = threading.Lock()
 
 
@@ -98,9 +101,9 @@ def _rendered(page: Any) -> Any:
 def unwrapped(lines: Sequence[str]) -> str:
     """Join wrapped lines, so that a value reads the same wherever the margin fell."""
     lines = [line.rstrip() for line in lines]
-    full = _FULL_LINE * max(len(part) for line in lines for part in line.split(_LINE_END_HYPHEN))
+    full = _FULL_LINE * max(len(part) for line in lines for part in _MARGIN.split(line))
     pieces = []
     for line, following in pairwise([*lines, ""]):
-        is_full = len(line.rpartition(_LINE_END_HYPHEN)[2]) >= full and not line.endswith("|")
+        is_full = len(_MARGIN.split(line)[-1]) >= full and not line.endswith("|")
         pieces += [line, " " if following and is_full else "\n"]
     return "".join(pieces[:-1]).replace(_LINE_END_HYPHEN, "-")

@@ -29,6 +29,7 @@ class _Piece(NamedTuple):
     right: float
     bottom: float
     height: float
+    follows_typed_spaces: bool = False
 
     def is_level_with(self, other: "_Piece") -> bool:
         return abs(self.bottom - other.bottom) < self.height / 2
@@ -56,16 +57,29 @@ def _words(page: Any, text: str) -> Iterator[_Piece]:
 
     box, handle, n_units = raw.FS_RECTF(), page.raw, 0
 
+    def index(position: int) -> int:
+        return int(raw.FPDFText_GetCharIndexFromTextIndex(handle, position))
+
     def edges(position: int) -> tuple[float, float, float, float]:
-        character = raw.FPDFText_GetCharIndexFromTextIndex(handle, position)
-        raw.FPDFText_GetLooseCharBox(handle, character, ctypes.byref(box))
+        raw.FPDFText_GetLooseCharBox(handle, index(position), ctypes.byref(box))
         return box.left, box.right, box.bottom, box.top
 
+    def is_typed(space: int) -> bool:
+        """Tell padding within a string from a jump to the next cell, which starts another."""
+        strings = (raw.FPDFText_GetTextObject(handle, index(at)) for at in (space - 1, space + 1))
+        before, after = (ctypes.cast(each, ctypes.c_void_p).value for each in strings)
+        return before == after and not raw.FPDFText_IsGenerated(handle, index(space))
+
+    right = 0.0
     for space, word in _WORD.findall(text):
         start = n_units + len(space)
         n_units = start + len(word.encode("utf-16-le")) // 2
         left, _, bottom, top = edges(start)
-        yield _Piece(space, word, left, edges(n_units - 1)[1], bottom, top - bottom)
+        is_padded = left - right > _WIDE_GAP * (top - bottom) and space == " "
+        right = edges(n_units - 1)[1]
+        yield _Piece(
+            space, word, left, right, bottom, top - bottom, is_padded and is_typed(start - 1)
+        )
 
 
 def _lines(words: Sequence[_Piece]) -> list[list[_Piece]]:
@@ -98,7 +112,8 @@ def _pieces(line: Sequence[_Piece], margins: Collection[tuple[int, int]]) -> Ite
         abs(left - line[0].left) < 2 and abs(right - line[-1].right) < 2 for left, right in margins
     ):
         widest_space = max(widest_space, _WIDER_THAN_A_SPACE * narrowest)
-    cuts = [at for at, gap in enumerate(gaps, 1) if gap > widest_space]
+    wide = (at for at, gap in enumerate(gaps, 1) if gap > widest_space)
+    cuts = [at for at in wide if not line[at].follows_typed_spaces]
     for start, end in pairwise([0, *cuts, len(line)]):
         words = line[start:end]
         text = " ".join(word.text for word in words)
