@@ -1,6 +1,7 @@
 """Read the text in pictures, offline, with the weights that RapidOCR's wheel holds."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.util import find_spec
@@ -21,6 +22,8 @@ _LEAST_SCORE = 0.5
 _UPRIGHT_SCORE = 0.9
 # In heights of a line.
 _WIDEST_SPACE = 1.2
+# A printout pads the house number after a caption to a fixed width.
+_CAPTION_END = re.compile(r":$|\D:\s*(?P<number>\d+)$")
 # A signature's banner has about 600 x 200 pixels. Only a drawing, such as SVG, is judged by bytes.
 _MOST_LOGO_PIXELS, _MOST_LOGO_BYTES = 120_000, 50_000
 
@@ -54,6 +57,9 @@ class Ocr:
 
     @cached_property
     def _engine(self) -> Any:
+        from ..core import onnx_runtime  # noqa: F401  (It turns telemetry off.)
+
+        # isort: split
         import rapidocr
 
         models = Path(rapidocr.__file__).parent / "models"
@@ -117,7 +123,9 @@ def _joined(line: Sequence[_Piece]) -> str:
     text = line[0].text.strip()
     for before, piece in pairwise(line):
         gap = piece.corners[0][0] - before.corners[1][0]
-        is_apart = gap > _WIDEST_SPACE * min(piece.height, before.height) and not text.endswith(":")
+        caption = _CAPTION_END.search(text)
+        is_value = caption and not (caption["number"] and ":" in piece.text)
+        is_apart = gap > _WIDEST_SPACE * min(piece.height, before.height) and not is_value
         text += (CELL_SEPARATOR if is_apart else " ") + piece.text.strip()
     return text + ROW_SEPARATOR.rstrip() if CELL_SEPARATOR in text else text
 

@@ -1,6 +1,8 @@
 import datetime
 import io
 import os
+import subprocess
+import sys
 import zipfile
 from email.message import EmailMessage
 
@@ -363,6 +365,17 @@ def test_the_cells_of_a_table_in_a_pdf_stay_apart(tmp_path):
     )
 
 
+def test_typed_spaces_in_a_pdf_part_no_cells(tmp_path):
+    printout = (10, 80, "AT: 812       ELM ST "), (150, 80, "Fire")
+    assert placed_text(tmp_path, *printout) == "AT: 812 ELM ST | Fire"
+
+
+def test_a_wrapped_cell_of_a_pdf_is_joined(tmp_path):
+    row = (10, 80, "24-001"), (50, 80, "Robbery"), (100, 80, "Seen at 12")
+    rest = (100, 68, "Elm Street by"), (100, 56, "a clerk")
+    assert placed_text(tmp_path, *row, *rest).endswith("| Seen at 12 Elm Street by a clerk")
+
+
 def test_a_justified_line_of_a_pdf_has_no_cells(tmp_path):
     lines = (10, 80, "It was seen at 12"), (10, 68, "Elm"), (76, 68, "St")
     assert placed_text(tmp_path, *lines).split() == "It was seen at 12 Elm St".split()
@@ -417,5 +430,16 @@ def test_a_picture_beside_text_is_counted_unless_it_is_a_logo(tmp_path):
 def test_the_columns_of_a_scan_stay_apart(tmp_path):
     pytest.importorskip("rapidocr")
     gap = " " * 20
-    scan(f"Beat 359{gap}Quarry Road\nPlace:{gap}Dover").save(tmp_path / "a.png")
-    assert texts(tmp_path) == {"a.png": "Beat 359 | Quarry Road |\nPlace: Dover"}
+    scan(f"Beat 359{gap}Quarry Road\nPlace: 812{gap}Elm Street").save(tmp_path / "a.png")
+    assert texts(tmp_path) == {"a.png": "Beat 359 | Quarry Road |\nPlace: 812 Elm Street"}
+
+
+def test_ocr_keeps_no_record_of_its_use(tmp_path):
+    pytest.importorskip("rapidocr")
+    code = (
+        "import os; from PIL import Image; from ner_tools.datasets.ocr import Ocr;"
+        "Ocr(1).lines(Image.new('RGB', (64, 64))); print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    )
+    env = {**os.environ, "XDG_CACHE_HOME": str(tmp_path), "ORT_DISABLE_TELEMETRY": "0"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=env).strip() == b"1"
+    assert not list(tmp_path.rglob("*onnxruntime*"))

@@ -1,6 +1,5 @@
 """Run a graph with ONNX Runtime. This path never imports torch."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,14 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from ...core.onnx_runtime import onnxruntime
 from ...packages.cache import unreadable
 from ..lattice import Logits
 from ..windows import Window
-
-# The official wheels report usage unless this is set before they load.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
 
 GRAPH_INPUT, GRAPH_OUTPUT = "ids", "logits"
 
@@ -27,7 +22,6 @@ _ONLY_FATAL_ERRORS = 4
 
 def open_session(graph: Path) -> Any:
     """Load a graph, to run on the calling thread."""
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = _ONLY_FATAL_ERRORS
