@@ -28,6 +28,9 @@ class Network(nn.Module):
     averages_weights = True
     #: Whether it learns whole sequences of tags (a CRF), or each word's tag by itself.
     has_crf_loss = True
+    #: The first rate group's weight decay, and those of its weights that Muon trains, not AdamW.
+    weight_decay = 0.01
+    muon_weights: Sequence[Tensor] = ()
 
     @property
     def n_bytes(self) -> int:

@@ -18,6 +18,7 @@ from ner_tools.recognizers.lattice import Lattice
 from ner_tools.recognizers.networks import TorchRunner
 from ner_tools.recognizers.tagger import Tagger
 from ner_tools.recognizers.training.job import TrainingSettings
+from ner_tools.recognizers.training.muon import muon_step
 from ner_tools.recognizers.training.optimiser import Optimiser
 
 from ..helpers import (
@@ -211,6 +212,15 @@ def test_a_gpu_that_runs_out_of_memory_gets_smaller_batches(compact):
     limit[0] = 0
     with pytest.raises(ModelError, match="too little memory"):
         tagger.predict(texts)
+
+
+def test_muon_moves_a_convolution_alike_in_weak_and_strong_directions():
+    weight = torch.nn.Parameter(torch.zeros(3, 2, 2))
+    weight.grad = (torch.eye(3, 4) * torch.tensor([[10.0], [1.0], [0.2]])).view(3, 2, 2)
+    muon_step(weight, torch.zeros_like(weight), rate=1.0, decay=0.0)
+    moves = weight.detach().flatten(1).diagonal()
+    assert weight.grad is None
+    assert moves.tolist() == pytest.approx([-0.4] * 3, rel=0.35)
 
 
 def test_only_a_mark_between_two_words_is_an_infix():

@@ -17,7 +17,8 @@ _CHARACTER_WIDTH = 16
 _ATTENTION_WIDTH = 16
 _DILATIONS = (1, 2, 4, 1)
 _DROPOUT = 0.15
-_PRETRAINED_DROPOUT = 0.15
+_PRETRAINED_DROPOUT = 0.35
+_WEIGHT_DECAY = 0.1
 _UNKNOWN_SHARE = 0.15
 # Otherwise the network learns the training words by their hashes, and ignores their vectors.
 _UNKNOWN_SHARE_IF_PRETRAINED = 0.5
@@ -70,7 +71,7 @@ class Embedding(nn.Module):
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self._shape = shape
+        self._shape, self.pretrained_dropout = shape, _DROPOUT
         self.table = nn.Embedding(features.N_ROWS, _TABLE_WIDTH)
         nn.init.normal_(self.table.weight, std=0.1)
         width = 4 * _TABLE_WIDTH + shape.vector_width
@@ -152,7 +153,7 @@ class Embedding(nn.Module):
                 count = is_there[..., spelling].float().sum(dim=2, keepdim=True).clamp(min=1)
                 parts.append(pieces[:, :, spelling].sum(dim=2) / count.sqrt())
             inputs = torch.cat(parts, dim=2) * (0.3 / SUBWORD_STEPS)
-        outputs: Tensor = self.pretrained(_dropout(inputs, _PRETRAINED_DROPOUT, self.training))
+        outputs: Tensor = self.pretrained(_dropout(inputs, self.pretrained_dropout, self.training))
         return outputs
 
 
@@ -246,6 +247,18 @@ class CompactNetwork(Network):
         if shape.pretrained_width:
             # With so much of its input hidden, it learns for longer before it overfits.
             self.default_rate, self.default_steps = 2e-3, 5400
+
+    def regularise(self) -> None:
+        """Make it harder to learn names by heart through their pretrained vectors."""
+        self.embedding.pretrained_dropout, self.weight_decay = _PRETRAINED_DROPOUT, _WEIGHT_DECAY
+        # The first pretrained layer is too large to orthogonalise at every step.
+        parts = (
+            self.embedding.pretrained[-1],
+            self.embedding.mix,
+            self.context.encoder,
+            self.context.hidden,
+        )
+        self.muon_weights = [w for part in parts for w in part.parameters() if w.ndim > 1]
 
     def transition_scores(self) -> Tensor | None:
         """Return the CRF's scores."""

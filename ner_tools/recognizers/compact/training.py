@@ -66,6 +66,9 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
             network.default_steps = _STUDENT_STEPS_IF_PRETRAINED
         elif job.teacher_labels:
             network.default_steps = max(network.default_steps, _STUDENT_STEPS)
+        # A student of probabilities gains nothing from this.
+        if shape.pretrained_width and shape.backbone == "cnn" and not job.teacher_logits:
+            network.regularise()
         held_out = Corpus(job.validation, encoder, tags)
         with reserved_room(job.folder, network.n_bytes):
             history = Trainer(network, Lattice(tags), corpus, held_out, job).fit()

@@ -12,6 +12,7 @@ from torch.optim.lr_scheduler import LinearLR, LRScheduler, SequentialLR
 
 from ..devices import CPU
 from ..networks import Network, halved
+from .muon import muon_step
 
 _Example = TypeVar("_Example")
 
@@ -63,7 +64,9 @@ class Optimiser(Generic[_Example]):
             [{"params": weights, "lr": peak_rate * multiple} for weights, multiple in groups],
             fused=True,
         )
+        adam.param_groups[0]["weight_decay"] = network.weight_decay
         self._adam = self._accelerator.prepare_optimizer(adam)
+        self._momenta = {weight: torch.zeros_like(weight) for weight in network.muon_weights}
         n_warm = math.ceil(n_steps * _WARM_UP)
         phases: list[LRScheduler] = [
             LinearLR(adam, 1 / (n_warm + 1), 1.0, n_warm),
@@ -92,6 +95,10 @@ class Optimiser(Generic[_Example]):
             except torch.OutOfMemoryError:
                 self._max_batch_size = halved(size)
         self._accelerator.clip_grad_norm_(self._weights, 1.0)
+        for weight, momentum in self._momenta.items():
+            muon_step(
+                weight, momentum, self._adam.param_groups[0]["lr"], self._network.weight_decay
+            )
         self._adam.step()
         self._scheduler.step()
         if (step := self._scheduler.last_epoch) in self._steps_to_average:
