@@ -16,7 +16,7 @@ RECORDS = [
     ["", "A theft at 150 Canal Blvd."],
     ["Behind the old mill.", "A fraud."],
 ]
-PLACEHOLDERS = ["N/A", "CONFIDENTIAL", "Address withheld", "Sin dirección", "ONBEKEND"]
+PLACEHOLDERS = ["N/A", "0", "15", "CONFIDENTIAL", "Address withheld", "Sin dirección", "ONBEKEND"]
 
 
 @pytest.fixture
@@ -105,7 +105,11 @@ def test_a_venue_is_offered_the_address_that_reports_pair_with_it(
         [5, "212 Elm St", "A theft at the Corner Bank, 212 Elm St."],
         [6, "305 Main St (Old Depot)", "A theft."],
         [7, "Fish Market", "A theft at 359 Quarry Rd."],
-        *([name, name, "A theft at 150 Canal Blvd."] for name in PLACEHOLDERS),
+        [8, "7-11", "A theft in the 7-11. It occurred at 468 Harbor Ave."],
+        [9, "H&M", "A theft in H&M. It occurred at 305 Main St."],
+        [11, "7-Eleven", "A theft."],
+        [12, "305 Main St (7-Eleven)", "A theft."],
+        *([name, name, "A theft at 150 Canal Blvd. Loss: N/A, 0."] for name in PLACEHOLDERS),
         *([f"8{n}", f"{n} Harbor Ave (Alder Falls)", "A theft."] for n in (110, 220, 330)),
     ]
     for some in (records[:4], records[4:]) if is_update else (records,):
@@ -123,6 +127,9 @@ def test_a_venue_is_offered_the_address_that_reports_pair_with_it(
         "Corner Bank": "212 Elm St",
         "Old Depot": "305 Main St",
         "Fish Market": "359 Quarry Rd",
+        "7-11": "468 Harbor Ave",
+        "H&M": "305 Main St",
+        "7-Eleven": "305 Main St",
         "Alder Falls": None,
         **dict.fromkeys(PLACEHOLDERS),
     }

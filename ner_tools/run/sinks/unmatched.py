@@ -32,6 +32,7 @@ from ...gis.reading import open_table
 from ...results.record import Location, Result
 from ...results.schema.names import stored_names
 from ...results.schema.pins import POINT_REMOVED
+from ...results.schema.stored import as_spelt_in
 from ...results.stamp import plain
 from ..spool import RowSpool
 
@@ -113,7 +114,7 @@ class UnmatchedSink:
             for other, n_paired in paired.most_common(1):
                 if 2 * n_paired >= total and not is_street_address(address):
                     given, n_reports = other, n_paired
-        if set(_WORD.findall(folded(address))) <= set(in_any_language("no_place")):
+        if _is_placeholder(address):
             given = ""
         pairing = f" It is paired with {given} in {counted(n_reports, 'report')}." * bool(given)
         streets = self._geocoder.streets if rank < _MOST_WITH_CANDIDATES else None
@@ -156,12 +157,20 @@ def _key(address: str | None) -> str:
     return " ".join(correction_key(every_language().tokens(text).words)) or text
 
 
+def _is_placeholder(address: str) -> bool:
+    """Tell "Unknown", "N/A" and "0" from a name, which may have no word, as "7-11" has none."""
+    name = folded(address)
+    joined = "".join(filter(str.isalnum, name))
+    words = _WORD.findall(name) or [joined] * (len(set(joined)) > 1)
+    return set(words) <= set(in_any_language("no_place"))
+
+
 def _is_filed_venue(location: Location, text: str) -> bool:
     """One word that the text lacks is more often a placeholder, whatever the language."""
     if location.located_by != "field" or location.match.status != "U":
         return False
     name = folded(location.address or "")
-    return len(_WORD.findall(name)) > 1 or name in folded(text)
+    return len(_WORD.findall(name)) > 1 or bool(as_spelt_in(folded(text), name))
 
 
 def _venues(location: Location, result: Result) -> Iterator[str]:
@@ -173,4 +182,4 @@ def _venues(location: Location, result: Result) -> Iterator[str]:
         yield venue_at(text, start, start + len(address)) or ""
     # "212 Elm St (Corner Bank)", as a field has it.
     if len(parts := _BESIDE.split(address)) > 1:
-        yield from (part for part in parts if part.strip()[:1].isalpha())
+        yield from (part for part in parts if not part.strip().isdecimal())
