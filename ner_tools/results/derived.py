@@ -8,6 +8,8 @@ from typing import Any
 
 from ..core.documents import Entity
 from ..core.fields import CATEGORY, EVENT_TIME, TEXT, TIME_FIELDS, VALUE_SEPARATOR
+from ..core.occurrences import find_values
+from ..core.words import split_words
 from .categories import Categories
 from .dating import Dating
 from .record import Location, Result, SourceDocument, StoredRow
@@ -65,7 +67,7 @@ class Deriver:
         if stored and is_bare:
             corrected = {name: row.values.get(name) for name in row.edited}
             row = row._replace(values={**primary_row(stored).values, **corrected})
-        has_category = stored and self.categories and not is_outdated
+        has_category = stored and self.categories and (result.has_denial or not is_outdated)
         return tuple(
             (name, row.values.get(name), name in row.edited)
             for name in [*self._sources, *[CATEGORY.name] * bool(has_category)]
@@ -77,17 +79,19 @@ class Deriver:
         given = {name: cell for name, cell, _ in sources}
         edited = {name for name, _, is_edited in sources if is_edited}
         values = {label: split_values(given[n]) for label, n in labels.items() if n in given}
-        entities = [each for each in result.entities if each.label not in values]
-        entities += entities_in(document.text, values)
+        read_now = [each for each in result.entities if each.label not in values]
+        listed = entities_in(document.text, values)
+        entities = [*read_now, *listed]
         cells: dict[str, Any] = {}
         if self.categories:
-            judged, names = entities, set[str]()
+            judged, names = listed, set[str]()
             if CATEGORY.name in given:
                 # The run saw where the text denies a value, which the rows do not tell.
                 found = {label: v for label, v in values.items() if labels[label] not in edited}
                 names.update(self.categories.of("", entities_in("", found)))
                 names.intersection_update(split_values(given[CATEGORY.name]))
-                judged = [each for each in entities if each.label not in found]
+                judged = [each for each in listed if each.label not in found]
+            judged = [*read_now, *_at_each_mention(document.text, judged)]
             names.update(self.categories.of(document.text, judged))
             ordered = (name for name in self.categories.names if name in names)
             cells[CATEGORY.name] = VALUE_SEPARATOR.join(ordered) or None
@@ -105,6 +109,16 @@ class Deriver:
             times = time.start, time.precision, time.end, time.hour
             cells |= {each.name: value for each, value in zip(TIME_FIELDS, times, strict=True)}
         return cells
+
+
+def _at_each_mention(text: str, entities: Sequence[Entity]) -> list[Entity]:
+    """A cell does not tell which mention was found, and the text may deny only some."""
+    found = find_values(split_words(text), [each.text for each in entities])
+    return [
+        mention
+        for each, spans in zip(entities, found, strict=True)
+        for mention in [Entity(a, b, each.label, text[a:b]) for a, b in spans] or [each]
+    ]
 
 
 def _words_alone(

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..core.documents import Entity
 from ..geocoding.matches import Match
-from .stamp import ADDED_BY_HAND, FROM_FIELD, NO_TEXT, Stamp, address_sum, source_hash
+from .stamp import ADDED_BY_HAND, DENIES, FROM_FIELD, NO_TEXT, Stamp, address_sum, source_hash
 from .times import EventTime
 
 LocatedBy = Literal["text", "field", "hand"]
@@ -157,6 +157,7 @@ class Result:
         failure: Why the document could not be read or recognised.
         all_entities: The model's whole answer, whatever its confidence.
         deleted: The `address_sum` of the rows that the user has deleted from an earlier output.
+        denied: The categories that it lacks because its text denies them.
     """
 
     document: SourceDocument
@@ -167,6 +168,12 @@ class Result:
     failure: str = ""
     all_entities: Sequence[Entity] = ()
     deleted: int = 0
+    denied: Sequence[str] = ()
+
+    @property
+    def has_denial(self) -> bool:
+        """Whether its text denies a category, or did when its stored rows were made."""
+        return bool(self.denied) or any(row.stamp.flags & DENIES for row in self.document.stored)
 
     @property
     def primary(self) -> Location:

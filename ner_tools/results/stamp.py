@@ -41,9 +41,11 @@ PRIMARY, PINNED, CHOSEN, FROM_FIELD, HAS_POINT = 1, 2, 4, 8, 32
 CATEGORISED = 64
 #: The flag of a stamp whose format had no room for all its checksums.
 CUT = 16
-#: Flags for edits made in the input of Geocode Entities: that those of the row's point, address
-#: and primary flag were, and that they came with an update.
-COPIED_PLACE, FOLLOWS_INPUT = 128, 256
+#: Flags for edits made in the input of Geocode Entities: that those of the row's point and address
+#: were, that its choice as the primary row was, and that they came with an update.
+COPIED_PLACE, COPIED_CHOICE, FOLLOWS_INPUT = 128, 2048, 256
+#: The flag of a report that lacks a category because its text denies the thing.
+DENIES = 4096
 #: The flag of a row whose entities were corrected after its Category and times were worked out.
 STALE = 512
 #: The flag of a row whose times were worked out from its corrected words or reference date.

@@ -50,13 +50,15 @@ class Resolver:
         for address, match in matches.items():
             locations = field_first(address, match, locations)
         entities, dating = self._confident(findings), self.dating
+        categories = self.categories.of(document.text, entities) if self.categories else ()
         return Result(
             document,
             entities,
             locations,
             dating.times.resolve(*dating.evidence(document, entities)) if dating else NO_TIME,
-            self.categories.of(document.text, entities) if self.categories else (),
+            categories,
             all_entities=findings.entities,
+            denied=self.categories.denied(entities, categories) if self.categories else (),
         )
 
     def report(self, reporter: Reporter) -> None:

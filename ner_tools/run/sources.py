@@ -243,7 +243,9 @@ def _to_rematch(
     if stored.labels and not stored.is_located:
         split = row_for_each_address(rows[0], stored.address_fields)
     else:
-        rows = with_filed_address(rows, stored.address_fields, stored.filed_field)
+        rows = with_filed_address(
+            rows, stored.address_fields, stored.filed_field, stored.table.name
+        )
         split = with_one_address(rows, stored.address_fields, has_lists=bool(stored.labels))
     split = [as_copy(row, is_updated=is_updated) for row in split]
     return replace(stored.source(rows), addresses=addresses_to_rematch(split), stored=split)

@@ -77,5 +77,5 @@ class StoredReports:
 
     def _with_one_address(self, rows: Sequence[StoredRow]) -> list[StoredRow]:
         names = self._earlier.address_fields
-        rows = with_filed_address(rows, names, self._layout.filed_field)
+        rows = with_filed_address(rows, names, self._layout.filed_field, str(self._earlier.path))
         return with_one_address(rows, names, has_lists=bool(self._layout.labels))

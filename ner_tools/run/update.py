@@ -13,7 +13,7 @@ from ..results.derived import Deriver
 from ..results.locations import NOWHERE
 from ..results.merging import Merger, as_new_row, has_other_text
 from ..results.placing import locate_in_texts
-from ..results.record import Result, SourceDocument
+from ..results.record import NEW_ROW, Location, Result, SourceDocument
 from ..results.rematching import addresses_to_rematch, rematched
 from ..results.schema.edits import location_of
 from ..results.schema.identifiers import is_rounded
@@ -63,11 +63,12 @@ class Update:
         self.read_keys: set[str] = set()
         self.counts = UpdateCounts(stored=len(earlier.reports))
         self.changes = RowChanges(earlier)
+        self._reweighed = self._keys_to_reweigh()
 
     def is_current(self, identifier: Any, content_hash: int) -> bool:
         """Tell whether the output has a document as this run would make it."""
-        report = self._earlier.reports.get(id_key(identifier))
-        if not report or self._reads_all or report.is_ambiguous:
+        report = self._earlier.reports.get(key := id_key(identifier))
+        if not report or self._reads_all or report.is_ambiguous or key in self._reweighed:
             return False
         return report.stamp.source == content_hash and report.stamp.job == self._layout.job
 
@@ -91,7 +92,8 @@ class Update:
             known = [addresses_to_rematch(self._stored.rows(key)) for key in witnesses]
             for addresses, matches in zip(known, self._finder.geocoder.locate(known), strict=True):
                 survey.note(addresses, matches)
-        n_pending += fill(spool, filter(None, map(self._restored, outdated)))
+        wanted = dict.fromkeys([*outdated, *(key for key in edited if key in self._reweighed)])
+        n_pending += fill(spool, filter(None, map(self._restored, wanted)))
         for key in dated:
             if key not in self.read_keys:
                 self._deriver.note(self._stored.rows(key))
@@ -110,9 +112,12 @@ class Update:
         """Note the changes that a result makes, and return it with the user's edits."""
         document, key = result.document, id_key(result.document.id)
         primary_only = self._source.layout.primary_only
-        shown = [each for each in result.locations if each.is_primary or not primary_only]
+        rows = self._stored.one(key)
+        # A corrected field is weighed against the text's addresses again.
+        is_refiled = not document.stored and any(r.is_from_field and r.is_corrected for r in rows)
+        shown = [e for e in result.locations if e.is_primary or is_refiled or not primary_only]
         result = replace(result, locations=list(map(as_new_row, shown)))
-        if not (rows := self._stored.one(key)):
+        if not rows:
             self.counts.added += 1
             self.changes.replace(result, ())
             return result
@@ -121,7 +126,11 @@ class Update:
             self.read_keys.remove(key)
             return result
         known = self._stored.old_values if self._has_new_model(self._earlier.reports[key]) else None
-        result = self._finished(self._merger.merged(result, rows, known))
+        result = self._merger.merged(result, rows, known)
+        if primary_only:
+            kept = [each for each in result.locations if each.is_primary or _has_own_edits(each)]
+            result = replace(result, locations=kept)
+        result = self._deriver.renewed(result)
         is_empty = not (document.text.strip() or document.stored)
         if is_empty and rows[0].stamp.text and has_other_text(document, rows[0].stamp):
             self.counts.emptied.append(key)
@@ -138,6 +147,17 @@ class Update:
     def close(self) -> None:
         """Delete the temporary files."""
         self._stored.close()
+
+    def _keys_to_reweigh(self) -> set[str]:
+        """With `primary_only`, an edit may call for an address that only the text still has."""
+        if not (self._source.layout.primary_only and self._finder.labels):
+            return set()
+        edited = [key for key, report in self._earlier.reports.items() if report.is_edited_anew]
+        return {
+            key
+            for key, row in self._earlier.rows(edited)
+            if row.is_edited_anew or self._layout.filed_field in row.edited - row.kept
+        }
 
     def _pending(self, documents: Iterable[SourceDocument]) -> Iterator[SourceDocument]:
         for document in distinct(documents, self._reporter):
@@ -177,7 +197,8 @@ class Update:
             has_text = bool(document.text) and text_hash(document.text) == report.stamp.text
             is_readable = has_text and (is_readable or self._reads_unstamped(report))
         if report.is_ambiguous or not is_readable:
-            self.counts.not_read += bool(self._finder.labels) and not rows[0].is_added
+            is_missed = self._is_outdated(report) or self._layout.filed_field
+            self.counts.not_read += bool(self._finder.labels and is_missed) and not rows[0].is_added
             return None
         self.read_keys.add(key)
         document = replace(document, stored=(), content_hash=report.stamp.source)
@@ -215,21 +236,21 @@ class Update:
             if geocoder:
                 by_address = dict(zip(document.addresses, matches, strict=True))
                 locations = rematched(rows, by_address, document.text)
-            result = self._finished(Result(document, (), locations), is_outdated=is_outdated)
+            result = self._deriver.renewed(Result(document, (), locations), is_outdated=is_outdated)
             self.changes.replace(result, rows)
-
-    def _finished(self, result: Result, *, is_outdated: bool = False) -> Result:
-        if self._source.layout.primary_only and not is_outdated:
-            kept = [
-                e for e in result.locations if e.is_primary or (e.earlier and e.earlier.has_edits)
-            ]
-            result = replace(result, locations=kept)
-        return self._deriver.renewed(result, is_outdated=is_outdated)
+            if is_outdated and self._deriver.categories and result.has_denial:
+                self.counts.denying.append(id_key(document.id))
 
     def _locate(self, address: str, text: str) -> Match:
         if not (self._finder.geocoder and address):
             return NOWHERE.match
         return locate_in_texts(self._finder.geocoder, [text], [[address]])[0][0]
+
+
+def _has_own_edits(location: Location) -> bool:
+    """Tell whether a row holds more work by hand than a new one takes from its report."""
+    row = location.earlier
+    return bool(row and row.has_edits and (row.id != NEW_ROW or row.is_corrected or row.copied))
 
 
 def _is_changed(document: SourceDocument, stamp: Stamp, *, is_rewritten: bool) -> bool:

@@ -16,6 +16,7 @@ class UpdateCounts:
         outages: Those whose rematching a service failed.
         flagged: The ids of those that changed after they were edited.
         emptied: The ids of those whose text has gone from the input.
+        denying: The ids of those not read again whose text denied a category.
     """
 
     stored: int
@@ -26,6 +27,7 @@ class UpdateCounts:
     outages: int = 0
     flagged: list[str] = field(default_factory=list)
     emptied: list[str] = field(default_factory=list)
+    denying: list[str] = field(default_factory=list)
 
     def report(self, reporter: Reporter) -> None:
         """Give the summary, and warn of the reports that need a look."""
@@ -48,6 +50,12 @@ class UpdateCounts:
             reporter.warning(
                 f"The entities of {counted(self.not_read, 'report')} stay as they were, as they "
                 "are from version 0.1, or neither the input nor the output has the whole text."
+            )
+        if self.denying:
+            reporter.warning(
+                f"The text of {counted(len(self.denying), 'report')} denied something and could "
+                "not be read again, so they gain no category. Check their Category: "
+                f"{first_few(self.denying)}"
             )
         if self.outages:
             reporter.warning(

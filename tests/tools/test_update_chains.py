@@ -82,3 +82,24 @@ def test_a_copy_keeps_its_edits_when_the_input_is_made_again(update, chain, tmp_
     (tmp_path / "table.csv").unlink()
     update(MONDAY, "table.csv")
     assert row_of(chain(), "A1")["Crime"] == "fraud"
+
+
+@pytest.mark.parametrize("is_pinned_first", [False, True])
+def test_a_row_chosen_in_the_output_keeps_the_inputs_pin(
+    update, chain, locator, tmp_path, is_pinned_first
+):
+    def pin(point):
+        return lambda rows: move(row_of(rows, "A2", "150 Canal Blvd"), *point)
+
+    def choose(rows):
+        row_of(rows, "A2", "150 Canal Blvd")["Is_primary"] = 1
+
+    update(MONDAY, "table.csv")
+    chain(pin((-100.01, 41.51)) if is_pinned_first else None)
+    chain(in_points=choose)
+    points = tmp_path / "points.csv"
+    for point in (BY_HAND, (-100.0, 41.5)):
+        chain(pin(point))
+        rows = read_rows(ner_tools.geocode_entities(points, points, locator, update_output=True))
+        assert addresses(rows, "A2") == [("150 Canal Blvd", 1), ("305 Main St", 0)]
+        assert place_of(row_of(rows, "A2")) == point

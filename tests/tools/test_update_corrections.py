@@ -6,6 +6,7 @@ import fiona
 import pytest
 
 import ner_tools
+from ner_tools.core.errors import InputError
 
 from ..helpers import OVERWRITE, ROOT, make_rules, read_rows, write_csv
 from .editing import edited_copy, row_of
@@ -218,3 +219,89 @@ def test_a_correction_leaves_the_categories_of_other_values(update, tmp_path, in
     for _ in range(2):
         rows = read_rows(update({}, copy, **options))
         assert [row["Category"] for row in rows] == ["Assault", "Assault; Knife"]
+
+
+@pytest.fixture
+def filed(rules, locator, tmp_path):
+    """Retype Place in the rows of one report, in their order, and update."""
+
+    def run(*typed, place="", is_given=True, **options):
+        def edit(rows):
+            for row, cells in zip((r for r in rows if r["Case"] == "A1"), typed, strict=False):
+                row.update(cells)
+
+        layer, text = tmp_path / "out.csv", "A theft at 212 Elm St. He fled to 150 Canal Blvd."
+        if typed:
+            edited_copy(layer, layer, edit)
+        report = ["A1", text, place] if is_given else ["B1", "Nothing.", ""]
+        table = write_csv(tmp_path / "in.csv", ["Case", "Text", "Place"], report)
+        options |= {"address_field": "Place", "id_field": "Case", "update_output": True}
+        ner_tools.extract_entities_using_deep_learning(
+            table, layer, rules, in_locator=locator, **options
+        )
+        return addresses([row for row in read_rows(layer) if row["Address"]], "A1")
+
+    return run
+
+
+@pytest.mark.parametrize("place", ["", "359 Quarry Rd"])
+@pytest.mark.parametrize(("is_given", "include_text"), [(True, False), (False, True)])
+def test_clearing_the_field_brings_back_the_texts_address(
+    filed, log, place, is_given, include_text
+):
+    options = {"place": place, "primary_only": True, "include_text": include_text, "progress": log}
+    filed(**options)
+    for typed in ("305 Main St", None, None):
+        log.clear()
+        assert filed({"Place": typed}, is_given=is_given, **options) == [(typed or "212 Elm St", 1)]
+    assert "read again" not in log.text("message")
+
+
+def test_primary_only_drops_no_row_that_could_not_be_found_again(filed):
+    filed(include_text=False)
+    options = {"include_text": False, "is_given": False, "primary_only": True}
+    assert len(filed(**options)) == 2
+    filed({"Place": "305 Main St"}, **options)
+    assert filed({"Place": None}, **options) == [("150 Canal Blvd", 0), ("212 Elm St", 1)]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        [{"Place": "305 Main St"}, {"Place": "468 Harbor Ave"}],
+        [{}, {"Place": "305 Main St"}, {"Place": "468 Harbor Ave"}],
+        [{"Address": "305 Main St"}, {"Place": "468 Harbor Ave"}],
+    ],
+)
+def test_two_corrections_of_one_field_are_left_to_the_user(filed, locator, tmp_path, typed):
+    filed(place="359 Quarry Rd")
+    problem = r"out.csv, rows \d and \d, correct one report's Place differently"
+    with pytest.raises(InputError, match=problem):
+        filed(*typed, place="359 Quarry Rd")
+    with pytest.raises(InputError, match=problem):
+        ner_tools.geocode_entities(tmp_path / "out.csv", tmp_path / "again.csv", locator)
+    agreed = [dict.fromkeys(cells, "305 Main St") for cells in typed]
+    assert ("305 Main St", 1) in filed(*agreed, place="359 Quarry Rd")
+
+
+@pytest.mark.parametrize("include_text", [True, False])
+def test_a_new_table_of_categories_heeds_what_an_unread_text_denies(
+    update, tmp_path, log, include_text
+):
+    denied = "A robbery at 305 Main St. No knife was seen."
+    reports = {"A": denied, "B": f"{denied} Then he pulled a knife."}
+    terms = [["robbery", "Robbery"], ["knife", "Knife"]]
+    table = write_csv(tmp_path / "terms.csv", ["Term", "Category"], *terms)
+    options = {"categories": table, "include_text": include_text}
+    layer = update(reports, "out.csv", **options)
+
+    def shorten(rows):
+        for row in rows if include_text else ():
+            row["Text"] = row["Text"].removeprefix("A ")
+
+    copy = edited_copy(layer, tmp_path / "copy.csv", shorten)
+    for name in ("Blade", "Weapon"):
+        write_csv(table, ["Term", "Category"], *terms, ["knife", name])
+        rows = read_rows(update({}, copy, **options))
+        assert [row["Category"] for row in rows] == ["Robbery", f"Robbery; Knife; {name}"]
+        assert "Check their Category: A" in log.text("warning")

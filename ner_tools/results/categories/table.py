@@ -99,6 +99,11 @@ class Categories:
                     found |= categories
         return [name for name in self.names if name in found]
 
+    def denied(self, entities: Sequence[Entity], found: Sequence[str]) -> list[str]:
+        """Return the categories of some entities that `of` has not `found`."""
+        hits = (hit for each in entities for hit in self._hits(each.label, each.text))
+        return sorted({name for _, _, names in hits for name in names}.difference(found))
+
     def report(self, reporter: Reporter) -> None:
         """Show the commonest values that fell in no category."""
         labels = {rule.label for rule in self.rules} | {

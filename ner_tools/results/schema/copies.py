@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..record import StoredRow
-from ..stamp import COPIED_PLACE, FOLLOWS_INPUT, OF_CORRECTIONS
+from ..stamp import COPIED_CHOICE, COPIED_PLACE, FOLLOWS_INPUT, OF_CORRECTIONS
 
 
 def as_copy(row: StoredRow, *, is_updated: bool) -> StoredRow:
@@ -15,6 +15,7 @@ def as_copy(row: StoredRow, *, is_updated: bool) -> StoredRow:
     if not row.has_edits:
         return row
     flags = row.stamp.flags & ~FOLLOWS_INPUT | COPIED_PLACE | FOLLOWS_INPUT * is_updated
+    flags |= COPIED_CHOICE * row.is_chosen
     return row._replace(stamp=row.stamp._replace(flags=flags), copied=row.edited)
 
 
@@ -29,22 +30,27 @@ def without_copies(rows: Sequence[StoredRow], given: Sequence[StoredRow]) -> lis
 
 def _own(row: StoredRow) -> StoredRow:
     if row.stamp.flags & COPIED_PLACE:
-        row = row._replace(is_pinned=False, is_chosen=False, is_corrected=False)
+        row = row._replace(is_pinned=False, is_corrected=False)
+    if row.stamp.flags & COPIED_CHOICE:
+        row = row._replace(is_chosen=False)
     edited = row.edited - row.copied
-    dropped = COPIED_PLACE | FOLLOWS_INPUT | OF_CORRECTIONS * (not edited)
+    dropped = COPIED_PLACE | COPIED_CHOICE | FOLLOWS_INPUT | OF_CORRECTIONS * (not edited)
     stamp = row.stamp._replace(flags=row.stamp.flags & ~dropped)
     return row._replace(stamp=stamp, edited=edited, copied=frozenset())
 
 
 def with_copies(row: StoredRow, given: StoredRow) -> StoredRow:
     """Add the edits of the input's row, where the output's row has none."""
-    if row.is_pinned or row.is_chosen or row.is_corrected:
+    if row.is_pinned or row.is_corrected:
         placed, flags = row, given.stamp.flags & (FOLLOWS_INPUT | OF_CORRECTIONS)
     else:
         placed = given._replace(id=row.id, is_flagged=row.is_flagged)
         flags = row.stamp.flags & OF_CORRECTIONS
+    chosen = row if row.is_chosen else given
+    flags |= placed.stamp.flags & ~COPIED_CHOICE | chosen.stamp.flags & COPIED_CHOICE
     return placed._replace(
-        stamp=placed.stamp._replace(flags=placed.stamp.flags | flags),
+        stamp=placed.stamp._replace(flags=flags),
+        is_chosen=chosen.is_chosen,
         values={**given.values, **row.values},
         edited=row.edited | given.edited,
         copied=row.copied | (given.copied - row.edited),

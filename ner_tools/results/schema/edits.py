@@ -69,7 +69,7 @@ class RowReader:
         keys = watched(fields, is_located=is_located)
         self._keys = {name: key for name, key in keys.items() if name in present}
         self._pins = PinReader(table, has_shapes, all(name in present for name in COORDINATES))
-        self._point_fields = ABOUT_THE_POINT.union(address_fields)
+        self._point_fields = ABOUT_THE_POINT.union(address_fields) - {own.IS_PRIMARY.name}
         self._cuts_text = TablePath.parse(table).suffix in (".shp", ".dbf", ".zip")
 
     def read(self, row: int, values: dict[str, Any], point: Point | None) -> StoredRow:
@@ -112,13 +112,15 @@ class RowReader:
         pinned = self._pinned(row, values, point, stamp, edited)
         match = pinned or self._match(values, point, message)
         was_primary = stamp.flags & (stamps.PRIMARY | stamps.CHOSEN) == stamps.PRIMARY
-        is_edited_anew = (
+        is_chosen_anew = own.IS_PRIMARY.name in edited
+        is_placed_anew = (
             not edited.isdisjoint(self._point_fields)
             or bool(pinned) != bool(stamp.flags & stamps.PINNED)
             or (match.status == "M") != bool(stamp.flags & stamps.HAS_POINT)
         )
-        if is_edited_anew:
-            stamp = stamp._replace(flags=stamp.flags & ~stamps.COPIED_PLACE)
+        if is_edited_anew := is_placed_anew or is_chosen_anew:
+            owned = stamps.COPIED_PLACE * is_placed_anew | stamps.COPIED_CHOICE * is_chosen_anew
+            stamp = stamp._replace(flags=stamp.flags & ~owned)
         return StoredRow(
             row,
             values,

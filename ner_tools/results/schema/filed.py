@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from ...core.errors import InputError
+from ..locations import address_key
 from ..record import StoredRow
 from ..stamp import FROM_FIELD, NO_TEXT, plain, text_hash
 from .splitting import further_row, holding
@@ -9,12 +11,16 @@ from .stored import as_spelt_in, text_of
 
 
 def with_filed_address(
-    rows: Sequence[StoredRow], address_fields: Sequence[str], filed: str
+    rows: Sequence[StoredRow], address_fields: Sequence[str], filed: str, table: str
 ) -> Sequence[StoredRow]:
     """Keep the field `filed` and its row's address the same. The text's rows stay.
 
     Args:
         filed: The carried field that Extract tried before the text, or empty.
+        table: Its name, for messages.
+
+    Raises:
+        InputError: Two rows have different corrections, of which one would be lost.
     """
     typed = [row for row in rows if filed in row.edited and not row.is_added]
     if not typed or filed in address_fields:
@@ -22,6 +28,13 @@ def with_filed_address(
     rows = list(rows)
     if elsewhere := [row for row in typed if not (row.is_from_field or filed in row.kept)]:
         source = elsewhere[0]
+        for row in rows:
+            if _contradicts(row, source.values[filed], address_fields, filed):
+                first, second = sorted([row.id, source.id])
+                raise InputError(
+                    f"{table}, rows {first} and {second}, correct one report's {filed} "
+                    "differently. Type the same address in both."
+                )
         if not any(row.is_from_field for row in rows):
             rows = _with_row_for_field(rows, source, address_fields)
         at = next(i for i, row in enumerate(rows) if row.is_from_field)
@@ -42,6 +55,14 @@ def with_filed_address(
     ]
 
 
+def _contradicts(row: StoredRow, cell: object, address_fields: Sequence[str], filed: str) -> bool:
+    """Tell whether a row has another correction of the field since the last run."""
+    if filed in row.edited - row.kept:
+        return not row.is_added and address_key(row.values[filed]) != address_key(cell)
+    is_retyped = row.is_from_field and not row.edited.isdisjoint(address_fields)
+    return is_retyped and address_key(row.address) != address_key(cell)
+
+
 def _with_row_for_field(
     rows: list[StoredRow], source: StoredRow, address_fields: Sequence[str]
 ) -> list[StoredRow]:
@@ -59,9 +80,10 @@ def _in_step(row: StoredRow, address_fields: Sequence[str], filed: str, text: st
     # The row of a cleared field may be the text's too.
     if address == plain(row.address) or (not address and as_spelt_in(text, row.address or "")):
         return row
+    is_corrected = text_hash(address) != row.stamp.address
     return holding(row, address_fields, address_fields[0], address)._replace(
-        edited=row.edited.union(address_fields),
-        is_corrected=text_hash(address) != row.stamp.address,
+        edited=row.edited.union(address_fields if is_corrected else ()),
+        is_corrected=is_corrected,
         is_edited_anew=True,
     )
 

@@ -37,7 +37,8 @@ _FROM_THE_MATCH = {
     each.name for each in (own.STATUS, own.SCORE, own.ADDRESS_TYPE, own.MATCH_RADIUS)
 }
 REPORT_CHANGED = "Check: the report changed after this row was edited by hand."
-_LASTING_FLAGS = stamps.CUT | stamps.COPIED_PLACE | stamps.FOLLOWS_INPUT | stamps.OF_CORRECTIONS
+_COPY_FLAGS = stamps.COPIED_PLACE | stamps.COPIED_CHOICE | stamps.FOLLOWS_INPUT
+_LASTING_FLAGS = stamps.CUT | _COPY_FLAGS | stamps.OF_CORRECTIONS
 _LONGEST_MESSAGE = 0xFFFF
 DECIMALS = 7
 
@@ -138,7 +139,7 @@ class Layout:
         bare = is_long and shared | dict.fromkeys([own.TEXT.name, *self.labels.values()])
         job, source, text = self._origin(result, shared)
         deleted = result.deleted or deleted_from(document.stored)
-        found = list(map(found_address, shown))
+        found, denies = list(map(found_address, shown)), stamps.DENIES * result.has_denial
         addresses, note = address_sum(found, deleted), document.note and storable(document.note)
         for location, address in zip(shown, found, strict=True):
             cells = self._location_cells(location, result)
@@ -149,7 +150,7 @@ class Layout:
                 cells |= location.earlier.values
                 if own.EVENT_TIME.name in location.earlier.edited:
                     cells |= following_the_time(cells, location.earlier.edited)
-            flags, checksums = self._flags(location), self._checksums(location, cells)
+            flags, checksums = self._flags(location) | denies, self._checksums(location, cells)
             message = str(cells[own.MESSAGE.name] or "")
             note_start = message.rfind(note, 0, _LONGEST_MESSAGE) + 1 if note else 0
             # Deleting these words is no edit, so the checksums leave them out.
