@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from ...core.errors import InputError
 from ...core.fields import ADDRESS, CORRECTED_ADDRESS, LATITUDE, LONGITUDE
@@ -13,12 +14,21 @@ from ..geocoder import Geocoder
 from ..local import LocalLocator
 from ..matches import Match
 from ..store import Store, add_corrections
+from ..streets.venues import correction_key
+from ..streets.words import every_language
 from .columns import find_column, text_of
 
 _FIELDS = (ADDRESS, CORRECTED_ADDRESS, LONGITUDE, LATITUDE)
 _POINT_METRES = 50.0
 _MARGIN_DEGREES = 1.0
 _MOST_FAULTS_SHOWN = 10
+
+
+class _Correction(NamedTuple):
+    row: Row
+    address: str
+    match: Match
+    leads_to: str = ""
 
 
 def is_corrections(table: Table) -> bool:
@@ -31,23 +41,40 @@ def apply_corrections(file: Path, tables: Sequence[Table], reporter: Reporter) -
     corrections: list[tuple[str, Match]] = []
     with closing(Store(file)) as store:
         geocoder = Geocoder(LocalLocator(store, None, SILENT), None)
-        for table in tables:
-            faults = []
-            for row, address, match in _corrections(table, geocoder):
-                if match.status == "M":
-                    corrections.append((address, match))
-                else:
-                    faults.append(f"row {row.number}: {match.message.rstrip('.')}")
-            if faults:
-                reporter.warning(
-                    f"{table.name}: left out {counted(len(faults), 'correction')} without a point "
-                    f"({first_few(faults, _MOST_FAULTS_SHOWN)})."
-                )
+        listed = [list(_corrections(table, geocoder)) for table in tables]
+    by_address = {_key(each.address): each for rows in listed for each in rows}
+    for table, rows in zip(tables, listed, strict=True):
+        faults = []
+        for each in rows:
+            if match := _followed(each, by_address):
+                corrections.append((each.address, match))
+            else:
+                faults.append(f"row {each.row.number}: {each.match.message.rstrip('.')}")
+        if faults:
+            reporter.warning(
+                f"{table.name}: left out {counted(len(faults), 'correction')} without a point "
+                f"({first_few(faults, _MOST_FAULTS_SHOWN)})."
+            )
     add_corrections(file, corrections)
     return len(corrections)
 
 
-def _corrections(table: Table, geocoder: Geocoder) -> Iterator[tuple[Row, str, Match]]:
+def _key(address: str) -> tuple[str, ...]:
+    return correction_key(every_language().tokens(address).words)
+
+
+def _followed(first: _Correction, by_address: dict[tuple[str, ...], _Correction]) -> Match | None:
+    """Return a correction's point, or that of the corrected name that it leads to."""
+    each: _Correction | None = first
+    seen: set[tuple[str, ...]] = {()}
+    while each and each.match.status != "M":
+        key = _key(each.leads_to)
+        each = None if key in seen else by_address.get(key)
+        seen.add(key)
+    return each.match if each else None
+
+
+def _corrections(table: Table, geocoder: Geocoder) -> Iterator[_Correction]:
     """Yield the rows that the user filled in, each with its address and its match."""
     columns = [find_column(table, [field.name]) for field in _FIELDS]
     if columns[0] is None:
@@ -59,11 +86,11 @@ def _corrections(table: Table, geocoder: Geocoder) -> Iterator[tuple[Row, str, M
         if not (corrected or any(point)):
             continue
         if not address:
-            yield row, address, Match("U", f"it has no {ADDRESS.name}")
+            yield _Correction(row, address, Match("U", f"it has no {ADDRESS.name}"))
         elif any(point):
-            yield row, address, _at_point(corrected or address, point, geocoder)
+            yield _Correction(row, address, _at_point(corrected or address, point, geocoder))
         else:
-            yield row, address, geocoder.locate([[corrected]])[0][0]
+            yield _Correction(row, address, geocoder.locate([[corrected]])[0][0], corrected)
 
 
 def _at_point(title: str, cells: Sequence[str], geocoder: Geocoder) -> Match:

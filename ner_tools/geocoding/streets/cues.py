@@ -24,6 +24,12 @@ PlainKind = Literal[
     "dwellings",
     "on_scene",
     "intervals",
+    "bystanders",
+    "persons",
+    "telling",
+    "locating",
+    "premises",
+    "same_place",
 ]
 _PLAIN_LISTS = (*get_args(PlainKind), "links", "abbreviations", "openers")
 

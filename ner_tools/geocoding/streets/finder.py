@@ -207,8 +207,10 @@ def _extends_name(prose: Prose, position: int) -> bool:
         return "modifier" in tokens.at(position - 1).roles
     if "modifier" in word.roles:
         return "sure_type" in tokens.at(position + 1).roles
-    is_named = word.is_capitalised if prose.is_cased else not tokens.at(position - 1).types
-    return is_named or "modifier" in tokens.at(position - 1).roles or "branch" in word.roles
+    last = tokens.at(position - 1)
+    is_closed = last.types or (last.direction and tokens.at(position - 2).kind == "digits")
+    is_named = word.is_capitalised if prose.is_cased else not is_closed
+    return is_named or "modifier" in last.roles or "branch" in word.roles
 
 
 def _merged(text: str, spans: Sequence[Span]) -> list[Span]:

@@ -4,6 +4,7 @@ import gzip
 import json
 import math
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cache, lru_cache
 from importlib.metadata import distribution, version
@@ -52,15 +53,23 @@ def towns_named(key: str) -> list[Centre]:
 
 
 @lru_cache(32)
-def towns_around(extent: tuple[float, float, float, float], margin: float) -> list[Centre]:
+def towns_around(extent: Sequence[float], margin: float) -> list[Centre]:
     """List the towns within some degrees of a box: west, south, east and north."""
+    return list(map(Centre._make, _select_around(_FIELDS, extent, margin)))
+
+
+def keys_around(extent: Sequence[float], margin: float) -> list[str]:
+    """List the keys of those towns' names."""
+    return [key for (key,) in _select_around("key", extent, margin)]
+
+
+def _select_around(fields: str, extent: Sequence[float], margin: float) -> sqlite3.Cursor:
     west, south, east, north = extent
-    rows = _database().execute(
-        f"SELECT DISTINCT {_FIELDS} FROM towns "
+    return _database().execute(
+        f"SELECT DISTINCT {fields} FROM towns "
         "WHERE longitude BETWEEN ? AND ? AND latitude BETWEEN ? AND ?",
         (west - margin, east + margin, south - margin, north + margin),
     )
-    return list(map(Centre._make, rows))
 
 
 @cache

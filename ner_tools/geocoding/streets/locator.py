@@ -28,6 +28,8 @@ from .words import COMMA, Tokens
 
 _SIDE_OF = re.compile(r"\b([nsew])/o\b", re.IGNORECASE)
 _FEET = re.compile(r"(?<=\d)['\u2019](?!['\u2019]|s\b(?! of|/o))", re.IGNORECASE)
+# Utah's "900 S 700 E" is also where 900 S meets 700 E.
+_GRID_CORNER = re.compile(r"\d+00 [nsew]\w*\.? (?=\d+0 [nsew]\w*\.?$)", re.IGNORECASE)
 _NEAR_LOSS, _NEAR_METRES = 10, 100
 _MOST_CANDIDATES = 3
 
@@ -152,6 +154,10 @@ class StreetLocator:
         area = self._areas.area(remainder)
         if reading.relation == "alone":
             match = self._one_street.place(parse, reading.parts[0], area)
+            if match.status == "U" and (corner := _GRID_CORNER.match(tokens.written(*reading[:2]))):
+                cut = tokens.starts[reading.start] + corner.end()
+                crossing = self._match(f"{tokens.text[:cut]}& {tokens.text[cut:]}")
+                return crossing if crossing and crossing.level == "intersection" else match
         else:
             match = self._together(parse, reading, area)
         if match.status != "M":

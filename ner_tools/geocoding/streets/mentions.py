@@ -142,6 +142,9 @@ def unknown_mentions(tokens: Tokens, index: StreetIndex, *, needs_type: bool) ->
     """List the runs of words that look like a street's name, but are misspelt or not known."""
     spans: set[tuple[int, int]] = set()
     for position, word in enumerate(tokens.words):
+        # Utah's "N 700 E"
+        if word.direction and _is_grid_street(tokens, position):
+            spans.add((position, position + 3))
         if needs_type and word.roles.isdisjoint(_MARKS_OF_A_STREET) and not word.route:
             continue
         if "block" in word.roles and "of" in tokens.at(position + 1).roles:
@@ -158,6 +161,13 @@ def unknown_mentions(tokens: Tokens, index: StreetIndex, *, needs_type: bool) ->
             spans.update((position, last + 1) for last in _run(tokens, position - 1, 1))
         if word.route:
             spans.update((position, stop) for stop in _route_stops(tokens, position))
+    # "Old" is no part of a name in "a 9 year old Elm St boy", but it is after a house number.
+    spans |= {
+        (start - 1, stop)
+        for start, stop in spans
+        if "modifier" in tokens.at(start - 1).roles
+        and (tokens.at(start - 2).kind == "digits" or not needs_type)
+    }
     whole = {span for start, stop in spans for span in _with_directions(tokens, start, stop)}
     names = ((start, stop, name_in(tokens, start, stop)) for start, stop in sorted(whole))
     return [
@@ -165,6 +175,13 @@ def unknown_mentions(tokens: Tokens, index: StreetIndex, *, needs_type: bool) ->
         for start, stop, name in names
         if not index.exact(name)
     ]
+
+
+def _is_grid_street(tokens: Tokens, start: int) -> bool:
+    house, first, number, last = (tokens.at(start + step) for step in range(-1, 3))
+    winds = {first.direction, last.direction}
+    is_across = bool(winds & {"n", "s"} and winds & {"e", "w"})
+    return is_across and house.kind == number.kind == "digits" and number.text.endswith("0")
 
 
 def _run(tokens: Tokens, beside: int, step: int) -> Iterator[int]:

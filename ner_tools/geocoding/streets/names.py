@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from .memo import memoised
+from .word_lists import quadrant_types
 from .words import Vocabulary, Word, vocabulary_of
 
 #: Points off a perfect score of 100. A `DOUBTFUL` name needs a cross street to confirm it.
@@ -179,6 +180,8 @@ def _is_only_a_type(words: Sequence[Word], *, has_direction: bool) -> bool:
 def _typed_readings(before: str, words: Sequence[Word], after: str) -> Iterator[Name]:
     type_in_core = ""
     if len(words) > 1:
+        if len(after) == 2 and (standard := quadrant_types().get(words[-1].text)):
+            yield Name(before, core_of(words[:-1]), standard, after)
         splits = [(words[-1], words[:-1])] if "trails" in words[-1].roles else []
         if "leads" in words[0].roles:
             splits.insert(0, (words[0], words[1:]))
@@ -206,13 +209,20 @@ def _cores(words: Sequence[Word]) -> Iterator[tuple[str, bool]]:
     untitled = [
         word for word in words if "title" not in word.roles or (word is words[-1] and word.types)
     ]
-    if len(untitled) < len(words) and any(word.is_plain for word in untitled):
+    is_name = len(untitled) > 2 or any(word.is_plain for word in untitled)
+    if len(untitled) < len(words) and is_name:
         yield core_of(untitled), True
         # Rev Dr Martin Luther King Jr may keep its Jr.
         for start, word in enumerate(words[: len(words) - len(untitled) - 1], 1):
             if "title" not in word.roles:
                 break
             yield core_of(words[start:]), True
+
+
+def is_nameless(words: Sequence[Word]) -> bool:
+    """Tell whether some words are what data calls a road without a name: Unknown, Private Dr."""
+    own = [word for word in words if "nameless" in word.roles or "sure_type" not in word.roles]
+    return bool(own) and all("nameless" in word.roles for word in own)
 
 
 class StreetIndex:
@@ -250,6 +260,14 @@ class StreetIndex:
             if longer.type == name.type and not longer.type_in_core
         }
 
+    def numbers_streets_after(self, letter: str) -> bool:
+        """Tell whether numbered streets follow a word with some initial, as in Beach 116 St."""
+        return any(
+            core[-1].isdecimal() and name.type and not name.type_in_core
+            for core in self._cores_from(letter)
+            for _, name in self._named(core)
+        )
+
     def similar(self, words: Sequence[Word], limit: int) -> list[int]:
         """Return the streets whose names are most like some words, the likest first."""
         if not (name := next(readings(words), None)):
@@ -259,7 +277,9 @@ class StreetIndex:
             for core, likeness, _ in self._cores_like(name.core)
             for street, other in self._named(core)
         )
-        return list(dict.fromkeys(street for *_, street in ranked))[:limit]
+        streets = dict.fromkeys(street for *_, street in ranked)
+        titles = ((each, self.vocabulary.tokens(self.streets[each].title)) for each in streets)
+        return [street for street, title in titles if not is_nameless(title.words)][:limit]
 
     def by_initials(self, words: Sequence[Word]) -> Candidates:
         """Return the streets that some words shorten: JFK Blvd, M L King Dr, A. d. Kirche."""

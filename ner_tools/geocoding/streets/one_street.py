@@ -8,14 +8,13 @@ from ..store import Store
 from .choice import Area, Option, decide
 from .geometry import spot_of
 from .mentions import name_in
-from .names import DOUBTFUL
+from .names import DOUBTFUL, is_nameless
 from .network import Network
 from .numbers import MARKERS, NUMBERS_IN_BLOCK, HouseNumber, Number
 from .parser import Parse
 from .readings import Part
 from .towns import Towns
 from .venues import Venues
-from .words import Word
 
 #: Two things that one address names agree if they are this close.
 AGREEING_METRES = 400
@@ -38,7 +37,7 @@ class OneStreet:
         title = network.likeliest_title(candidates)
         if part.mention.loss >= DOUBTFUL:
             return Match("U", f"The locator has no street of just this name. It has {title}.")
-        if number is None and _is_nameless(name_in(parse.tokens, *part.mention[:2])):
+        if number is None and is_nameless(name_in(parse.tokens, *part.mention[:2])):
             return Match("U", f"{title} is what the locator calls a road that has no name.")
         if number is None:
             return self._decide(network.whole(candidates), area) or Match("U", "Too many streets.")
@@ -46,6 +45,9 @@ class OneStreet:
             for rival in self._rivals(parse, part, number, match) if match.status == "M" else ():
                 if (other := self._decide([rival], area)) and other.status != "U":
                     return Match("T", f"Could be {match.address} or {rival.title}.")
+            if match.status == "M" and self._may_lack_street(parse, part, number.house):
+                letter = number.house.suffix.upper()
+                return Match("U", f'"{letter}" may begin the name of another street than {title}.')
             return match
         # Many points without numbers are houses whose number field was missed.
         if (
@@ -78,17 +80,15 @@ class OneStreet:
 
     def _rivals(self, parse: Parse, part: Part, number: Number, match: Match) -> Iterator[Option]:
         """Yield the other places that a matched number may mean."""
-        network, (start, _, candidates), house = self._network, part.mention, number.house
+        network, candidates, house = self._network, part.mention.candidates, number.house
         # "402, 250 Elm St" may list two houses.
         for flat in parse.remainder.flats:
             if flat >= NUMBERS_IN_BLOCK and self._towns.countries != _FLAT_FIRST["-"]:
                 houses = network.numbered(candidates, Number(HouseNumber("", flat)))
                 yield from _beyond(match, AGREEING_METRES, houses)
         # The B of "150 B 116 St" may stand for Beach.
-        letter = parse.tokens.at(start - 1)
-        is_apart = letter.kind == "letter" and not parse.tokens.is_attached(start - 1)
-        if is_apart and letter.text == house.suffix:
-            longer = network.index.with_initial(letter.text, min(candidates))
+        if _has_loose_letter(parse, part, house):
+            longer = network.index.with_initial(house.suffix, min(candidates))
             yield from network.numbered(longer, Number(house._replace(suffix="")))
         # Such data may simply lack the house on a namesake, or in the next village.
         if self._store.is_sparsely_numbered and house.prefix not in MARKERS:
@@ -98,10 +98,23 @@ class OneStreet:
             for option in _beyond(match, _NEXT_VILLAGE_METRES, network.beside(alike, number)):
                 yield option._replace(title=f"a place far from it, {option.title}")
 
+    def _may_lack_street(self, parse: Parse, part: Part, house: HouseNumber) -> bool:
+        """Tell whether "150 B 116 St" may be on a Beach 116 St that the data lacks."""
+        index, candidates = self._network.index, part.mention.candidates
+        return (
+            _has_loose_letter(parse, part, house)
+            and index.streets[min(candidates)].name.core.isdecimal()
+            and index.numbers_streets_after(house.suffix)
+            and not any(self._network.layout(street).has_door(house) for street in candidates)
+        )
+
     def _has_flat_first(self, number: Number) -> bool:
         """Tell whether a number is Canada's 402-250 or Australia's 402/250, which is house 250."""
         first, mark = number.house.first_of_pair, number.house.prefix[-1:]
-        if first is None or number.is_block or (mark == "-" and first <= number.house.value):
+        if first is None or number.is_block:
+            return False
+        # 150-550 may be one side of a stretch.
+        if mark == "-" and number.house.value in range(first, number.house.value + 1, 2):
             return False
         return bool(self._towns.countries) and self._towns.countries <= _FLAT_FIRST[mark]
 
@@ -123,13 +136,16 @@ class OneStreet:
         return next(filter(None, map(self._venues.named, names)), [])
 
 
+def _has_loose_letter(parse: Parse, part: Part, house: HouseNumber) -> bool:
+    """Tell whether a house's letter stands apart from its number, right before the street."""
+    position = part.mention.start - 1
+    letter = parse.tokens.at(position)
+    is_apart = letter.kind == "letter" and not parse.tokens.is_attached(position)
+    return is_apart and letter.text == house.suffix
+
+
 def _beyond(match: Match, metres: float, options: Sequence[Option]) -> Iterator[Option]:
     """Keep only the points that lie some way outside a match's radius."""
     here, reach = spot_of(match), match.radius + metres
     for option in options:
         yield option._replace(spots=[spot for spot in option.spots if here.metres_to(spot) > reach])
-
-
-def _is_nameless(words: Sequence[Word]) -> bool:
-    own = [word for word in words if "nameless" in word.roles or "sure_type" not in word.roles]
-    return bool(own) and all("nameless" in word.roles for word in own)

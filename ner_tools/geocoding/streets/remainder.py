@@ -18,6 +18,10 @@ _HARMLESS = frozenset({"filler", "number_sign", "near"})
 _NO_STATE = frozenset({"unit", "also_word", "trails"})
 _NO_TOWN = frozenset({"venue", "filler", "unit", "common", "possessive"})
 _LONGEST_FLAT = 5
+_TELEPHONE = re.compile(
+    r"(?<![\w-])(?:(?:\+?1[-. ]?)?\(?[2-9]\d\d\)?[-./ ]?\d{3}[-. ]?\d{4}"  # North America's
+    r"|(?:\+|\(?0)\d(?:[-./ )]{0,2}\d){8,12})(?![\w-])"
+)
 _NUMBERS = ("digits", "figure", "fraction", "ordinal")
 
 
@@ -119,6 +123,8 @@ def account(tokens: Tokens, subject: Subject, is_town: TownTest, number_follows:
         return remainder
     before, after = range(subject.start), range(subject.stop, n_words)
     explained = {*unit_words(tokens, before), *unit_words(tokens, after)}
+    for phone in _TELEPHONE.finditer(tokens.text, tokens.ends[subject.stop - 1]):
+        explained.update(i for i in after if phone.start() <= tokens.starts[i] < phone.end())
     if subject.has_number:
         # "42, portal 3, 2º B"
         for stop in (subject.stop, *(i + 1 for i in after if number_follows and i in explained)):
@@ -240,7 +246,8 @@ def _relation(tokens: Tokens, subject: Subject, positions: Sequence[int]) -> str
             # "Several blocks from", "some miles outside"
             or (after.roles | tokens.at(position + 2).roles) & {"from", "near"}
         )
-        if "distance" in word.roles and is_quantity and position and not after.is_plain:
+        is_noun = after.is_plain and "apart" not in after.roles
+        if "distance" in word.roles and is_quantity and position and not is_noun:
             return tokens.written(position - 1, position + 1)
         if after.kind in _NUMBERS and not word.roles.isdisjoint(MARKERS):
             return tokens.written(position, position + 2)
@@ -293,6 +300,9 @@ def _read_as_town(
             remainder.state = remainder.state or words[0].text
         if remainder.towns or remainder.others:
             return True
+    if is_after and subject.is_exact and (city := _city_of_district(tokens, start, stop, is_town)):
+        remainder.towns.append(city)
+        return True
     if not any(word.is_plain for word in words) or any(word.kind in _NUMBERS for word in words):
         return False
     joiners = phrase.joiners
@@ -343,11 +353,31 @@ def _read_as_town(
     if is_in_place and not (is_region or remainder.unknown_place or any(map(_is_no_town, words))):
         is_like_town = tokens.words[stop - 1].text.endswith(in_any_language("town_endings"))
         is_like_town = is_like_town or any("town_kind" in word.roles for word in words)
-        # With no comma, several words are likelier to be a venue or a person.
         is_name = subject.is_exact and (words[0].is_capitalised or tokens.text.islower())
-        if joiners or has_region or (is_name and (is_like_town or len(words) == 1)):
+        # Several words are likelier to be a venue or a person, unless one of them is a town's.
+        is_placed = remainder.postcodes or "region" in tokens.at(stop + 1).roles
+        is_town_phrase = number_follows or is_placed or any(map(_is_of_a_town, words))
+        is_likely = is_like_town or len(words) == 1
+        if has_region or (joiners and (is_likely or is_town_phrase)) or (is_name and is_likely):
             remainder.unknown_place, remainder.is_like_town = name, is_like_town
     return False
+
+
+def _is_of_a_town(word: Word) -> bool:
+    """Tell whether a word is usual in the names of towns: Lake, Grove, Saint, North, a hyphen."""
+    is_listed = word.text in in_any_language("town_words") or word.roles & {"modifier", "particle"}
+    return bool(is_listed or word.types or word.direction or word.kind == "mark")
+
+
+def _city_of_district(tokens: Tokens, start: int, stop: int, is_town: TownTest) -> str:
+    """Return the city of a numbered district: "Lyon 3e", "Dublin 4"."""
+    number = stop - 1 - (tokens.at(stop - 1).text == "e" and tokens.is_attached(stop - 1))
+    word = tokens.at(number)
+    if number <= start or word.kind not in ("digits", "ordinal") or len(word.core) > 2:
+        return ""
+    city = tokens.written(start, number)
+    is_whole = is_town(tokens.written(start, stop), "own")
+    return tokens.written(start, stop) if is_whole else city * is_town(city, "own")
 
 
 def _is_no_town(word: Word) -> bool:
@@ -365,6 +395,10 @@ def _own_towns(tokens: Tokens, start: int, stop: int, is_town: TownTest) -> list
             return [second] if is_town(second, "own") else []
         if is_town(first, "own") and is_town(second, "own"):
             return [first, second]
+        # "Berlin-Neukölln", where the data names no districts.
+        is_joined = tokens.words[split].text == "-" and tokens.is_attached(split)
+        if is_joined and is_town(first, "own") and not is_town(f"{first}-{second}", "any"):
+            return [second] if is_town(second, "near") else []
     return []
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import compress, count, pairwise
+from itertools import compress, count, dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
 from .cues import Cue, cues_in, ends_sentence, has_any, is_link, split_words
@@ -19,6 +19,10 @@ _EVENT_WORDS = 7
 _FURTHEST_WORDS = 13
 # "to the Saint Luke Hospital"
 _OFFICE_NAME_WORDS = 4
+# "robbed on Friday at the Corner Market"
+_PLACE_WORDS = 8
+# "the victim's mother"
+_SUBJECT_WORDS = 3
 # No abbreviation is this long, or ends a line.
 _PLAIN_END = re.compile(r"\.(?:(?<=[^\W\d]{7}\.)\s|[\r\n])")
 _CONTACT_DETAILS = re.compile(
@@ -72,12 +76,40 @@ def roles_in(text: str, spans: Sequence[Span]) -> Iterator[Role]:
         if is_rival and _are_two_stories(lead, text[floor:start]):
             role = Role.CALLED
         story = text[max(start - _STORY_CHARACTERS, 0) : start]
-        is_lone = not earlier and role == Role.NONE and start > _SHORTEST_STORY
-        if (role == Role.SEQUEL or (is_lone and _has_moved_on(before, story))) and _tells_of_event(
-            story
-        ):
-            role = Role.UNRELATED
+        if role == Role.SEQUEL:
+            role = Role.UNRELATED if any(_events_told(story)) else role
+        elif not earlier and role in (Role.NONE, Role.PASSING) and start > _SHORTEST_STORY:
+            role = Role.UNRELATED if _is_after_the_scene(role, before, story) else role
         yield role
+
+
+def _is_after_the_scene(role: Role, before: str, story: str) -> bool:
+    """Tell whether a text's first address, which nothing calls the scene, comes too late for it."""
+    events = list(_events_told(story))
+    if events and role == Role.NONE and _has_moved_on(before, story):
+        return True
+    # The event has a place of its own, so the sentence must say that this is the same one.
+    places = {word.lower() for event in events for word in _place_in(event)}
+    words = _last_sentence(split_words(before)) if places else []
+    is_same = any(has_any(kind, words) for kind in ("premises", "same_place", "on_scene"))
+    # "Jo's Place, 212 Elm St" and "she was near 212 Elm St"
+    is_same = is_same or words[-1:] == [","] or has_any("passive", words[-2:])
+    return bool(words) and not is_same and places.isdisjoint(map(str.lower, words))
+
+
+def _place_in(event: Sequence[str]) -> list[str]:
+    """Return the words of the place in "robbed at Corner Market" or "stolen on a bus"."""
+    # A headline only sums up the story.
+    links = (i for i, word in enumerate(event[:_PLACE_WORDS]) if has_any("locating", [word]))
+    for link in links if event[-1] != "\n" else ():
+        phrase = list(takewhile(str.isalpha, event[link + 1 : link + 5]))
+        names = [
+            w for w in phrase if w.istitle() and "common" not in every_language().word(w).roles
+        ]
+        is_named = event[link] == "at" and not set(names).isdisjoint(phrase[:2])
+        if (is_named or has_any("premises", phrase)) and not has_any("dwellings", phrase):
+            return [word for word in phrase if not is_link(word)]
+    return []
 
 
 def _has_moved_on(before: str, story: str) -> bool:
@@ -129,6 +161,9 @@ class _Sentence(NamedTuple):
     def ends_with(self, kind: str) -> bool:
         return any(cue.stop == len(self.words) and kind in cue.kinds for cue in self.cues[-1:])
 
+    def goes_on_with(self, kind: str) -> bool:
+        return any(not cue.start and kind in cue.kinds for cue in self.ahead[:1])
+
     @property
     def deciding(self) -> Cue | None:
         *_, earlier, last = None, None, *(cue for cue in self.cues if cue.kinds & _DECIDING)
@@ -157,6 +192,8 @@ def _role(before: str, after: str, has_next: bool) -> Role:
     words = _last_sentence(split_words(before))
     rest, is_last = _rest_of_sentence(after, is_lower=(before + after).islower())
     cues, ahead = _meant(cues_in(words)), _meant(cues_in(rest))
+    if _is_a_bystanders(words, rest, cues, ahead, has_next and not is_last):
+        return Role.PASSING
     if not (cues or ahead):
         return Role.NONE
     verb = next((cue for cue in ahead if cue.kinds & _VERBS), None)
@@ -170,7 +207,28 @@ def _role(before: str, after: str, has_next: bool) -> Role:
     own = ahead if is_last or not has_next else []
     following = next((cue.kinds for cue in own if cue.kinds & _FOLLOWING), frozenset())
     sentence = _Sentence(words, rest, cues, ahead, following)
+    is_withdrawn = sentence.goes_on_with("withdrawn") and len(rest) <= ahead[0].stop + 1
+    if sentence.ends_with("denied") or (is_withdrawn and has_next and not is_last):
+        return Role.UNRELATED
     return _home_role(sentence) or _office_role(sentence) or _nearest_role(sentence)
+
+
+def _is_a_bystanders(
+    words: Sequence[str], rest: Sequence[str], cues: list[Cue], ahead: list[Cue], has_rival: bool
+) -> bool:
+    """Tell whether an address is only somebody's: "a neighbour at", "her mother's home at".
+
+    Anybody's is, if they tell of another address: "a man at 212 Elm St saw it at 40 Oak Ave".
+    """
+    if any(cue.kinds & _DECIDING for cue in cues) or any(cue.kinds & _EVENTS for cue in ahead):
+        return False
+    # Only the subject counts: in "he menaced a neighbour at" the address is the scene.
+    clause = takewhile(",".__ne__, reversed(words[:-1] if words[-1:] == [","] else words))
+    subject = list(dropwhile(lambda word: is_link(word) or has_any("dwellings", [word]), clause))
+    owner = subject[:1] if len(subject) <= _SUBJECT_WORDS else []
+    if has_any("bystanders", owner):
+        return has_rival or not any("called" in cue.kinds for cue in ahead)
+    return has_rival and has_any("persons", owner) and has_any("telling", rest[:3])
 
 
 def _home_role(sentence: _Sentence) -> Role | None:
@@ -186,9 +244,8 @@ def _home_role(sentence: _Sentence) -> Role | None:
         return Role.UNRELATED if is_accused else Role.PASSING
     if sentence.ends_with("resident_of"):
         return Role.PASSING if "called" in sentence.following and not is_accused else Role.UNRELATED
-    deciding, ahead = sentence.deciding, sentence.ahead
-    is_resident = any(not cue.start and "home_after" in cue.kinds for cue in ahead[:1])
-    if not (is_resident or (deciding and "home" in deciding.kinds)):
+    deciding = sentence.deciding
+    if not (sentence.goes_on_with("home_after") or (deciding and "home" in deciding.kinds)):
         return None
     if sentence.is_event_next or ("called" in sentence.following and not is_accused):
         return Role.CALLED
@@ -242,12 +299,13 @@ def _nearest_role(sentence: _Sentence) -> Role:
         # "He was parked at 212 Elm St when somebody opened fire"
         is_told = sentence.is_event_next and (
             any("finding" in cue.kinds for cue in sentence.cues)
-            or (
-                not deciding
-                and any(not c.start and "simultaneous" in c.kinds for c in sentence.ahead)
-            )
+            or (not deciding and sentence.goes_on_with("simultaneous"))
         )
-        return Role.STATED if is_told and not sentence.has("history", "another") else Role.CALLED
+        # "Driven to 212 Elm St, where he was assaulted"
+        is_there = "called" not in nearest and "there" in sentence.ahead[0].kinds
+        if sentence.has("history", "another") or not (is_told or is_there):
+            return Role.CALLED
+        return Role.STATED if is_told else Role.EVENT
     return Role.PASSING if nearest or is_origin else Role.NONE
 
 
@@ -255,6 +313,10 @@ def _event_role(event: Cue, sentence: _Sentence) -> Role:
     earlier = {kind for cue in sentence.cues if cue.stop <= event.start for kind in cue.kinds}
     if "another" in earlier or ("crash" in event.kinds and "pursuit" in earlier):
         return Role.ANOTHER
+    if "stated" in event.kinds and any(
+        "denied" in cue.kinds and 0 <= event.start - cue.stop <= 1 for cue in sentence.cues
+    ):
+        return Role.UNRELATED
     # It may be the event or the next one.
     if "later" in earlier:
         return Role.NONE
@@ -328,11 +390,11 @@ def _is_inner_link(word: str) -> bool:
     return is_link(word) and not word.istitle() and not ends_sentence("st", ".", word.title())
 
 
-def _tells_of_event(text: str) -> bool:
-    """Tell whether a sentence before the last one says that something happened."""
+def _events_told(text: str) -> Iterator[list[str]]:
+    """Yield the sentences before the last one that say that something happened, from that on."""
     words = split_words(text)
     for start, stop in pairwise([0, *_sentence_ends(words)]):
-        kinds = [cue.kinds for cue in _meant(cues_in(words[start:stop]))]
-        if any(each & _EVENTS for each in kinds) and not any("sequel" in each for each in kinds):
-            return True
-    return False
+        cues = _meant(cues_in(words[start:stop]))
+        event = next((cue for cue in cues if cue.kinds & _EVENTS), None)
+        if event and not any("sequel" in cue.kinds for cue in cues):
+            yield words[start + event.start : stop + 1]

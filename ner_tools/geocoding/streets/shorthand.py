@@ -18,7 +18,7 @@ def shorthand_mentions(tokens: Tokens, index: StreetIndex) -> list[Mention]:
     return [
         mention
         for start in range(len(tokens.words))
-        for find in (_routes, _route_variants, _initialled)
+        for find in (_routes, _route_variants, _initialled, _hundreds)
         for mention in find(tokens, start, index)
         if mention.candidates
     ]
@@ -55,6 +55,16 @@ def _route_variants(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[
         name = name_in(tokens, start, stop)
         if last.core and any(word.variant or word.text == "aid" for word in name):
             yield Mention(start, stop, index.exact(name))
+
+
+def _hundreds(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[Mention]:
+    """Read Utah's "7th East" as 700 E."""
+    before, number, wind = (tokens.at(start + step) for step in range(-1, 2))
+    if number.kind == "ordinal" and len(wind.direction) == 1:
+        name = (index.vocabulary.word(f"{number.core}00"), wind)
+        yield Mention(start, start + 2, index.exact(name))
+        if before.direction:
+            yield Mention(start - 1, start + 2, index.exact((before, *name)))
 
 
 def _initialled(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[Mention]:

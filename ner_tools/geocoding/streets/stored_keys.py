@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
@@ -94,15 +94,28 @@ def split_names(title: str, vocabulary: Vocabulary) -> list[str]:
     return names
 
 
+def _settled_types(titles: Iterable[str], vocabulary: Vocabulary) -> dict[str, Word]:
+    """Narrow the codes that have two meanings. In data with CI for Circle, CR is Crescent."""
+    codes = {word for title in titles for word in title.split()[1:][-2:] if len(word) == 2}
+    words = [word for word in map(vocabulary.word, codes) if "sure_type" in word.roles]
+    taken = {word.types[0] for word in words if len(word.types) == 1}
+    return {
+        word.text: replace(word, types=free)
+        for word in words
+        if (free := tuple(each for each in word.types if each not in taken)) and free != word.types
+    }
+
+
 def keys_of(titles: Mapping[int, str]) -> StreetKeys:
     """Key the names of a locator's rows with the word lists of their languages."""
     languages = languages_of(list(titles.values()))
     vocabulary = vocabulary_of(languages or ("en",))
     streets: dict[Name, tuple[int, Street]] = {}
     by_core: dict[str, list[tuple[int, Sequence[Any]]]] = defaultdict(list)
+    settled = _settled_types(titles.values(), vocabulary)
     for row_id, cell in titles.items():
         for title in split_names(cell, vocabulary):
-            words = [word for word in vocabulary.tokens(title).words if word.core]
+            words = [settled.get(w.text, w) for w in vocabulary.tokens(title).words if w.core]
             while len(words) > 2 and (
                 "heading" in words[-1].roles or words[-1].text.endswith("bound")
             ):

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from ..places.keys import place_key
 from ..store import Line, Store
 from .geometry import Spot, in_metres
-from .known_towns import Centre, region_keys, towns_around, towns_named
+from .known_towns import Centre, keys_around, region_keys, towns_around, towns_named
 from .layout import areas_of
 from .numbers import is_postcode
 from .word_lists import states_of
@@ -61,11 +61,17 @@ class Towns:
         )
 
     def is_misspelt(self, name: str) -> bool:
-        """Tell whether a phrase is one letter from a town that the rows name."""
+        """Tell whether a phrase is one letter from a town that the rows name, or a near one."""
         key = place_key(name)
         if len(key) < _SHORTEST_MISSPELT or is_postcode(key):
             return False
-        return bool(process.extractOne(key, self._names, scorer=OSA.distance, score_cutoff=1))
+        names = self._names + (self._near_names if " " in name else [])
+        found = process.extractOne(key, names, scorer=OSA.distance, score_cutoff=1)
+        return bool(found and (found[1] or key in self._store.towns))
+
+    @cached_property
+    def _near_names(self) -> list[str]:
+        return keys_around(self._store.extent, _NEIGHBOURING_DEGREES)
 
     def is_region(self, name: str) -> bool:
         """Tell whether a name is that of a state or province."""

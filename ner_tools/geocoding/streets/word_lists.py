@@ -83,6 +83,13 @@ def country_codes() -> dict[str, str]:
 
 
 @cache
+def quadrant_types() -> dict[str, str]:
+    """Return the street type for each short form that is one only before a quadrant."""
+    table = word_lists()["en"]["quadrant_types"]
+    return {short: standard for standard, shorts in table.items() for short in shorts.split()}
+
+
+@cache
 def states_of(country: str) -> dict[str, str]:
     """Return a country's states by their codes and their names. The US and Canada share a table."""
     tables = [each.get("regions", {}).get(country, {}) for each in word_lists().values()]

@@ -161,6 +161,9 @@ def test_american_forms(american, address, title):
     Alder St (Chicago) & Juniper Ave -> another town
     Alder St (Old) & Juniper Ave -> no role
     212 Alder St Farville | 212 Alder St, Farville -> "Farville" is no town
+    212 Alder St, two blocks away | 212 Alder St, a mile away -> no role
+    120 Old Mill Rd -> "Old Mill Rd"
+    120 Old Birch Ave -> "Old Birch Ave"
     212 Alder St, New Jersey -> not in New Jersey
     212N Alder St | 212W Alder St -> locator has no
     far from 212 Alder St | upstream of 212 Alder St -> no role
@@ -366,6 +369,40 @@ def test_a_flat_comes_first_where_that_is_the_custom(tmp_path, longitude, latitu
     streets = [(line(*ends), {"street": "Elm St", "from": "1", "to": "500"})]
     with opened(build(tmp_path, streets)) as geocoder:
         assert match_of(geocoder, address).address == "250 Elm St"
+
+
+@pytest.mark.parametrize(
+    ("address", "title"),
+    [
+        ("212 Elm St, Golden Dragon", "212 Elm St"),
+        ("212 Elm St, Maria Lopez", "212 Elm St"),
+        ("212 Elm St Maverik", "212 Elm St"),
+        ("212 Elm St, Attn Robert Lane", "212 Elm St"),
+        ("212 Elm St (308) 555-0142", "212 Elm St"),
+        ("212 Elm St, Oberby 3", "212 Elm St"),
+        ("212 Elm St, Quorl Lake", None),
+        ("212 Elm St, Quorl Bix, Kansas", None),
+        ("212 Elm St, Broken Bowe", None),
+        ("212 Ash Circle SE", "212 ASH CI SE"),
+        ("212 Ash Crescent SE", "212 ASH CR SE"),
+        ("212 Ash Gate SE", "212 ASH GA SE"),
+        ("212 Yew Circle SE", None),
+        ("212 B 71 St", None),
+        ("212B 71 St", "212B 71 St"),
+        ("212 E 21st South", "212 E 2100 S"),
+        ("2100 S 700 E", "E 2100 S & S 700 E"),
+    ],
+)
+def test_neighbouring_words_and_local_forms(tmp_path, address, title):
+    names = "Elm St|ASH CI SE|ASH CR SE|ASH GA SE|YEW CR SE|71 St|Beach 73 St|E 2100 S".split("|")
+    streets = [
+        road(name, (0, 900 * i), (400, 900 * i), 1, 400, city="Oberby")
+        for i, name in enumerate(names)
+    ]
+    streets.append(road("S 700 E", (300, 6000), (300, 6600), 1, 400, city="Oberby"))
+    with opened(build(tmp_path, streets)) as geocoder:
+        match = match_of(geocoder, address)
+    assert (match.status, match.address) == ("M" if title else "U", title)
 
 
 def test_address_points_alone_give_crossings_and_blocks(tmp_path):

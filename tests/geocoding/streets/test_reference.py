@@ -307,13 +307,17 @@ def test_corrections_last_and_faulty_ones_are_reported_by_row(tmp_path):
         ["the old pier", 3, "U", "", "", ""],
         ["Bo's", 2, "U", "50 Nowhere Rd", "", ""],
         ["Jo's", 1, "U", "", *at(0, 700)[::-1]],
+        ["The gym", 1, "U", "west high school", "", ""],
+        ["Loop A", 1, "U", "Loop B", "", ""],
+        ["Loop B", 1, "U", "Loop A", "", ""],
     )
     streets = [road("Mill Rd", (0, 0), (200, 0), 1, 100)]
     locator, warnings = built_with_warnings(tmp_path, streets, corrections)
-    assert locator.counts["corrections"] == 2
+    assert locator.counts["corrections"] == 3
     assert "row 5: The locator has no street" in warnings
     assert "row 6: the point lies far outside" in warnings
     with opened(locator) as geocoder:
+        assert match_of(geocoder, "the gym").address == "50 Mill Rd"
         assert match_of(geocoder, "WEST HIGH SCHOOL.").address == "50 Mill Rd"
         assert match_of(geocoder, "parking lot of West High School").address == "50 Mill Rd"
         assert gap(match_of(geocoder, "900 Quince Road"), 0, 700) < 1
@@ -333,6 +337,12 @@ def test_corrections_last_and_faulty_ones_are_reported_by_row(tmp_path):
 )
 def test_the_nearest_candidates(american, address, first):
     assert american.streets.candidates(address)[0] == first
+
+
+def test_a_nameless_road_is_no_candidate(tmp_path):
+    streets = [road("NO STREET NAME", (0, 0), (200, 0)), road("No Street Lane", (0, 99), (99, 99))]
+    with opened(build(tmp_path, streets)) as geocoder:
+        assert "NO STREET NAME" not in geocoder.streets.candidates("No Street Game St")
 
 
 def test_every_point_of_a_block_becomes_its_middle(american):

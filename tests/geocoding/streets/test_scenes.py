@@ -68,6 +68,23 @@ SCENE, OTHER = "212 Alder St", "150 Birch Ave"
         "A chase that began at {other} ended in a crash at {scene}.",
         "A school at {other} was placed in lockdown. Shots had been fired near {scene}.",
         "A bicycle was stolen. It had been locked outside the clinic at {scene}.",
+        "A neighbor at {other} heard glass break and saw two men entering {scene}.",
+        "A jogger at {other} noticed a man lurking behind {scene}.",
+        "A woman at {other} called to say that her home at {scene} had been burglarized.",
+        "A clerk at {scene} said a man took beer and drove to {other}.",
+        "Jo Bo terrorized his girlfriend at {scene}. She waited outside {other}.",
+        "Tag comes back to {other}. Vehicle on its side at {scene}.",
+        "R/O address {other}. Veh abandoned at {scene}.",
+        "Correction not {other} should be {scene}",
+        "{other} should read {scene}.",
+        "No crime took place at {other}. The theft was at {scene}.",
+        "The assault did not occur at {other}. It was at {scene}.",
+        "He was picked up at {other} and driven to {scene}, where he was assaulted.",
+        "A man was splashed at {scene}. He walked to {other}, where he collapsed.",
+        "A man was robbed at Corner Fuel. The store is at {scene}.",
+        "A fight began at a bar on Friday. Staff at Bo's, {scene}, described the men.",
+        "A woman was robbed at a bus stop. She was near {scene} at the time.",
+        "Robbery at Corner Fuel\nOn Friday a man walked into {scene} with a note.",
     ],
 )
 def test_the_scene_is_primary(american, text, case):
@@ -90,6 +107,9 @@ def test_the_scene_is_primary(american, text, case):
         "A man was jailed for a knife attack.\nNorth County Police, {}",
         "A man was shot in a park. A friend drove the man to the hospital at {}.",
         "A man was shot in a park. He walked into the hospital at {} and said so.",
+        "A wallet was stolen on the bus. The victim lives at {}.",
+        "A clerk was robbed at Corner Fuel. A plate reader flagged the car at {}.",
+        "A man was mugged outside a nightclub. He got a lift to {}.",
     ],
 )
 def test_another_place_alone_gives_no_primary_point(american, text):
@@ -104,6 +124,12 @@ def test_another_place_alone_gives_no_primary_point(american, text):
 def test_another_house_of_the_street_does_not_place_the_scene(american, later):
     scene, other = placed(american, "A man was shot at 9999 Alder St. " + later.format(SCENE))
     assert (scene.is_primary, scene.match.status, other.match.status) == (True, "U", "M")
+
+
+def test_a_grid_address_that_the_locator_lacks_stays_the_scene(american):
+    scene, other = placed(american, f"OD AT 450 N 900 E NARCAN GIVEN. MOTHER AT {OTHER.upper()}")
+    assert (scene.address, scene.is_primary, scene.match.status) == ("450 N 900 E", True, "U")
+    assert other.match.status == "M"
 
 
 def test_a_building_that_is_named_like_a_street_is_not_the_scene(american):
