@@ -12,7 +12,7 @@ from .windows import Span
 from .words import every_language
 
 _CHARACTERS_BEFORE, _CHARACTERS_AFTER = 120, 100
-_SHORTEST_STORY, _STORY_CHARACTERS = 20, 1500
+_SHORTEST_STORY, _OPENING_CHARACTERS, _STORY_CHARACTERS = 20, 400, 1500
 # An offence that is named further back than this many words may belong to something else.
 _EVENT_WORDS = 7
 # Likewise an arrest or the like. A name and an age often stand between.
@@ -83,18 +83,21 @@ def roles_in(text: str, spans: Sequence[Span]) -> Iterator[Role]:
         yield role
 
 
+# Asked twice of a text, as `_role` is.
+@lru_cache(1024)
 def _is_after_the_scene(role: Role, before: str, story: str) -> bool:
     """Tell whether a text's first address, which nothing calls the scene, comes too late for it."""
-    events = list(_events_told(story))
-    if events and role == Role.NONE and _has_moved_on(before, story):
-        return True
-    # The event has a place of its own, so the sentence must say that this is the same one.
-    places = {word.lower() for event in events for word in _place_in(event)}
-    words = _last_sentence(split_words(before)) if places else []
+    words = _last_sentence(split_words(before))
+    if role == Role.NONE and _has_moved_on(words, story):
+        return any(_events_told(story))
+    # If the event has a place of its own, the sentence must say that this is the same one.
     is_same = any(has_any(kind, words) for kind in ("premises", "same_place", "on_scene"))
     # "Jo's Place, 212 Elm St" and "she was near 212 Elm St"
-    is_same = is_same or words[-1:] == [","] or has_any("passive", words[-2:])
-    return bool(words) and not is_same and places.isdisjoint(map(str.lower, words))
+    if is_same or words[-1:] in ([], [","]) or has_any("passive", words[-2:]):
+        return False
+    event = next(_events_told(story[:_OPENING_CHARACTERS]), None)
+    places = set(map(str.lower, _place_in(event))) if event else set()
+    return bool(places) and places.isdisjoint(map(str.lower, words))
 
 
 def _place_in(event: Sequence[str]) -> list[str]:
@@ -112,12 +115,11 @@ def _place_in(event: Sequence[str]) -> list[str]:
     return []
 
 
-def _has_moved_on(before: str, story: str) -> bool:
+def _has_moved_on(words: Sequence[str], story: str) -> bool:
     """Tell a sequel by who does what to whom, as no list has every verb.
 
     So it is in "Deputies collared him at", "the robber was nabbed at" and "the gunman's flat at".
     """
-    words = _last_sentence(split_words(before))
     has_officers = has_any("officers", words)
     if has_any("culprits", words):
         is_sequel = has_officers or has_any("passive", words) or has_any("dwellings", words)
@@ -159,10 +161,11 @@ class _Sentence(NamedTuple):
         return any(not cue.kinds.isdisjoint(kinds) for cue in self.cues + self.ahead)
 
     def ends_with(self, kind: str) -> bool:
-        return any(cue.stop == len(self.words) and kind in cue.kinds for cue in self.cues[-1:])
+        cues = self.cues
+        return bool(cues) and cues[-1].stop == len(self.words) and kind in cues[-1].kinds
 
     def goes_on_with(self, kind: str) -> bool:
-        return any(not cue.start and kind in cue.kinds for cue in self.ahead[:1])
+        return bool(self.ahead) and not self.ahead[0].start and kind in self.ahead[0].kinds
 
     @property
     def deciding(self) -> Cue | None:
