@@ -178,10 +178,11 @@ def unknown_mentions(tokens: Tokens, index: StreetIndex, *, needs_type: bool) ->
 
 
 def _is_grid_street(tokens: Tokens, start: int) -> bool:
-    house, first, number, last = (tokens.at(start + step) for step in range(-1, 3))
-    winds = {first.direction, last.direction}
-    is_across = bool(winds & {"n", "s"} and winds & {"e", "w"})
-    return is_across and house.kind == number.kind == "digits" and number.text.endswith("0")
+    number = tokens.at(start + 1)
+    if not (number.text.endswith("0") and number.kind == tokens.at(start - 1).kind == "digits"):
+        return False
+    winds = {tokens.words[start].direction, tokens.at(start + 2).direction}
+    return bool(winds & {"n", "s"} and winds & {"e", "w"})
 
 
 def _run(tokens: Tokens, beside: int, step: int) -> Iterator[int]:
@@ -279,12 +280,15 @@ def _with_affixes(tokens: Tokens, start: int, stop: int) -> list[tuple[int, int]
 
 
 def _with_directions(tokens: Tokens, start: int, stop: int) -> list[tuple[int, int]]:
+    following = tokens.at(stop)
+    if not (following.direction or following.text == "," or tokens.at(start - 1).direction):
+        return [(start, stop)]
     starts, stops = [start], [stop]
     while len(starts) < 3 and tokens.at(starts[-1] - 1).direction:
         starts.append(starts[-1] - 1)
     while len(stops) < 3 and tokens.at(stops[-1]).direction:
         stops.append(stops[-1] + 1)
     # Washington writes "Elm St, NW".
-    if tokens.at(stop).text == "," and len(tokens.at(stop + 1).direction) == 2:
+    if following.text == "," and len(tokens.at(stop + 1).direction) == 2:
         stops.append(stop + 2)
     return list(product(starts, stops))

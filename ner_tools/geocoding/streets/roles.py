@@ -77,7 +77,7 @@ def roles_in(text: str, spans: Sequence[Span]) -> Iterator[Role]:
             role = Role.CALLED
         story = text[max(start - _STORY_CHARACTERS, 0) : start]
         if role == Role.SEQUEL:
-            role = Role.UNRELATED if any(_events_told(story)) else role
+            role = Role.UNRELATED if _tells_of_event(story) else role
         elif not earlier and role in (Role.NONE, Role.PASSING) and start > _SHORTEST_STORY:
             role = Role.UNRELATED if _is_after_the_scene(role, before, story) else role
         yield role
@@ -89,14 +89,13 @@ def _is_after_the_scene(role: Role, before: str, story: str) -> bool:
     """Tell whether a text's first address, which nothing calls the scene, comes too late for it."""
     words = _last_sentence(split_words(before))
     if role == Role.NONE and _has_moved_on(words, story):
-        return any(_events_told(story))
+        return _tells_of_event(story)
     # If the event has a place of its own, the sentence must say that this is the same one.
     is_same = any(has_any(kind, words) for kind in ("premises", "same_place", "on_scene"))
     # "Jo's Place, 212 Elm St" and "she was near 212 Elm St"
     if is_same or words[-1:] in ([], [","]) or has_any("passive", words[-2:]):
         return False
-    event = next(_events_told(story[:_OPENING_CHARACTERS]), None)
-    places = set(map(str.lower, _place_in(event))) if event else set()
+    places = set(map(str.lower, _place_in(_first_event(story[:_OPENING_CHARACTERS]))))
     return bool(places) and places.isdisjoint(map(str.lower, words))
 
 
@@ -104,7 +103,7 @@ def _place_in(event: Sequence[str]) -> list[str]:
     """Return the words of the place in "robbed at Corner Market" or "stolen on a bus"."""
     # A headline only sums up the story.
     links = (i for i, word in enumerate(event[:_PLACE_WORDS]) if has_any("locating", [word]))
-    for link in links if event[-1] != "\n" else ():
+    for link in links if "\n" not in event[-1:] else ():
         phrase = list(takewhile(str.isalpha, event[link + 1 : link + 5]))
         names = [
             w for w in phrase if w.istitle() and "common" not in every_language().word(w).roles
@@ -195,7 +194,9 @@ def _role(before: str, after: str, has_next: bool) -> Role:
     words = _last_sentence(split_words(before))
     rest, is_last = _rest_of_sentence(after, is_lower=(before + after).islower())
     cues, ahead = _meant(cues_in(words)), _meant(cues_in(rest))
-    if _is_a_bystanders(words, rest, cues, ahead, has_next and not is_last):
+    has_rival = has_next and not is_last
+    is_owned = has_any("bystanders", words) or (has_rival and has_any("telling", rest[:3]))
+    if is_owned and _is_a_bystanders(words, rest, cues, ahead, has_rival):
         return Role.PASSING
     if not (cues or ahead):
         return Role.NONE
@@ -207,11 +208,11 @@ def _role(before: str, after: str, has_next: bool) -> Role:
         return Role.ANOTHER if any("another" in cue.kinds for cue in cues) else Role.CALLED
     if any("agency" in cue.kinds for cue in cues) and _is_letterhead(words, after):
         return Role.UNRELATED
-    own = ahead if is_last or not has_next else []
+    own = [] if has_rival else ahead
     following = next((cue.kinds for cue in own if cue.kinds & _FOLLOWING), frozenset())
     sentence = _Sentence(words, rest, cues, ahead, following)
-    is_withdrawn = sentence.goes_on_with("withdrawn") and len(rest) <= ahead[0].stop + 1
-    if sentence.ends_with("denied") or (is_withdrawn and has_next and not is_last):
+    is_withdrawn = has_rival and sentence.goes_on_with("withdrawn")
+    if sentence.ends_with("denied") or (is_withdrawn and len(rest) <= ahead[0].stop + 1):
         return Role.UNRELATED
     return _home_role(sentence) or _office_role(sentence) or _nearest_role(sentence)
 
@@ -393,11 +394,18 @@ def _is_inner_link(word: str) -> bool:
     return is_link(word) and not word.istitle() and not ends_sentence("st", ".", word.title())
 
 
-def _events_told(text: str) -> Iterator[list[str]]:
-    """Yield the sentences before the last one that say that something happened, from that on."""
+def _tells_of_event(story: str) -> bool:
+    # The opening nearly always does, and is read only once.
+    return bool(_first_event(story[:_OPENING_CHARACTERS]) or _first_event(story))
+
+
+@lru_cache(1024)
+def _first_event(text: str) -> Sequence[str]:
+    """Return the first whole sentence that says that something happened, from that word on."""
     words = split_words(text)
     for start, stop in pairwise([0, *_sentence_ends(words)]):
         cues = _meant(cues_in(words[start:stop]))
         event = next((cue for cue in cues if cue.kinds & _EVENTS), None)
         if event and not any("sequel" in cue.kinds for cue in cues):
-            yield words[start + event.start : stop + 1]
+            return words[start + event.start : stop + 1]
+    return ()

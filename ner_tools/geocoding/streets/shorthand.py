@@ -25,7 +25,7 @@ def shorthand_mentions(tokens: Tokens, index: StreetIndex) -> list[Mention]:
 
 
 def _routes(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[Mention]:
-    before, first, second, third = (tokens.at(start + step) for step in range(-1, 3))
+    before, first, second, third = map(tokens.at, range(start - 1, start + 3))
     is_one_word = tokens.is_attached(start + 1) and tokens.is_attached(start + 2)
     # "Apt K-14" is a flat, and in "Elm St Hwy 14" St is Elm's.
     if before.kind not in ("digits", "mark") and not before.roles & {"crossing", "beside", "of"}:
@@ -59,11 +59,12 @@ def _route_variants(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[
 
 def _hundreds(tokens: Tokens, start: int, index: StreetIndex) -> Iterator[Mention]:
     """Read Utah's "7th East" as 700 E."""
-    before, number, wind = (tokens.at(start + step) for step in range(-1, 2))
-    if number.kind == "ordinal" and len(wind.direction) == 1:
+    if (number := tokens.words[start]).kind == "ordinal" and (
+        wind := tokens.at(start + 1)
+    ).direction:
         name = (index.vocabulary.word(f"{number.core}00"), wind)
         yield Mention(start, start + 2, index.exact(name))
-        if before.direction:
+        if (before := tokens.at(start - 1)).direction:
             yield Mention(start - 1, start + 2, index.exact((before, *name)))
 
 
