@@ -33,7 +33,9 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
             settings.arguments.sequence_length, default_length, network.longest_sequence
         )
         tokenization, lattice = Tokenization.TEXT_WITH_INNER_HEAD, Lattice(tags)
-        encoder = SubwordEncoder(network.tokenizer, length, tokenization, recases=True)
+        # An earlier model that read texts as written may have learnt from reports in capitals.
+        recases = earlier.definition.recases if earlier else True
+        encoder = SubwordEncoder(network.tokenizer, length, tokenization, recases=recases)
         corpus = Corpus(job.training, encoder, tags)
         network.set_tags(tags, corpus.tag_frequencies(), keep_known=bool(earlier))
         network.freeze_lower_layers()
@@ -53,7 +55,7 @@ def train(job: TrainingJob) -> tuple[Definition, History]:
         sequence_length=length,
         longest_sequence=network.longest_sequence,
         tokenization=tokenization,
-        recases=True,
+        recases=recases,
         int8=int8,
         learning_rate=history.learning_rate,
     )
