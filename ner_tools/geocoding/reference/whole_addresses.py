@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...gis.tables import Table
@@ -66,26 +67,36 @@ def _street_and_areas(text: str) -> tuple[str, str, str]:
     street = tokens.written(0, stop) if stop < len(tokens.words) else first
     rest, postcode = _without_postcode(f"{first[len(street) :]},{rest}")
     towns: list[str] = []
-    for chunk in re.split(",| - ", _without_units(rest)):
-        words = chunk.split()
-        while words and "region" in every_language().word(words[-1]).roles and (towns or words[1:]):
-            words.pop()
+    chunks = [chunk.split() for chunk in re.split(",| - ", _without_units(rest))]
+    for words, following in pairwise([*chunks, []]):
+        has_state = any(map(_is_region, following[:1]))
+        while words and _is_region(words[-1]) and (towns or words[1:]):
+            words, has_state = words[:-1], True
         town = " ".join(words).strip(" -.")
-        # "Apt 4 Rear"
+        # "Apt 4 Rear" has no town, and "Portal, GA" has.
         is_remark = all(word.roles & _NO_TOWN for word in every_language().tokens(town).words)
-        if len(town) > 2 and not is_remark and not any(map(str.isdecimal, town)):
+        if len(town) > 2 and (has_state or not is_remark) and not any(map(str.isdecimal, town)):
             towns.append(town)
     return street, ";".join(towns), postcode
 
 
+def _is_region(written: str) -> bool:
+    return "region" in every_language().word(written).roles
+
+
 def _without_postcode(text: str) -> tuple[str, str]:
     """Take the last postcode out of a text, and return both."""
-    codes = [code for code in POSTCODE.finditer(text) if not _is_unit_number(code)]
+    codes = [
+        code
+        for code in POSTCODE.finditer(text)
+        if len(code[0]) > _LONGEST_UNIT or not _follows_unit(code)
+    ]
     codes += (
         code
         for code in RARER_POSTCODE.finditer(text)
         # "3511 AB" is one, and "9000 St Gallen" is not.
-        if len(code[0]) > _LONGEST_UNIT + 1 and not _opens_name(code[0].split()[-1])
+        if len(code[0]) > _LONGEST_UNIT + 1
+        and not (_opens_name(code[0].split()[-1]) or _follows_unit(code))
     )
     if not codes:
         return text, ""
@@ -93,9 +104,9 @@ def _without_postcode(text: str) -> tuple[str, str]:
     return text[: last.start()] + text[last.end() :], last[0]
 
 
-def _is_unit_number(code: re.Match[str]) -> bool:
+def _follows_unit(code: re.Match[str]) -> bool:
     before = every_language().tokens(code.string[: code.start()]).words
-    return len(code[0]) <= _LONGEST_UNIT and any("unit" in word.roles for word in before[-1:])
+    return any("unit" in word.roles and "region" not in word.roles for word in before[-1:])
 
 
 def _opens_name(written: str) -> bool:

@@ -392,3 +392,18 @@ def test_data_of_several_areas_is_kept_whole(tmp_path, far):
     points += [house_at(i, *each) for i, each in enumerate(far, 1)]
     locator, said = built_with_warnings(tmp_path, points)
     assert (locator.counts["address points"], said) == (len(points), "")
+
+
+@pytest.mark.parametrize(
+    ("after", "town", "postcode"),
+    [
+        ("Portal, GA 30450", "Portal", "30450"),
+        ("Dover, FL 335271234", "Dover", "335271234"),
+        ("New Home TX", "New Home", ""),
+        ("Apt 4 Rear, Dover, DE", "Dover", ""),
+        ("Suite 100-200, Dover", "Dover", ""),
+    ],
+)
+def test_a_unit_is_told_from_a_town_and_a_postcode(after, town, postcode):
+    address = split_address(f"12 Elm St, {after}", number_may_follow=False)
+    assert address == ("12", "Elm St", town, postcode)
