@@ -102,8 +102,7 @@ class Finder:
         tokens = prose.tokens
         has_comma = tokens.at(stop).text == ","
         link = tokens.at(stop + has_comma)
-        # Australians write "at Dubbo".
-        has_in = "in" in link.roles or (link.text == "at" and prose.is_cased)
+        has_in = "in" in link.roles or ("town_at" in link.roles and prose.is_cased)
         start = stop + has_comma + (has_in or link.text == "(")
         if start == stop and not (link.is_plain and link.is_capitalised and prose.is_cased):
             return stop
@@ -117,7 +116,10 @@ class Finder:
             has_code = has_state and len(tokens.at(state).text) <= _LONGEST_CODE
             is_cut = after.is_plain and after.is_capitalised and prose.is_cased and not has_code
             is_set_off = has_in or has_code or (start > stop and after.roles & {"break", "region"})
-            if is_cut or not is_set_off:
+            # ", Clifford, 34, said"
+            age = tokens.at(state)
+            is_person = not has_in and state > end and age.kind == "digits" and len(age.text) < 3
+            if is_cut or is_person or not is_set_off:
                 continue
             # In capitals, the PLAIN of "IN PLAIN VIEW" is a village somewhere in the state.
             scope: Scope = "any" if has_state else "regional" if prose.is_cased else "likely"

@@ -195,9 +195,19 @@ def _cross_streets(tokens: Tokens, side: range) -> range:
             continue
         noun = start + 1 + (tokens.at(start + 1).text == "-")
         if "street" in tokens.at(noun).types and tokens.at(noun + 1).text == ":":
-            ends = (i for i in range(noun, side.stop) if tokens.words[i].text in ",;)")
+            ends = (i for i in range(noun + 3, side.stop) if _follows_streets(tokens, i))
             return range(start, next(ends, side.stop))
     return range(0)
+
+
+def _follows_streets(tokens: Tokens, position: int) -> bool:
+    """Tell whether a list of streets ends before a word, which may be a town or a postcode."""
+    word, last = tokens.words[position], position - 1 - bool(tokens.at(position - 1).direction)
+    if word.text in (",", ";", ")") or (len(word.text) > 4 and POSTCODE.fullmatch(word.text)):
+        return True
+    # The St of "/ St Marys Rd" ends no name.
+    is_closed = "sure_type" in tokens.at(last).roles and tokens.at(last - 1).kind != "mark"
+    return is_closed and word.kind == "word" and not (word.direction or "crossing" in word.roles)
 
 
 def _floor_and_door(tokens: Tokens, stop: int, number_follows: bool) -> Iterator[int]:
@@ -321,25 +331,24 @@ def _read_as_town(
     while True:
         name = tokens.written(start, stop)
         # In "212 Elm Grove" the last word is no town, though one on earth has that name.
-        is_set_off = joiners or not subject.is_open_after or stop <= phrase.positions[-1]
-        is_town_word = (
-            not tokens.words[start].roles & {"filler", "unit", "venue"} or stop - start > 1
-        )
+        has_region = stop <= phrase.positions[-1]
+        is_set_off = joiners or not subject.is_open_after or has_region
+        no_town = {"filler", "unit"} if has_region else {"filler", "unit", "venue"}
+        is_town_word = not tokens.words[start].roles & no_town or stop - start > 1
         scope: Scope = "own"
         if is_town_word and not is_region and (may_lead or (is_in_place and is_set_off)):
             # In English, what leads an address is mostly a venue.
             scope = "likely" if may_lead and not number_follows else "any"
         elif is_town_word and not is_region and is_aside:
             scope = "likely"
-        elif is_after and subject.has_number and [word.text for word in joiners] == ["at"]:
-            # Australians write "at Dubbo".
+        elif is_after and subject.has_number and ["town_at" in w.roles for w in joiners] == [True]:
             scope = "regional"
         elif (is_dashed or (is_region and is_in_place)) and len(name) > 3:
             # Washington and Ontario are towns too.
             scope = "near"
         if is_town(name, scope):
             remainder.towns.append(name)
-            if stop <= phrase.positions[-1]:
+            if has_region:
                 remainder.state = remainder.state or tokens.words[stop].text
             return True
         if stop - start == 1 or not tokens.words[stop - 1].roles & {"region", "town_kind"}:
@@ -347,7 +356,7 @@ def _read_as_town(
         stop -= 1
     if is_in_place and is_region and len(name) > 3:
         remainder.region = name
-    if has_region := stop <= phrase.positions[-1]:
+    if has_region:
         # "Bairro Alto SP"
         remainder.state = remainder.state or tokens.words[stop].text * number_follows
     if is_in_place and not (is_region or remainder.unknown_place or any(map(_is_no_town, words))):
@@ -377,7 +386,7 @@ def _city_of_district(tokens: Tokens, start: int, stop: int, is_town: TownTest) 
         return ""
     city = tokens.written(start, number)
     is_whole = is_town(tokens.written(start, stop), "own")
-    return tokens.written(start, stop) if is_whole else city * is_town(city, "own")
+    return tokens.written(start, stop) if is_whole else city * is_town(city, "near")
 
 
 def _is_no_town(word: Word) -> bool:

@@ -568,6 +568,27 @@ def test_a_state_is_read_as_one_of_the_locators_country(tmp_path, ends, street, 
                 assert match_of(geocoder, f"{address} {state}").status == status, state
 
 
+@pytest.mark.parametrize(
+    ("after", "status"),
+    [
+        ("X-ST: 9th Ave / St Marys Rd", "M"),
+        ("X-ST: 9th Ave N and Juniper", "M"),
+        ("X-ST: 9th Ave / Juniper Ave Chicago", "U"),
+        ("X-ST: 9th Ave / Juniper Ave N Chicago IL", "U"),
+        ("Center TX", "U"),
+    ],
+)
+def test_a_town_counts_after_cross_streets_or_under_a_venues_name(american, after, status):
+    assert match_of(american, f"212 Alder St {after}").status == status
+
+
+def test_a_numbered_district_of_a_city_that_the_data_does_not_name(tmp_path):
+    ends = (-6.262, 53.333), (-6.242, 53.333)
+    street = (line(*ends), {"street": "Elm Rd", "from": "1", "to": "99"})
+    with opened(build(tmp_path, [street])) as geocoder:
+        assert match_of(geocoder, "51 Elm Rd, Dublin 4").status == "M"
+
+
 def test_a_few_tags_do_not_bound_a_town(tmp_path):
     streets = [
         (line((-77.04, 38.896), (-77.02, 38.896)), {"street": "Elm St", "from": 1, "to": 99})
