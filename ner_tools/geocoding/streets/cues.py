@@ -18,6 +18,7 @@ PlainKind = Literal[
     "indefinite",
     "pronouns",
     "officers",
+    "quoting",
     "culprits",
     "objects",
     "passive",

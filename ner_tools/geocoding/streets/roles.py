@@ -23,6 +23,8 @@ _OFFICE_NAME_WORDS = 4
 _PLACE_WORDS = 8
 # "the victim's mother"
 _SUBJECT_WORDS = 3
+# "A few days on" opens a sequel, and "it stood for two days at" is none.
+_INTERVAL_WORDS = 4
 # No abbreviation is this long, or ends a line.
 _PLAIN_END = re.compile(r"\.(?:(?<=[^\W\d]{7}\.)\s|[\r\n])")
 _CONTACT_DETAILS = re.compile(
@@ -119,11 +121,17 @@ def _has_moved_on(words: Sequence[str], story: str) -> bool:
 
     So it is in "Deputies collared him at", "the robber was nabbed at" and "the gunman's flat at".
     """
-    has_officers = has_any("officers", words)
+    # In "police said" and "he told police" they do nothing.
+    has_officers = any(
+        has_any("officers", [word]) and not has_any("quoting", words[max(i - 2, 0) : i + 2])
+        for i, word in enumerate(words)
+    )
     if has_any("culprits", words):
-        is_sequel = has_officers or has_any("passive", words) or has_any("dwellings", words)
+        is_passive = has_any("passive", words[-_EVENT_WORDS:])
+        is_sequel = has_officers or is_passive or has_any("dwellings", words)
     else:
-        is_sequel = (has_officers and has_any("objects", words)) or has_any("intervals", words)
+        is_later = has_any("intervals", words[:_INTERVAL_WORDS])
+        is_sequel = is_later or (has_officers and has_any("objects", words))
     if is_sequel and not has_any("on_scene", words):
         return True
     # The event is at an address that was not recognised: "shot at 90 Elm".
