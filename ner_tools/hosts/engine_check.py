@@ -12,9 +12,11 @@ from pathlib import Path
 from ..core.progress import Reporter
 from ..parameters.environment import Environment
 
+# In the engine's own order: `gis` needs Python's XML parser before fiona's, and ONNX Runtime is
+# loaded with its telemetry off.
 _NATIVE_LIBRARIES = (
-    "ssl sqlite3 numpy onnxruntime onnx torch tokenizers safetensors fiona shapely rapidfuzz "
-    "lxml.etree osmium pypdfium2 python_calamine spacy"
+    "ssl sqlite3 pyexpat numpy ner_tools.core.onnx_runtime onnx torch tokenizers safetensors fiona "
+    "shapely rapidfuzz lxml.etree osmium pypdfium2 python_calamine spacy"
 ).split()
 _STREETS = ("Elm St", "Main St", "Canal Blvd", "Oak Ave")
 
