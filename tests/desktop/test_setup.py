@@ -65,10 +65,10 @@ def test_an_engine_whose_python_has_gone_or_changed_is_made_again(
 def test_the_check_runs_a_model_and_fails_on_a_library_that_does_not_load(monkeypatch, capsys):
     engine_check.check()
     assert "Models will run on" in capsys.readouterr().out
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    monkeypatch.setitem(sys.modules, "fiona", None)
     with pytest.raises(ImportError):
         engine_check.check()
-    assert capsys.readouterr().out.endswith("Loading onnxruntime\n")
+    assert capsys.readouterr().out.endswith("Loading fiona\n")
 
 
 def test_old_pythons_can_read_what_tells_them_so():
