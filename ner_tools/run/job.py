@@ -1,8 +1,7 @@
 """One run on this machine: the loop, with a checkpoint and the outputs that were asked for."""
 
-import gc
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import Any
 
@@ -31,9 +30,9 @@ from .stored_reports import StoredReports
 from .summary import Summary
 from .update import Update, distinct, fill
 from .update_counts import UpdateCounts
+from .workers import rare_garbage_collection
 
 _DOCUMENTS_AT_ONCE = 500
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 class Job:
@@ -65,7 +64,7 @@ class Job:
                 "id_field",
                 "an update knows a table's reports by an id. Name the field that has it.",
             )
-        with self._stack, _rare_garbage_collection():
+        with self._stack, rare_garbage_collection():
             checkpoint = self._stack.enter_context(
                 outputs.working_folder.locked(self._finder.identity)
             )
@@ -232,17 +231,6 @@ class Job:
         return self._stack.enter_context(
             closing(RowSpool(self._outputs.working_folder.path, fields))
         )
-
-
-@contextmanager
-def _rare_garbage_collection() -> Iterator[None]:
-    """A chunk is thousands of live objects without cycles. Searching them took a fifth of a run."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, *thresholds[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 def _shown(carried: Sequence[str], fields: Sequence[Field]) -> list[str]:

@@ -1,5 +1,6 @@
 """Use every core: work that holds Python's lock runs in processes once it proves long enough."""
 
+import gc
 import os
 import signal
 import threading
@@ -7,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from ..core.errors import NerToolsError
 from .finder import Answer, Finder, Findings, Query
@@ -18,10 +19,22 @@ Opener = Callable[[], AbstractContextManager[Finder]]
 # About what it costs to start the processes.
 _SECONDS_BEFORE_WORKERS = 0.7
 _BATCHES_AHEAD = 2
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 _opened = ExitStack()
 _finder: Finder | None = None
+
+
+@contextmanager
+def rare_garbage_collection() -> Iterator[None]:
+    """A chunk is thousands of live objects without cycles. Searching them took a fifth of a run."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, *thresholds[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def spread(
@@ -92,5 +105,7 @@ def _watch_parent(parent: int) -> None:
 def _answer(opener: Opener, batch: list[Query]) -> list[str]:
     """Return encoded findings, which cross between processes faster than objects."""
     global _finder
-    _finder = _finder or _opened.enter_context(opener())
+    if not _finder:
+        _opened.enter_context(rare_garbage_collection())
+        _finder = _opened.enter_context(opener())
     return [each.encode() for each in _finder(batch)]
