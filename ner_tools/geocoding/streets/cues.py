@@ -31,6 +31,10 @@ PlainKind = Literal[
     "locating",
     "premises",
     "same_place",
+    "parting",
+    "assisting",
+    "moving",
+    "hearing",
 ]
 _PLAIN_LISTS = (*get_args(PlainKind), "links", "abbreviations", "openers")
 

@@ -106,7 +106,7 @@ class Evidence:
             return False
         value = number.house.value
         if ("month" in before.roles and value < 32) or (
-            "before_year" in before.roles and 1900 < value < 2100
+            1900 < value < 2100 and _is_year(before, after)
         ):
             return False
         if "house_word" in tokens.words[part.start].roles:
@@ -147,13 +147,14 @@ class Evidence:
             is_likely = not prose.is_cased and (is_short or number.house.value >= 100)
             return has_type(tokens, mention) and (prose.is_proper(mention) or is_likely)
         if has_type(tokens, mention):
-            return True
+            is_road = "of_a_road" in tokens.at(part.stop).roles | tokens.at(part.stop + 1).roles
+            return not (is_road and _is_time_and_subject(prose, part))
         before, after = tokens.at(part.start - 1), tokens.at(part.stop)
         if prose.is_cased and (
             not prose.is_proper(mention) or (after.is_plain and after.is_capitalised)
         ):
             return False
-        if _is_time_and_person(prose, part):
+        if _is_time_and_subject(prose, part):
             return False
         if (
             mention.loss == 0
@@ -161,7 +162,10 @@ class Evidence:
             or is_announced(tokens, part.start)
         ):
             return True
-        is_cued = bool(before.roles & {"beside", "to", "pause"}) and number.house.value >= 100
+        # "In front of 250 Elm"
+        is_at = before.text == "of" and "filler" in tokens.at(part.start - 2).roles
+        is_cued = is_at or not before.roles.isdisjoint(("beside", "near", "to", "pause"))
+        is_cued = is_cued and number.house.value >= 100
         return is_cued and (prose.is_cased or not after.is_plain or "common" in after.roles)
 
     def _is_street(self, prose: Prose, part: Part) -> bool:
@@ -219,6 +223,14 @@ class Evidence:
         return not ("article" in before.roles and is_phrase) and "common" not in words[0].roles
 
 
+def _is_year(before: Word, after: Word) -> bool:
+    """Judge "in 2021 Elm St", "May 2021 Elm St" and "the 2021 Elm St shooting"."""
+    is_of_event = any(cue.kinds & {"event", "crash"} for cue in cues_in([after.text]))
+    return bool(before.roles & {"before_year", "month"}) or (
+        "article" in before.roles and is_of_event
+    )
+
+
 def _opens_longer_name(prose: Prose, part: Part) -> bool:
     """Tell whether a street only lends its name to a business: "Elm Street Dental"."""
     tokens, after = prose.tokens, prose.tokens.at(part.stop)
@@ -259,8 +271,8 @@ def _is_plural(word: Word) -> bool:
     return len(word.text) > 3 and word.text.endswith("s") and not word.text.endswith(("ss", "us"))
 
 
-def _is_time_and_person(prose: Prose, part: Part) -> bool:
-    """Tell whether a number and a bare name open a clause, as in "At 230 Walker called"."""
+def _is_time_and_subject(prose: Prose, part: Part) -> bool:
+    """Tell whether a clock time and a name open a clause, as in "At 230 Walker called"."""
     tokens = prose.tokens
     hours, minutes = divmod(part.number.house.value if part.number else 0, 100)
     verb = tokens.at(part.stop)

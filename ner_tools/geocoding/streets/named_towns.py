@@ -8,6 +8,7 @@ from itertools import takewhile
 from ..matches import Match
 from .geometry import spot_of
 from .names import StreetIndex
+from .settings import Settings
 from .towns import Towns
 from .words import Tokens, Word, every_language
 
@@ -41,10 +42,11 @@ _DASH_OR_COLON = re.compile(r"[\u2013\u2014:]|-[- ]")
 
 
 class NamedTowns:
-    """Reads "In Dover, a man …", "… in that city" and datelines."""
+    """Reads "In Dover, a man …", "… in that city", settings and datelines."""
 
     def __init__(self, index: StreetIndex, towns: Towns) -> None:
         self._index, self._towns = index, towns
+        self._settings = Settings(index, towns)
         self._dateline = lru_cache(64)(self._find_dateline)
 
     def town_of(self, text: str, start: int, end: int, match: Match) -> str | None:
@@ -52,10 +54,14 @@ class NamedTowns:
         for name in (*_earlier_names(text, start, end), *_opening_names(text, start)):
             if self._towns.is_town(name, "likely"):
                 return name
-        town = self._dateline(text[:_HEAD_CHARACTERS])
-        if not town or match.status == "U":
+        if match.status == "U":
             return None
-        # A dateline may be that of the county seat or of a news desk, so the story overrules it.
+        if town := self._settings.beside(text, start, end):
+            return town
+        town = self._settings.of_story(text, start, end) or self._dateline(text[:_HEAD_CHARACTERS])
+        if not town:
+            return None
+        # It may be only the county seat or a news desk, so the rest of the story overrules it.
         if match.status == "T":
             others = (name for name in _story_names(text) if name.casefold() != town.casefold())
             return None if any(map(self._towns.is_town, others)) else town
@@ -146,13 +152,20 @@ def _story_names(text: str) -> list[str]:
 def _introduced(tokens: Tokens, roles: set[str]) -> list[str]:
     """List the names that follow a word of some roles, or stand before "police" or the like."""
     is_lower = tokens.text.islower()
+
+    def introduces(position: int) -> bool:
+        word = tokens.at(position)
+        # Without its accent, French's "à" is English's article.
+        is_article = "article" in word.roles and tokens.written(position, position + 1).isascii()
+        return not (is_article or word.roles.isdisjoint(roles))
+
     return [
         tokens.written(first, stop)
         for stop in range(1, len(tokens.words) + 1)
         if not tokens.at(stop).types
         for first in range(stop - 1, max(stop - _LONGEST_TOWN, 0) - 1, -1)
         # Elsewhere in a sentence, a town's name may be a person's.
-        if "of_a_town" in tokens.at(stop).roles or tokens.at(first - 1).roles & roles
+        if "of_a_town" in tokens.at(stop).roles or introduces(first - 1)
         if all(
             word.kind == "word" and "common" not in word.roles and (word.is_capitalised or is_lower)
             for word in tokens.words[first:stop]

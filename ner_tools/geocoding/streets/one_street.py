@@ -73,6 +73,8 @@ class OneStreet:
         if number.house.prefix in MARKERS:
             return self._decide(self._named_markers(parse, part, number), area)
         options = network.beside(candidates, number)
+        if not options and self._has_flat_first(number):
+            options = network.beside(candidates, Number(number.house._replace(prefix="")))
         if not options and self._vocabulary.number_follows:
             options = network.by_cross_street(candidates, number.house)
         near = self._decide(options, area)

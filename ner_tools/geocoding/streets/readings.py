@@ -147,6 +147,9 @@ def bracketed_after(tokens: Tokens, part: Part) -> Word:
 
 
 def _parts(tokens: Tokens, mention: Mention) -> Iterator[Part]:
+    # The N of "Elm St N bound" is no part of the name.
+    if tokens.words[mention.stop - 1].direction and "bound" in tokens.at(mention.stop).roles:
+        return
     yield Part(mention.start, mention.stop, mention)
     if _has_number(tokens.words[max(mention.start - _LONGEST_NUMBER, 0) : mention.start]):
         for start, number in _numbers_before(tokens, mention.start):
@@ -171,6 +174,9 @@ def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Numb
         tokens.at(stop - 1).roles & {"of", "particle"} or (stop and tokens.at(stop - 1).text == ",")
     ):
         stop -= 1
+    if (house_start := _house_before_unit(tokens, stop)) is not None:
+        yield house_start, Number(HouseNumber("", int(tokens.words[house_start].core)))
+        return
     # Alberta writes "150 - 104 Ave".
     stop -= "dash" in tokens.at(stop - 1).roles and tokens.at(stop).kind in ("digits", "ordinal")
     for start in (stop - 2, stop - 3) if _marker_of(tokens.at(stop - 1)) else ():
@@ -224,6 +230,24 @@ def _numbers_before(tokens: Tokens, name_start: int) -> Iterator[tuple[int, Numb
             yield start - 1, number._replace(is_block=True)
         elif (not is_loose or number.is_block) and not _is_unit(tokens, start, number):
             yield start, number._replace(is_block=is_block or number.is_block)
+
+
+def _house_before_unit(tokens: Tokens, stop: int) -> int | None:
+    """Find the house of "212 Apt 305 Elm St", given where the unit ends."""
+    last = stop - 1 - (tokens.at(stop - 1).kind == "letter" and tokens.is_attached(stop - 1))
+    unit = last - 1
+    if tokens.at(last).kind not in ("digits", "letter") or "unit" not in tokens.at(unit).roles:
+        return None
+    unit -= tokens.at(unit).text == "#" and "unit" in tokens.at(unit - 1).roles
+    start = unit - 1 - (tokens.at(unit - 1).text == "," and tokens.at(stop).text == ",")
+    house = tokens.at(start)
+    # The U of "212 U 5th St" and the 4 of "Apt 4 #212 Elm St" are no such pair.
+    is_own = house.kind == "digits" and not tokens.is_attached(start)
+    is_own = (
+        is_own and tokens.at(unit).kind != "letter" and "unit" not in tokens.at(start - 1).roles
+    )
+    is_own = is_own and not _is_unit(tokens, start, Number(HouseNumber("", int(house.core))))
+    return start if is_own else None
 
 
 def is_announced(tokens: Tokens, position: int) -> bool:
@@ -325,6 +349,9 @@ def _is_unit(tokens: Tokens, start: int, number: Number) -> bool:
     """Tell whether the word before a number makes it that of a flat, a room or a lot."""
     before, earlier = tokens.at(start - 1), tokens.at(start - 2)
     if "number_sign" in before.roles and "claims_number" in earlier.roles:
+        return True
+    # "Corner Mart #212"
+    if before.text == "#" and earlier.is_plain and not earlier.roles & {"common", "verb"}:
         return True
     if before.is_plain and is_chain(tokens, start - 1):
         return True

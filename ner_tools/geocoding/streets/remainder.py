@@ -22,6 +22,7 @@ _TELEPHONE = re.compile(
     r"(?<![\w-])(?:(?:\+?1[-. ]?)?\(?[2-9]\d\d\)?[-./ ]?\d{3}[-. ]?\d{4}"  # North America's
     r"|(?:\+|\(?0)\d(?:[-./ )]{0,2}\d){8,12})(?![\w-])"
 )
+_BRACKETED_PAIR = re.compile(r"\([^()/,]+/[^()/,]+\)")
 _NUMBERS = ("digits", "figure", "fraction", "ordinal")
 
 
@@ -130,8 +131,9 @@ def account(tokens: Tokens, subject: Subject, is_town: TownTest, number_follows:
         for stop in (subject.stop, *(i + 1 for i in after if number_follows and i in explained)):
             explained.update(_floor_and_door(tokens, stop, number_follows))
         explained.update(_cross_streets(tokens, after))
-        if is_chain(tokens, subject.start - 2):
-            explained.update(before[-2:])
+        n_chain_words = 2 + (tokens.at(subject.start - 2).text == "-")
+        if is_chain(tokens, subject.start - n_chain_words):
+            explained.update(before[-n_chain_words:])
     for code in _postcodes(tokens.text, tokens.ends[subject.stop - 1], is_town):
         inside = {i for i in after if code.start() <= tokens.starts[i] < code.end()}
         if inside - explained and (subject.is_exact or tokens.at(min(inside) - 1).is_plain):
@@ -189,12 +191,17 @@ def unit_words(tokens: Tokens, side: range) -> Iterator[int]:
 
 
 def _cross_streets(tokens: Tokens, side: range) -> range:
-    """Return the words of a dispatcher's "X-ST: Oak Ave / Ash Rd" after a house."""
+    """Return the words of a dispatcher's "X-ST: Oak Ave / Ash Rd" or "(Oak Ave / Ash Rd)"."""
+    if side and (pair := _BRACKETED_PAIR.match(tokens.text, tokens.starts[side.start])):
+        inside = [i for i in side if tokens.starts[i] < pair.end()]
+        if all(_ends_street(tokens, i) for i in inside if tokens.words[i].text in "/)"):
+            return range(side.start, inside[-1] + 1)
     for start in side:
         if tokens.words[start].text not in in_any_language("cross_labels"):
             continue
         noun = start + 1 + (tokens.at(start + 1).text == "-")
-        if "street" in tokens.at(noun).types and tokens.at(noun + 1).text == ":":
+        is_label = tokens.at(noun + 1).text == ":" or noun > start + 1
+        if "street" in tokens.at(noun).types and is_label:
             ends = (i for i in range(noun + 3, side.stop) if _follows_streets(tokens, i))
             return range(start, next(ends, side.stop))
     return range(0)
@@ -202,12 +209,17 @@ def _cross_streets(tokens: Tokens, side: range) -> range:
 
 def _follows_streets(tokens: Tokens, position: int) -> bool:
     """Tell whether a list of streets ends before a word, which may be a town or a postcode."""
-    word, last = tokens.words[position], position - 1 - bool(tokens.at(position - 1).direction)
+    word = tokens.words[position]
     if word.text in (",", ";", ")") or (len(word.text) > 4 and POSTCODE.fullmatch(word.text)):
         return True
+    is_next = word.kind == "word" and not (word.direction or "crossing" in word.roles)
+    return is_next and _ends_street(tokens, position)
+
+
+def _ends_street(tokens: Tokens, stop: int) -> bool:
+    last = stop - 1 - bool(tokens.at(stop - 1).direction)
     # The St of "/ St Marys Rd" ends no name.
-    is_closed = "sure_type" in tokens.at(last).roles and tokens.at(last - 1).kind != "mark"
-    return is_closed and word.kind == "word" and not (word.direction or "crossing" in word.roles)
+    return "sure_type" in tokens.at(last).roles and tokens.at(last - 1).kind != "mark"
 
 
 def _floor_and_door(tokens: Tokens, stop: int, number_follows: bool) -> Iterator[int]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .cues import Cue, cues_in, ends_sentence, has_any, is_link, split_words
 from .windows import Span
+from .word_lists import in_any_language
 from .words import every_language
 
 _CHARACTERS_BEFORE, _CHARACTERS_AFTER = 120, 100
@@ -35,6 +36,7 @@ _ENDS = frozenset(".!?\n")
 _EVENTS = frozenset({"stated", "event", "crash"})
 _SEQUELS = frozenset({"sequel", "pursuit", "later"})
 _DECIDING = _EVENTS | _SEQUELS | {"called", "cause", "passing", "home", "unrelated"}
+_OF_BUSINESSES = frozenset({"venue", "possessive", "common"})
 _VERBS = _EVENTS | {"sequel_after"}
 _FOLLOWING = _DECIDING - {"cause"} | {"accused", "affected"}
 
@@ -69,7 +71,7 @@ def roles_in(text: str, spans: Sequence[Span]) -> Iterator[Role]:
         # Plain ends of sentences are cut here, which spares most of the words.
         lead, before = before, _PLAIN_END.split(text[first:start])[-1]
         after, *beyond = _PLAIN_END.split(text[end:last], 1)
-        earlier, role = role, _role(before, after, last == ceiling and not beyond)
+        earlier, role = role, _role(before, after, last == ceiling <= len(text) and not beyond)
         # "Robberies at 212 Elm St and at 40 Oak Ave"
         if earlier and role == Role.NONE and _is_listed(text[floor:start]):
             role = max(earlier, Role.CALLED)
@@ -89,7 +91,7 @@ def roles_in(text: str, spans: Sequence[Span]) -> Iterator[Role]:
 @lru_cache(1024)
 def _is_after_the_scene(role: Role, before: str, story: str) -> bool:
     """Tell whether a text's first address, which nothing calls the scene, comes too late for it."""
-    words = _last_sentence(split_words(before))
+    words = last_sentence(split_words(before))
     if role == Role.NONE and _has_moved_on(words, story):
         return _tells_of_event(story)
     # If the event has a place of its own, the sentence must say that this is the same one.
@@ -150,7 +152,7 @@ def _is_listed(between: str) -> bool:
 def _are_two_stories(lead: str, between: str) -> bool:
     """Tell "A dog was poisoned at X. A cat was shot at" from "A man left X. He was robbed at"."""
     _, has_end = _rest_of_sentence(between, is_lower=between.islower())
-    first, second = (_last_sentence(split_words(each)) for each in (lead, between))
+    first, second = (last_sentence(split_words(each)) for each in (lead, between))
     return has_end and has_any("indefinite", first) and not has_any("pronouns", second)
 
 
@@ -199,11 +201,14 @@ class _Sentence(NamedTuple):
 # A text is asked about twice: to complete its addresses, and to place them.
 @lru_cache(4096)
 def _role(before: str, after: str, has_next: bool) -> Role:
-    words = _last_sentence(split_words(before))
+    words = last_sentence(split_words(before))
     rest, is_last = _rest_of_sentence(after, is_lower=(before + after).islower())
     cues, ahead = _meant(cues_in(words)), _meant(cues_in(rest))
     has_rival = has_next and not is_last
-    is_owned = has_any("bystanders", words) or (has_rival and has_any("telling", rest[:3]))
+    is_telling = has_rival and has_any("telling", rest[:3])
+    if is_telling and _ends_with_person(words):
+        return Role.PASSING
+    is_owned = is_telling or has_any("bystanders", words)
     if is_owned and _is_a_bystanders(words, rest, cues, ahead, has_rival):
         return Role.PASSING
     if not (cues or ahead):
@@ -223,6 +228,22 @@ def _role(before: str, after: str, has_next: bool) -> Role:
     if sentence.ends_with("denied") or (is_withdrawn and len(rest) <= ahead[0].stop + 1):
         return Role.UNRELATED
     return _home_role(sentence) or _office_role(sentence) or _nearest_role(sentence)
+
+
+def _ends_with_person(words: Sequence[str]) -> bool:
+    """Tell the "Jo Bloggs," before a blotter's address from a "Corner Bank,"."""
+    name = [every_language().word(word) for word in words[-3:-1]]
+    return (
+        words[-1:] == [","]
+        and len(name) == 2
+        and not has_any("premises", words[-2:])
+        and all(
+            word.is_plain
+            and word.is_capitalised
+            and not (word.roles & _OF_BUSINESSES or word.text in in_any_language("no_towns"))
+            for word in name
+        )
+    )
 
 
 def _is_a_bystanders(
@@ -299,6 +320,9 @@ def _nearest_role(sentence: _Sentence) -> Role:
     if nearest & _SEQUELS:
         # "Arrested at 212 Elm St after breaking in"
         return Role.PASSING if sentence.is_event_next and "sequel" in nearest else Role.SEQUEL
+    is_patrol = "passing" in nearest or (not nearest and has_any("officers", sentence.words))
+    if is_patrol and has_any("hearing", sentence.rest[:_SUBJECT_WORDS]):
+        return Role.PASSING
     if sentence.is_event_next or "called" in nearest:
         # "A second robbery was reported at"
         if any(
@@ -333,7 +357,9 @@ def _event_role(event: Cue, sentence: _Sentence) -> Role:
     if "later" in earlier:
         return Role.NONE
     is_found = "discovery" in earlier and "stated" not in event.kinds
-    if len(sentence.words) - event.stop > _EVENT_WORDS or is_found or sentence.has("history"):
+    # "It was broken into while it was parked at his job at"
+    stop = max(cue.stop for cue in sentence.cues if cue is event or "meanwhile" in cue.kinds)
+    if len(sentence.words) - stop > _EVENT_WORDS or is_found or sentence.has("history"):
         return Role.CALLED
     # "A burglary occurred at" brings in a new event, and "it occurred at" places the known one.
     is_new = event.start > 1 and sentence.words[event.start - 2].lower() in ("a", "an")
@@ -379,7 +405,7 @@ def _sentence_ends(words: Sequence[str]) -> list[int]:
     return [i for i in marks if ends_sentence(*padded[i : i + 3])]
 
 
-def _last_sentence(words: list[str]) -> list[str]:
+def last_sentence(words: list[str]) -> list[str]:
     """Keep the words since the last full stop. The line above an address is its heading."""
     ends = [i for i in _sentence_ends(words) if (i, words[i]) != (len(words) - 1, "\n")]
     return words[ends[-1] + 1 :] if ends else words

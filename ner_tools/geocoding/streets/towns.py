@@ -30,9 +30,9 @@ _LARGE_TOWN = 50_000
 _SHORTEST_MISSPELT = 5
 
 
-#: Which towns count: the locator's own, also near ones, also large ones, also those of its
-#: state, or any on earth.
-Scope = Literal["own", "near", "likely", "regional", "any"]
+#: Which towns count: the locator's own, also those at its edge, also those within a degree, also
+#: large ones, also those of its state, or any on earth.
+Scope = Literal["own", "near", "neighbouring", "likely", "regional", "any"]
 
 
 class Towns:
@@ -54,7 +54,7 @@ class Towns:
             return True
         return scope != "own" and any(
             scope == "any"
-            or (scope != "near" and centre.population >= _LARGE_TOWN)
+            or (scope in ("likely", "regional") and centre.population >= _LARGE_TOWN)
             or (scope == "regional" and centre.region in self._regions)
             or self._is_within(centre, 0.1 if scope == "near" else _NEIGHBOURING_DEGREES)
             for centre in towns_named(key)

@@ -99,6 +99,10 @@ AMERICAN_FORMS = """
     Alder btwn 9th/Juniper -> Alder St between 09TH AVE and Juniper Ave
     Alder St from 9th Ave to Juniper Ave -> Alder St between 09TH AVE and Juniper Ave
     between 9th and Juniper on Alder St -> Alder St between 09TH AVE and Juniper Ave
+    212 APT 305 ALDER ST | 212 #305 Alder St | 212, Unit 4B, Alder St -> 212 Alder St
+    212 ALDER ST UPPR | 7-11 212 ALDER ST | 212 ALDER ST N BOUND -> 212 Alder St
+    212 ALDER ST (9TH AVE/JUNIPER AVE) | 212 ALDER ST; X-ST 9TH AVE/JUNIPER AVE -> 212 Alder St
+    200 b/o Alder St -> 200 block of Alder St
     Foxglove Lane | Foxglove Ln Bakery -> Foxglove Ln
 """
 
@@ -185,6 +189,8 @@ def test_american_forms(american, address, title):
     150 Birch -> 150 Birch Ave or 150 Birch Ct
     Alder and Pike -> Alder St & N Pike St
     212 Alder St & Pike Pl -> Could be
+    QUICKSHOP #212 ALDER ST -> Alder St reaches
+    150 Cedar Rd N bound -> 150 N Cedar Rd or 150 S Cedar Rd
     Alder -> If it is Alder St, write that
     """),
 )

@@ -37,6 +37,19 @@ SCENE, OTHER = "212 Alder St", "150 Birch Ave"
         "Officers responded to {scene} for an alarm. At dawn a burglary occurred at {other}.",
         "Officers responded to {scene}. They learned the getaway car was stolen from {other}.",
         "The van turned at {other} after it clipped a fence at {scene}.",
+        "Theft: Jo Bloggs, {other}, reported that her purse was taken from a cart at {scene}.",
+        "Caller: Jo Bo, {other}. Issue: mattress dumped behind {scene}.",
+        "RP: Jo Bo, {other}. RP states loud music is coming from {scene}.",
+        "The owner of {other} complains that tenants at {scene} leave bins out.",
+        "He gave an address of {other}. He was seen hiding razors in his coat at {scene}.",
+        "He was identified as Jo Bo, {other}. I had stopped him for speeding at {scene}.",
+        "I went to {other}. He said his van was broken into while it stood at his job, {scene}.",
+        "I responded to {other}. She said she left a phone at {scene} and someone took it",
+        "Officers were sent to {other}. Detectives found a crime scene at {scene}.",
+        "Officers on patrol near {other} heard gunfire. They found a man shot at {scene}.",
+        "Smoke was seen from {other} as a barn burned at {scene}.",
+        "Two weeks after a stabbing at {other}, there was more. A man was shot at {scene}.",
+        "Corner Market, {scene}, reported a theft by a man who lives at {other}.",
         "Someone stole mail from {scene}.",
         "A man was robbed on Monday. Police said two men approached him at {scene}.",
         "A man was stabbed on Monday. He told police that two men followed him to {scene}.",
@@ -229,6 +242,37 @@ def test_where_a_name_ends_in_a_sentence(tmp_path, names, text, title):
     with opened(build(tmp_path, [*streets, road(across, (50, -99), (50, 99))])) as geocoder:
         address = primary(placed(geocoder, text)).match.address
     assert address.removesuffix(f" {across}") == title
+
+
+@pytest.mark.parametrize("case", [str, str.upper])
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("A man was shot at {} in downtown Lexington.", "U"),
+        ("A man was shot at {} in northeast Lexington on Sunday.", "U"),
+        ("A man was shot at {} on Saturday night in Lexington.", "U"),
+        ("Crews went to {} in the City of Lexington for a fire.", "U"),
+        ("A fire damaged a Lexington home at {}.", "U"),
+        ("Lexington police are investigating a shooting at {}.", "U"),
+        ("Police in Lexington are investigating a shooting at {}.", "U"),
+        ("The Lexington Fire Department put out a fire at {}.", "U"),
+        ("A man was shot at {} on Sunday, Lexington police said.", "U"),
+        ("A man was killed in Lexington on Sunday. The shooting happened at {}.", "U"),
+        ("E1 gave mutual aid to Lexington for a fire at {}.", "U"),
+        ("A man was shot at {} and died in Lexington.", "M"),
+        ("A man was shot at {} today. In Lexington, a second man was held.", "M"),
+        ("A man was shot at {}. Lexington police arrested a suspect.", "M"),
+        ("Officers went to {} for a theft, and Lexington police came too.", "M"),
+        ("Lexington police assisted at a fire at {}.", "M"),
+        ("A Lexington man was robbed at {}.", "M"),
+        ("A man who lives in Lexington was robbed at {}.", "M"),
+        ("A car was stolen in Lexington. It crashed at {}.", "M"),
+        ("A man was shot at {} on Friday in Lexington Plaza.", "M"),
+        ("A burglary in progress at {}.", "M"),
+    ],
+)
+def test_a_story_that_is_set_in_another_town_refuses_the_address(american, text, status, case):
+    assert primary(placed(american, case(text.format(SCENE)))).match.status == status
 
 
 def test_a_dateline_breaks_a_tie_unless_the_story_names_another_town(tmp_path):

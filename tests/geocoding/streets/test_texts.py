@@ -49,6 +49,10 @@ def primary(placements):
         "It was at the [Alder St and Juniper Ave] bus stop.",
         "Officers attended [33 Alder Street] regarding 12 [Birch Ave] homes.",
         "It was in the [100 block of Dogwood St NW]. S1 fled.",
+        "The 2021 [Alder St] shooting is unsolved. In May 2022 [Birch Ave] was paved.",
+        "At 1120 [Alder St] was closed for a leak.",
+        "A tent stands in front of [250 Tamarack]. It is blue.",
+        "They went to [212 Apt. 305 Alder St] on Monday.",
         "Mr. Birch and Ms. Alder, 45, told us 12 people took a short drive down the street.",
     ],
 )
@@ -196,7 +200,7 @@ def test_a_neighbouring_town_holds_an_address_in_a_text(tmp_path):
     [
         ("Chicago police said the theft was at 212 Alder St in that city.", "U"),
         ("She drove to San Diego. A theft followed at 212 Alder St., in that city.", "U"),
-        ("Chicago police want him for a theft at 212 Alder St.", "M"),
+        ("A Chicago man is wanted for a theft at 212 Alder St.", "M"),
         ("Houston said the theft was at 212 Alder St in that city.", "M"),
     ],
 )

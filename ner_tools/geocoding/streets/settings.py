@@ -1,0 +1,205 @@
+"""The town in which a story is set: "shot in East Dover", "a Dover home", "Dover police"."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from .cues import cues_in, has_any, is_link, split_words
+from .names import StreetIndex
+from .prose import has_cased_names
+from .roles import Role, last_sentence, roles_in
+from .towns import Scope, Towns
+from .word_lists import in_any_language
+from .words import Word, every_language
+
+#: A story is set within its opening.
+_HEAD_CHARACTERS = 1500
+_SENTENCE_CHARACTERS, _NAME_CHARACTERS, _VERB_CHARACTERS = 150, 50, 10
+# "killed on Saturday in"
+_EVENT_WORDS = 3
+# With one of these, a sentence may be about another town's case.
+_OTHER_CASE = frozenset({"another", "history", "accused", "pursuit", "home"})
+
+
+class _Named(NamedTuple):
+    """A town, and the offsets of the words that give it as a place."""
+
+    town: str
+    start: int
+    end: int
+
+
+class Settings:
+    """Finds the towns that a text names as places, and judges which bear on an address."""
+
+    def __init__(self, index: StreetIndex, towns: Towns) -> None:
+        self._index, self._towns = index, towns
+        self._places = lru_cache(8)(self._find_places)
+        self._agency = lru_cache(8)(self._find_agency)
+        self._town_in = lru_cache(20_000)(self._find_town_in)
+
+    def beside(self, text: str, start: int, end: int) -> str | None:
+        """Return a town that only words of time and place part from an address."""
+        for named in self._places(text):
+            gap = text[end : named.start] if named.start >= end else text[named.end : start]
+            is_after = named.start >= end
+            is_opening = is_after and text.startswith("In ", named.start)
+            if not (start <= named.start < end or is_opening) and _only_links(gap, is_after):
+                return named.town
+        return None
+
+    def of_story(self, text: str, start: int, end: int) -> str | None:
+        """Return the town of the event that was told before an address, or else of its police."""
+        earlier = (each for each in self._places(text) if each.end <= start)
+        event = next((each for each in earlier if _sets_event(text, each, start)), None)
+        agency = self._agency(text)
+        if agency and agency.start > end and not _is_source(text, end, agency):
+            agency = None
+        # A car that was stolen there may be recovered here.
+        if not (named := event or agency) or next(roles_in(text, [(start, end)])) > Role.PASSING:
+            return None
+        return named.town
+
+    def _find_places(self, text: str) -> list[_Named]:
+        is_cased, places = has_cased_names(text), []
+        for found in _place_pattern(is_cased).finditer(text, 0, _HEAD_CHARACTERS):
+            if town := self._town_in(found["name"], is_cased):
+                end = found.start("name") + found["name"].index(town) + len(town)
+                if found["article"]:
+                    premises = split_words(text[end : end + _NAME_CHARACTERS])[:1]
+                    if not (has_any("dwellings", premises) or has_any("premises", premises)):
+                        continue
+                    end = text.index(premises[0], end) + len(premises[0])
+                    if not self._towns.is_town(town, "neighbouring"):
+                        continue
+                places.append(_Named(town, found.start(), end))
+        return places
+
+    def _find_town_in(self, phrase: str, is_cased: bool) -> str:
+        """Return the town that some words start with, after any "downtown" or "East"."""
+        tokens = every_language().tokens(phrase, is_prose=True)
+        scope: Scope = "regional" if is_cased else "neighbouring"
+        for first, word in enumerate(tokens.words):
+            for stop in range(len(tokens.words), first, -1):
+                name, following = tokens.written(first, stop), tokens.at(stop)
+                # "Dover's Mill district", but not "Jackson's car".
+                if is_owner := "possessive" in tokens.at(stop - 1).roles:
+                    name = name[:-2]
+                is_whole = (is_cased and following.is_capitalised) if is_owner else _ends(following)
+                if is_whole and _may_be_name(name) and self._towns.is_town(name, scope):
+                    return name
+            if not (word.direction or word.roles & {"town_part", "town_kind", "particle"}):
+                break
+        return ""
+
+    def _find_agency(self, text: str) -> _Named | None:
+        """Find the town of the first police or fire service, as the later ones only assist it."""
+        if not (found := _agency_pattern().search(text, 0, _HEAD_CHARACTERS)):
+            return None
+        is_cased = has_cased_names(text)
+        before = text[max(found.start() - _NAME_CHARACTERS, 0) : found.start()].split(" ")[-5:-1]
+        # "Dover Fire Department"
+        before = before[:-1] if before and "of_a_town" in _roles(before[-1]) else before
+        names = [" ".join(before[i:]).rpartition("\n")[2] for i in range(len(before))]
+        towns = [name for name in names if self._is_agency_town(name, is_cased)]
+        towns += [each.town for each in self._places(text) if each.start == found.end() + 1]
+        if not towns:
+            return None
+        words = split_words(text[found.end() : found.end() + _SENTENCE_CHARACTERS])
+        clause = words[: words.index(".")] if "." in words else words
+        is_other = has_any("assisting", clause) or any(
+            "pursuit" in c.kinds for c in cues_in(clause)
+        )
+        return None if is_other else _Named(towns[0], *found.span())
+
+    def _is_agency_town(self, name: str, is_cased: bool) -> bool:
+        if not (name[:1].isalpha() and _may_be_name(name)) or (is_cased and name[0].islower()):
+            return False
+        if self._towns.is_town(name, "neighbouring"):
+            return True
+        # A police district is often named after a street.
+        is_street = self._index.exact(tuple(self._index.vocabulary.tokens(name).words))
+        return is_cased and not is_street and self._towns.is_town(name, "regional")
+
+
+def _roles(word: str) -> frozenset[str]:
+    return every_language().word(word).roles if word else frozenset()
+
+
+def _listed(role: str) -> str:
+    return "|".join(every_language().spellings_of(role))
+
+
+@cache
+def _place_pattern(is_cased: bool) -> re.Pattern[str]:
+    """Match "in" or "a" before some words that may hold a town's name."""
+    parts = (
+        rf"(?:{_listed('town_part')}|{_listed('town_kind')}|(?:north|south)\w*|east|west|the|of)"
+    )
+    capital = r"[A-Z\u00c0-\u00de]" if is_cased else r"[^\W\d]"
+    name = rf"(?:{parts} )*{capital}[\w'\u2019-]*(?:\.? [\w'\u2019-]+){{0,3}}"
+    return re.compile(rf"\b(?i:in|aid to|(?P<article>an?)) (?=(?P<name>{name}))")
+
+
+@cache
+def _agency_pattern() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{_listed('agency')})\b", re.IGNORECASE)
+
+
+def _may_be_name(name: str) -> bool:
+    word = every_language().word(name)
+    is_ordinary = word.roles & {"common", "town_part"} or word.text in in_any_language("no_towns")
+    return word.is_plain and not (is_ordinary or cues_in([name]))
+
+
+def _ends(following: Word) -> bool:
+    """Tell whether a name ends before a word, as it does not in "Lincoln Park"."""
+    if following.types or following.text == "-":
+        return False
+    is_other = not following.is_plain or following.roles & {"common", "of_time"}
+    return bool(is_other) or not following.is_capitalised
+
+
+def _is_link(word: str) -> bool:
+    return not word.isalpha() or is_link(word) or "of_time" in _roles(word)
+
+
+def _only_links(gap: str, is_after: bool) -> bool:
+    if len(gap) > _NAME_CHARACTERS:
+        return False
+    words = split_words(gap)
+    # "From a shop in Dover to 212 Elm St" and "at 212 Elm St and in Dover" are two places.
+    is_apart = has_any("parting", words) or not _is_one_clause(gap)
+    return not is_apart and all(map(_is_link, words)) and (is_after or has_any("locating", words))
+
+
+def _is_source(text: str, address_end: int, agency: _Named) -> bool:
+    """Tell whether a service is quoted soon after an address: "…, Dover police said"."""
+    around = text[max(agency.start - _NAME_CHARACTERS, address_end) : agency.end + _VERB_CHARACTERS]
+    is_near = agency.start - address_end < _SENTENCE_CHARACTERS
+    return is_near and has_any("quoting", split_words(around))
+
+
+def _is_one_clause(gap: str) -> bool:
+    """Tell whether no sentence ends within some words. That of "Elm St." may end in its stop."""
+    words = ["St", *split_words(gap), "in"]
+    return len(gap) < _SENTENCE_CHARACTERS and len(last_sentence(words)) == len(words)
+
+
+def _sets_event(text: str, named: _Named, address_start: int) -> bool:
+    """Tell whether a town is that of an event, and the address starts no story of its own."""
+    lead = last_sentence(
+        split_words(text[max(named.start - _SENTENCE_CHARACTERS, 0) : named.start])
+    )
+    cues = cues_in(lead)
+    if has_any("assisting", split_words(text[named.start : named.end])[:1]):
+        return True
+    is_event = any(
+        cue.kinds & {"stated", "event", "crash"} and len(lead) - cue.stop <= _EVENT_WORDS
+        for cue in cues
+    )
+    # "A car that was stolen in Dover crashed at 212 Elm St."
+    is_own_sentence = not _is_one_clause(text[named.end : address_start])
+    is_moved = has_any("moving", lead[-_EVENT_WORDS:])
+    is_other = is_moved or any(cue.kinds & _OTHER_CASE for cue in cues)
+    return is_event and is_own_sentence and not is_other
