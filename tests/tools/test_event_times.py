@@ -103,7 +103,7 @@ def cases(table):
     Monday night at 11 | 03-11 23:00
     the night of March 11 at 2 am | 03-12 02:00
     Monday at 12 noon | 03-11 12:00
-    Monday shortly before midnight | 03-12
+    Monday shortly before midnight | 03-11 23:59
     just after midnight on Monday | 03-11
     Monday night, just after midnight | 03-12
     3:37 AM | 03-15 03:37
@@ -463,7 +463,8 @@ def test_words_beside_the_mention(text, expected):
     Les écoles rouvriront [lundi] |
     Die Straße wird [am Montag] gesperrt |
     Sie wird seit [Montag] vermisst | 03-11
-    Roe, W/M, [04/12/1988], was stopped [Tuesday] |
+    Roe, W/M, [04/12/1988], was stopped [Tuesday] | 03-12
+    Roe, W/M, [04/12/1988], was stopped |
     She vanished on [04/22/1988] | 1988-04-22
     A neighbour walked by around [9 pm] | 03-14 21:00
     She had left by about [5 pm] |
@@ -523,6 +524,27 @@ def test_a_time_that_is_not_the_events(text, expected):
     Robbed [Monday]. A similar crime took place [Sunday around 11 pm] | 03-11
 """)
 def test_a_later_mention_gives_the_clock_time(text, expected):
+    assert short(read(text)) == expected
+
+
+@cases("""
+    Police said [Thursday] that a man was shot [at 11 pm Monday]. | 03-11 23:00
+    Police on [Thursday] identified the man who died in a crash [Monday]. | 03-11
+    A man was arrested [Thursday] in connection with a [March 2] robbery. | 03-02
+    Video was shared [Thursday]. The robbery occurred [on March 2 at 9:15 pm]. | 03-02 21:15
+    Report date: [3/14/24 0900]. Occurred: [3/10/24 2200]. | 03-10 22:00
+    Posted [March 14, 2024 9:05 AM]. A man was stabbed [Tuesday at 8 pm]. | 03-12 20:00
+    UPDATE [8:30 am]: The road is open. The crash happened [at 5:10 am]. | 03-15 05:10
+    A shop was robbed [Thursday]. A similar robbery occurred [on March 2]. | 03-14
+    Police said [Monday] a man was shot. He was moved [Tuesday]. | 03-11
+    Police said [at 9 pm Monday] a man was shot. He was seen [Sunday]. | 03-11 21:00
+    A man was arrested [Thursday]. He was fined for a theft [on March 2]. | 03-14
+    A house burned [Tuesday]. Crews stayed until [9 pm]. | 03-12
+    A man was shot [Tuesday]. Police arrested a suspect [at 9 pm]. | 03-12
+    A man was shot [early Tuesday]. He had left a bar [at 11:30 pm]. | 03-12
+    A man was shot [early Tuesday morning]. A call came [just before midnight]. | 03-11 23:59
+""")
+def test_the_time_of_the_news_or_the_arrest_is_not_the_events(text, expected):
     assert short(read(text)) == expected
 
 

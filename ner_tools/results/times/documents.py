@@ -21,6 +21,7 @@ _CLAUSE_CHARACTERS, _LONGEST_CUE = 80, 40
 _GAP = r"[^\w,.;!?]*"
 #: In these hours, a clock time in the story of a night is when the damage was found.
 _NEXT_MORNING = range(5, 12)
+_NOON = 12
 
 Resolver = Callable[[Phrase], Period]
 
@@ -83,8 +84,49 @@ def may_be_birth_date(text: str, reading: Reading) -> bool:
 def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Period:
     """Resolve the first mention, with the day or the clock time that a later one adds.
 
-    A later mention never stands in for a first that cannot be read: it is often the arrest.
+    A later mention never stands in for a first that cannot be read: it is often the arrest. It
+    does if it is earlier, and the words before either show that it is the event's.
     """
+    period = _first_period(text, readings, resolve)
+    first = readings[0]
+    for i, later in enumerate(readings[1:], 1):
+        if not (first.phrase and later.phrase) or later.phrase.has_day < first.phrase.has_day:
+            continue
+        if _is_called_the_event(text, later) or (i == 1 and _leads_back(text, first, later)):
+            with suppress(UnreadableError):
+                told = event_period(text, readings[i:], resolve)
+                is_birth = may_be_birth_date(text, later) and not told.start.has_clock
+                return told if told.start.time < period.start.time and not is_birth else period
+    return period
+
+
+def _clause_before(text: str, reading: Reading) -> str:
+    return _sentence_end().split(_before(text, reading) + "A")[-1][:-1]
+
+
+def _is_called_the_event(text: str, reading: Reading) -> bool:
+    """Whether a mention follows "the robbery occurred", and not "a similar one occurred"."""
+    clause = _clause_before(text, reading)
+    return bool(_just_before("happened").search(clause)) and not cue("another").search(clause)
+
+
+def _leads_back(text: str, first: Reading, later: Reading) -> bool:
+    """Whether the first mention dates only the news, or an arrest for what the later one dates."""
+    clause, between = _clause_before(text, first), text[first.end - 1 : later.start + 1]
+    if cue("another").search(_clause_before(text, later)):
+        return False
+    if _just_before("heading").search(clause):
+        return True
+    is_near = not _sentence_end().search(between)
+    # In "police said at 9 pm Monday a man was shot", the time is the event's.
+    is_day = first.phrase and not first.phrase.start.clock
+    if is_day and _just_before("news").search(clause):
+        return True
+    is_sequel = cue("sequel").search(clause + between)
+    return bool(is_near and is_sequel and cue("cause").search(between))
+
+
+def _first_period(text: str, readings: list[Reading], resolve: Resolver) -> Period:
     first, *others = readings
     if not (phrase := first.phrase):
         raise first.problem or UnreadableError(LEFT_OVER)
@@ -184,15 +226,18 @@ def _refined(
     if not (first.phrase and previous.phrase and times and times.start.clock):
         return None
     day, between = first.phrase.start, text[first.end - 1 : later.start + 1]
+    if _lead(_before(text, later), times.start)[0]:
+        return None
     if not times.has_day:
         exact = resolve(_on_day(day, times))
+        # "Early Tuesday" has no 11 pm.
+        if not day.part and day.shade == ("late" if exact.start.time.hour < _NOON else "early"):
+            return None
         named = _exact_days(text[previous.end : later.start][-_SENTENCE_CHARACTERS:])
         is_other = not _agrees(named[-1:] or [previous.phrase.start], times, exact, resolve)
         return None if is_other or _is_later_stage(between, day, exact.start.time.hour) else exact
     exact = resolve(times)
     start, (first_day, last_day) = exact.start.time, period
-    if start < first_day.time and _just_before("happened").search(_before(text, later)):
-        return exact
     if first_day.precision in ("week", "month") or _is_aftermath(between, day, start.hour):
         return None
     if not day.part and first_day.time <= start < (last_day or first_day).time + timedelta(1):

@@ -138,6 +138,9 @@ def time_of_day(when: When) -> int:
 def clock_minutes(when: When, clock: Clock) -> int:
     """Return the minutes since the day's start, in the light of the words beside a clock time."""
     minutes = clock.minutes
+    # "Just before midnight on Saturday" is still on Saturday.
+    if clock.style == "midnight" and minutes == DAY and when.bound == "before":
+        return -1 if when.part in ("morning", "small_hours") else DAY - 1
     if clock.style == "midnight" and when.part not in ("night", "evening"):
         # "Just after midnight on Saturday" is in Saturday's first hour.
         is_start = when.part or when.bound == "after" or when.shade == "early" or minutes > DAY

@@ -20,7 +20,7 @@ from .order import (
 )
 from .periods import Period, period_of
 from .references import UNREADABLE_REFERENCE, Reference, ReferenceTime, read_reference
-from .when import AMBIGUOUS, DAY_UNKNOWN, NEEDS_REFERENCE, Phrase, UnreadableError, When
+from .when import AMBIGUOUS, BIRTH_DATE, DAY_UNKNOWN, NEEDS_REFERENCE, Phrase, UnreadableError, When
 from .zones import run_zone
 
 _N_EXAMPLES = 4
@@ -120,10 +120,14 @@ class EventTimes:
             return EventTime()
         readings = readings_of(text, spans)
         try:
-            start, end = event_period(text, readings, partial(self._period, anchor))
-            is_old = anchor and anchor.time.year - start.time.year > _YEARS_OF_BIRTH_DATES
-            if is_old and not (end or start.has_clock) and may_be_birth_date(text, readings[0]):
-                raise UnreadableError(AMBIGUOUS)
+            while True:
+                start, end = event_period(text, readings, partial(self._period, anchor))
+                is_old = anchor and anchor.time.year - start.time.year > _YEARS_OF_BIRTH_DATES
+                if not is_old or end or start.has_clock or not may_be_birth_date(text, readings[0]):
+                    break
+                if len(readings) == 1:
+                    raise UnreadableError(BIRTH_DATE)
+                readings = readings_of(text, [each[:2] for each in readings[1:]])
         except UnreadableError as problem:
             first = readings[0]
             if problem.cause == NEEDS_REFERENCE and is_unreadable:
