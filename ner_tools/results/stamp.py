@@ -218,15 +218,25 @@ def field_keys(names: Iterable[str]) -> dict[str, int]:
     The lowest byte is the field's tag, which its checksums show. Fields whose names start alike
     differ only in that, so that a value which moves between them is seen to.
     """
-    # A geodatabase puts an F before a name that starts with no letter.
-    letters = {name: "".join(filter(str.isalnum, name.casefold())).lstrip("f") for name in names}
+    letters = {name: _letters(name) for name in names}
     starts = Counter(each[:_NAME_LETTERS] for each in letters.values())
+    wholes = Counter(letters.values())
     keys = {}
     for name, whole in letters.items():
         start = whole[:_NAME_LETTERS]
-        tag = text_hash(whole if starts[start] > 1 else start) & _TAG_MASK
+        tag = name_tags(name)[wholes[whole] > 1] if starts[start] > 1 else tag_of(text_hash(start))
         keys[name] = text_hash(start) << _TAG_BITS | tag
     return keys
+
+
+def name_tags(name: str) -> tuple[int, int]:
+    """Return a name's tag beside one that starts alike, and beside one with the same letters."""
+    return tag_of(text_hash(_letters(name))), tag_of(text_hash(name.casefold()))
+
+
+def _letters(name: str) -> str:
+    # A geodatabase puts an F before a name that starts with no letter.
+    return "".join(filter(str.isalnum, name.casefold())).lstrip("f")
 
 
 def checksum(key: int, spelling: str) -> int:
@@ -252,6 +262,11 @@ def edit_checksum(key: int, value: Any, *, is_copy: bool) -> int:
 def document_part(cell: Any) -> str:
     """Return the part of a stamp that a document's rows share: its job and its source."""
     return cell[:_DOCUMENT_CHARACTERS] if isinstance(cell, str) else ""
+
+
+def names_source(part: str) -> bool:
+    """Tell whether a `document_part` has a source. Those of version 0.1 have only zeros there."""
+    return bool(part[_DOCUMENT_CHARACTERS // 2 + 1 :].strip("A"))
 
 
 def tag_of(key_or_checksum: int) -> int:

@@ -17,7 +17,7 @@ from ..results.schema import Layout, StoredTable, recognise
 from ..results.schema.edits import RowReader
 from ..results.schema.grouping import origin_rank
 from ..results.schema.identifiers import restored_id
-from ..results.schema.names import stored_names
+from ..results.schema.namesakes import names_in_output
 from ..results.schema.screening import Screen
 from ..results.stamp import (
     ADDED_BY_HAND,
@@ -77,7 +77,7 @@ class EarlierOutput:
                 f"{self.path} is not an output of these tools, so it cannot be updated. Name "
                 "another output."
             )
-        self.names = stored_names(layout.names, table.field_names)
+        self.names = names_in_output(layout, table.field_names, destination)
         self._refuse_mismatch(stored, layout)
         if id_field in self.names and not stored.has_ids_from(self.names[id_field]):
             raise ParameterError(
@@ -142,7 +142,7 @@ class EarlierOutput:
             filed_field=renamed.get(layout.filed_field, layout.filed_field),
             reference_field=renamed.get(layout.reference_field, layout.reference_field),
         )
-        self.names = stored_names(layout.names, present)
+        self.names = names_in_output(layout, present, self.destination)
         return layout
 
     def _filled_by_user(self, names: Collection[str], layout: Layout) -> set[str]:

@@ -39,7 +39,8 @@ class UpdateCounts:
         if self.flagged:
             reporter.warning(
                 f"{counted(len(self.flagged), 'report')} changed after being edited by hand. The "
-                f"edits are kept, and Message flags their rows: {first_few(self.flagged)}"
+                f"edits are kept, and Message flags their rows. Their ids: "
+                f"{first_few(self.flagged)}"
             )
         if self.emptied:
             reporter.warning(

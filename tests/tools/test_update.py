@@ -683,3 +683,60 @@ def test_deleting_the_flag_does_not_freeze_the_locators_message(update, tmp_path
     edited_copy(update({"A3": f"{MONDAY['A3']} More."}, copy), copy, unflag)
     edited_copy(copy, copy, partial(set_first, "Address", "212 Elm St"))
     assert read_rows(update({}, copy))[0]["Message"] is None
+
+
+def geocode_nightly(folder, output, locator, case, *names):
+    """Give each field its own name as its value."""
+    table = write_csv(folder / "in.csv", ["Case", "Address", *names], [case, "212 Elm St", *names])
+    return ner_tools.geocode_entities(
+        table, folder / output, locator, id_field="Case", update_output=True
+    )
+
+
+START, END, ENTERED = (f"Reported_Date_{each}" for each in ("Start", "End", "Entered"))
+
+
+@pytest.mark.parametrize(
+    ("output", "first", "later"),
+    [
+        ("out.shp", [START, END], [END, START]),
+        ("out.shp", [START, END], [END]),
+        ("out.shp", [START, END], [ENTERED, START, END]),
+        ("out.gpkg", ["Unit #", "Unit %"], ["Unit %", "Unit #"]),
+        ("out.gdb/calls", ["Unit #", "Unit %"], ["Unit %"]),
+    ],
+)
+def test_fields_whose_names_a_format_made_alike_stay_apart(tmp_path, locator, output, first, later):
+    for case, names in (("1", first), ("1", later), ("2", later), ("3", first)):
+        rows = read_rows(geocode_nightly(tmp_path, output, locator, case, *names))
+    places = [
+        {value: name for name, value in row.items() if value in first + later} for row in rows
+    ]
+    assert [set(each) for each in places] == [{*first, *later}, set(later), set(first)]
+    assert all(each.items() <= places[0].items() for each in places)
+
+
+def test_a_new_field_that_would_take_an_old_ones_short_name_is_refused(tmp_path, locator):
+    geocode_nightly(tmp_path, "out.shp", locator, "1", START)
+    with pytest.raises(NerToolsError, match="Nothing shows which is which"):
+        geocode_nightly(tmp_path, "out.shp", locator, "2", ENTERED, START)
+
+
+def test_a_row_added_to_a_files_report_stays_in_it(tmp_path, locator):
+    reports = write_texts(tmp_path / "reports", a="A theft at 212 Elm St.")
+    layer = tmp_path / "layer.csv"
+    extract = partial(
+        ner_tools.extract_entities_using_deep_learning,
+        reports,
+        layer,
+        "street-addresses",
+        in_locator=locator,
+        update_output=True,
+    )
+    (row,) = read_rows(extract())
+    added = dict.fromkeys(row) | {"Source_ID": "a.txt", "Address": "305 Main St"}
+    write_csv(layer, list(row), row.values(), added.values())
+    rematched = ner_tools.geocode_entities(extract(), tmp_path / "rematched.csv", locator)
+    assert [int(each["Is_primary"]) for each in read_rows(rematched)] == [1, 0]
+    public = ner_tools.publish_incidents(layer, tmp_path / "public.csv", locator, ["Address"])
+    assert public.n_published == 1

@@ -21,6 +21,7 @@ from ..stamp import (
     Stamp,
     document_part,
     id_key,
+    names_source,
     plain,
 )
 from ..times import EventTime
@@ -173,7 +174,9 @@ class StoredTable:
                 if not any(origin) and (by_hand := read(*row)).is_added:
                     added[identifier].append(by_hand)
                 else:
-                    yield "\0".join([identifier, *origin]), row
+                    # A row that was added by hand has its report's stamp, but no Filename.
+                    is_known = own.STAMP.name in self.own and names_source(origin[-1])
+                    yield "\0".join([identifier, *origin[-1 if is_known else 0 :]]), row
 
         with closing(Shelf[list[_Row]]()) as shelf:
             # A report's rows are nearly always together, and cost less to shelve as one.
