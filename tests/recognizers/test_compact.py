@@ -171,6 +171,25 @@ def test_further_training_keeps_old_labels_and_shows_them(train, backbone, log):
     assert "Address, which the new data lacks" in log.text()
 
 
+def test_further_training_keeps_a_label_that_no_new_text_shows(train, log):
+    def report(i, weapon):
+        text = f"A theft at {i + 1} Elm St by a man with a {weapon}."
+        start = text.index(weapon)
+        return {"text": text, "labels": [[2, 7, "Crime"], [start, start + len(weapon), "Weapon"]]}
+
+    weapons = ("knife", "gun", "bat")
+    first = train("cnn", [report(i, weapons[i % 3]) for i in range(60)], name="first")
+    records = [
+        {"text": f"A fraud at {i} Oak St by a man with a smile.", "labels": [[2, 7, "Crime"]]}
+        for i in range(16)
+    ]
+    second = train(None, records, pretrained_model_file=first, progress=log)
+    texts = [report(70, each)["text"] for each in weapons]
+    found = [values_of(each)[-1] for each in ner_tools.load_model(second).predict(texts)]
+    assert found == [("Weapon", each) for each in weapons]
+    assert "of the earlier weights" in log.text()
+
+
 @pytest.mark.parametrize(
     ("backbone", "options", "error", "message"),
     [

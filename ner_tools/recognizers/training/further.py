@@ -64,4 +64,6 @@ def label_changes(
                 f"{label}, which the new data lacks: {kept[label].hits} of the earlier model's "
                 f"{counted(kept[label].support, 'entity', 'entities')} are still found."
             )
+        else:
+            changes.append(f"{label} is in no held-out text. Evaluate on older labels to check it.")
     return changes

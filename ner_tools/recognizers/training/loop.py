@@ -12,11 +12,12 @@ import torch
 from ...core.errors import ModelError
 from ...core.evaluation import judgeable
 from ...core.history import Epoch, History
-from ...core.scores import score
+from ...core.scores import Scores, score
 from ..decoding import decode
-from ..lattice import Lattice
+from ..lattice import Lattice, Logits
 from ..networks import Network, TorchRunner
 from ..tagger import stitch
+from .blending import blend
 from .epochs import keep_best_epoch
 from .examples import Corpus, Example
 from .job import TrainingJob
@@ -54,6 +55,7 @@ class Trainer:
             f"Up to {n_epochs} epochs, batch size {batch_size}, learning rate "
             f"{history.learning_rate:.2g}."
         )
+        earlier_weights = optimiser.snapshot() if self.job.earlier else []
         keep_best_epoch(
             self._epochs(optimiser, history, n_epochs, n_batches),
             n_epochs,
@@ -65,7 +67,24 @@ class Trainer:
             and (bool(settings.max_epochs) or self._can_stop_early()),
             reporter=reporter,
         )
+        if earlier_weights:
+            self._blend(optimiser, earlier_weights, batch_size)
         return history
+
+    def _blend(
+        self, optimiser: Optimiser[Example], earlier: Sequence[torch.Tensor], batch_size: int
+    ) -> None:
+        def fit_of(weights: Sequence[torch.Tensor]) -> dict[str, float]:
+            optimiser.restore(weights)
+            scores = self._scores(self.training, self._logits(optimiser, self.training, batch_size))
+            return {label: each.f1 for label, each in scores.by_label.items() if each.support}
+
+        weights, share = blend(self.job, earlier, optimiser.snapshot(), fit_of)
+        optimiser.restore(weights)
+        if share < 1:
+            self.job.reporter.message(
+                f"Keeping {1 - share:.0%} of the earlier weights, for what the new texts lack."
+            )
 
     def _can_stop_early(self) -> bool:
         """Tell whether there are enough validation entities to justify stopping early."""
@@ -103,12 +122,19 @@ class Trainer:
         corpus = self.validation
         if not corpus.examples:
             return Epoch(number, training_loss)
-        with optimiser.autocast():
-            logits = TorchRunner(self.network, batch_size)([e.window for e in corpus.examples])
+        logits = self._logits(optimiser, corpus, batch_size)
         joined = torch.from_numpy(np.concatenate(logits)).to(self.job.device)
         loss = tagging_loss(self.network, self.lattice, joined, corpus.examples).item()
+        return Epoch(number, training_loss, loss, self._scores(corpus, logits))
+
+    def _logits(
+        self, optimiser: Optimiser[Example], corpus: Corpus, batch_size: int
+    ) -> list[Logits]:
+        with optimiser.autocast():
+            return TorchRunner(self.network, batch_size)([e.window for e in corpus.examples])
+
+    def _scores(self, corpus: Corpus, logits: list[Logits]) -> Scores:
         lattice = self.network.scored(self.lattice)
         found = decode(lattice, corpus.words, stitch(corpus.windows, logits))
         found = judgeable(corpus.documents, found)
-        scores = score((document.entities for document in corpus.documents), found)
-        return Epoch(number, training_loss, loss, scores)
+        return score((document.entities for document in corpus.documents), found)
