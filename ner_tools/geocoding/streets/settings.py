@@ -63,11 +63,12 @@ class Settings:
     def _find_places(self, text: str) -> list[_Named]:
         is_cased, places = has_cased_names(text), []
         for found in _place_pattern(is_cased).finditer(text, 0, _HEAD_CHARACTERS):
+            if found["article"] and not _has_premises(_words_from(text, found.end())[1:]):
+                continue
             if town := self._town_in(found["name"], is_cased):
                 end = found.start("name") + found["name"].index(town) + len(town)
                 if found["article"]:
-                    premises = split_words(text[end : end + _NAME_CHARACTERS])[:1]
-                    if not (has_any("dwellings", premises) or has_any("premises", premises)):
+                    if not _has_premises(premises := _words_from(text, end)[:1]):
                         continue
                     end = text.index(premises[0], end) + len(premises[0])
                     if not self._towns.is_town(town, "neighbouring"):
@@ -86,7 +87,7 @@ class Settings:
                 if is_owner := "possessive" in tokens.at(stop - 1).roles:
                     name = name[:-2]
                 is_whole = (is_cased and following.is_capitalised) if is_owner else _ends(following)
-                if is_whole and _may_be_name(name) and self._towns.is_town(name, scope):
+                if is_whole and self._towns.is_town(name, scope) and _may_be_name(name):
                     return name
             if not (word.direction or word.roles & {"town_part", "town_kind", "particle"}):
                 break
@@ -113,13 +114,23 @@ class Settings:
         return None if is_other else _Named(towns[0], *found.span())
 
     def _is_agency_town(self, name: str, is_cased: bool) -> bool:
-        if not (name[:1].isalpha() and _may_be_name(name)) or (is_cased and name[0].islower()):
+        if not name[:1].isalpha() or (is_cased and name[0].islower()):
+            return False
+        if not (self._towns.is_town(name, "any") and _may_be_name(name)):
             return False
         if self._towns.is_town(name, "neighbouring"):
             return True
         # A police district is often named after a street.
         is_street = self._index.exact(tuple(self._index.vocabulary.tokens(name).words))
         return is_cased and not is_street and self._towns.is_town(name, "regional")
+
+
+def _words_from(text: str, start: int) -> list[str]:
+    return split_words(text[start : start + _NAME_CHARACTERS])
+
+
+def _has_premises(words: list[str]) -> bool:
+    return has_any("dwellings", words) or has_any("premises", words)
 
 
 def _roles(word: str) -> frozenset[str]:
