@@ -539,6 +539,15 @@ def test_a_later_mention_gives_the_clock_time(text, expected):
     Police said [Monday] a man was shot. He was moved [Tuesday]. | 03-11
     Police said [at 9 pm Monday] a man was shot. He was seen [Sunday]. | 03-11 21:00
     A man was arrested [Thursday]. He was fined for a theft [on March 2]. | 03-14
+    A man was charged [Thursday] with arson. The fire was set [March 2 at 11 am]. | 03-02 11:00
+    [On March 12], a man was arrested. The charges stem from a shooting [on March 2]. | 03-02
+    A jury [on Monday] convicted a man of a murder committed [on Nov. 4, 2023]. | 2023-11-04
+    Police renewed their appeal [today] about a crash [on March 2]. | 03-02
+    [On 3/14/24 at 1400] I met with her. She stated that [on 3/10/24] he choked her. | 03-10
+    [On 3/14/24] I met with her. She stated that [on 3/10/24] he choked her too. | 03-14
+    [On 3/14/24] I spoke with her. She stated that she moved in [on 3/10/24]. | 03-14
+    Police responded to a shooting [Thursday]. She said they had a fight [on Monday]. | 03-14
+    A man was shot [Thursday] and a teen was arrested. The fight began [on Monday]. | 03-14
     A house burned [Tuesday]. Crews stayed until [9 pm]. | 03-12
     A man was shot [Tuesday]. Police arrested a suspect [at 9 pm]. | 03-12
     A man was shot [early Tuesday]. He had left a bar [at 11:30 pm]. | 03-12

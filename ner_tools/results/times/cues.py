@@ -5,11 +5,34 @@ from functools import cache
 
 from .words import language_files, listed_in
 
+CLAUSE_CHARACTERS = 80
+#: What may stand between the words of "until: about (5 pm".
+_GAP = r"[^\w,.;!?]*"
+
 
 @cache
 def cue(topic: str, following: str = "") -> re.Pattern[str]:
     """Match any word of a list under `[cues]`, in any language, and then `following`."""
     return re.compile(rf"\b{any_of(topic)}{following}", re.IGNORECASE)
+
+
+@cache
+def just_before(topic: str) -> re.Pattern[str]:
+    """Match "by about" and "hasta las" at the end of a text."""
+    return cue(topic, rf"{_GAP}(?:{any_of('hedge')}\.?{_GAP}){{0,4}}$")
+
+
+@cache
+def sentence_end() -> re.Pattern[str]:
+    """Match the end of a sentence, and not the full stop of "Sgt. Roe"."""
+    # Starting with the mark lets the search skip all other characters.
+    after_word = r"(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)\s+(?=[A-Z])"
+    return re.compile(rf"[.!?\n](?:(?<=\n)|{after_word}|\s+(?={any_of('opener')} [a-z]))")
+
+
+def words_before(text: str, start: int) -> str:
+    """Return as much text before an offset as may bear on a mention there."""
+    return text[max(0, start - CLAUSE_CHARACTERS) : start]
 
 
 def any_of(topic: str) -> str:

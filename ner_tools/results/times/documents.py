@@ -6,19 +6,18 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import cache, lru_cache
 
-from .cues import any_of, cue, first_words
+from .cues import any_of, cue, first_words, just_before, sentence_end, words_before
 from .mentions import Reading, days_named, has_time_word, moves_on, read_mention
 from .moments import sure_hour
 from .periods import Period
+from .sequels import is_called_the_event, leads_back
 from .when import AMBIGUOUS, LEFT_OVER, NOT_THE_EVENT, OTHER_DAY, Phrase, UnreadableError, When
 from .words import WORD
 
 #: Only the first mentions can be about the event itself.
 _MOST_MENTIONS = 8
 _SENTENCE_CHARACTERS = 300
-_CLAUSE_CHARACTERS, _LONGEST_CUE = 80, 40
-#: What may stand between the words of "until: about (5 pm".
-_GAP = r"[^\w,.;!?]*"
+_LONGEST_CUE = 40
 #: In these hours, a clock time in the story of a night is when the damage was found.
 _NEXT_MORNING = range(5, 12)
 _NOON = 12
@@ -34,7 +33,7 @@ def readings_of(text: str, spans: Sequence[tuple[int, int]]) -> list[Reading]:
             continue
         reading = read_mention(text, start, end)
         # The model may have run on into the next sentence.
-        if reading.problem and (stop := _sentence_end().search(text, start, end - 1)):
+        if reading.problem and (stop := sentence_end().search(text, start, end - 1)):
             cut = read_mention(text, start, stop.start() + 1)
             rest = read_mention(text, stop.end(), end)
             if cut.phrase and rest.phrase and cut.end < rest.start:
@@ -49,24 +48,13 @@ def readings_of(text: str, spans: Sequence[tuple[int, int]]) -> list[Reading]:
         if reading.phrase or reading.problem:
             readings.append(reading)
     while readings and (first := readings[0]).phrase:
-        word, is_hearing = _lead(_before(text, first), first.phrase.start)
+        word, is_hearing = _lead(words_before(text, first.start), first.phrase.start)
         if not word:
             break
         if not (is_hearing and readings[1:]):
             return [Reading(first.start, first.end, problem=UnreadableError(NOT_THE_EVENT, word))]
         del readings[0]
     return readings or [Reading(*min(spans), problem=UnreadableError(LEFT_OVER))]
-
-
-@cache
-def _sentence_end() -> re.Pattern[str]:
-    # Starting with the mark lets the search skip all other characters.
-    after_word = r"(?<!\b[A-Z].)(?<!\b[A-Z][a-z].)\s+(?=[A-Z])"
-    return re.compile(rf"[.!?\n](?:(?<=\n)|{after_word}|\s+(?={any_of('opener')} [a-z]))")
-
-
-def _before(text: str, reading: Reading) -> str:
-    return text[max(0, reading.start - _CLAUSE_CHARACTERS) : reading.start]
 
 
 def _is_birth_date(text: str, reading: Reading) -> bool:
@@ -78,7 +66,10 @@ def _is_birth_date(text: str, reading: Reading) -> bool:
 
 def may_be_birth_date(text: str, reading: Reading) -> bool:
     """Whether a mention is a bare date among a person's details: "Roe, W/M, 04/12/1988, was"."""
-    return _before(text, reading).rstrip().endswith((",", "(")) and text[reading.start].isdigit()
+    return (
+        words_before(text, reading.start).rstrip().endswith((",", "("))
+        and text[reading.start].isdigit()
+    )
 
 
 def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Period:
@@ -92,38 +83,12 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
     for i, later in enumerate(readings[1:], 1):
         if not (first.phrase and later.phrase) or later.phrase.has_day < first.phrase.has_day:
             continue
-        if _is_called_the_event(text, later) or (i == 1 and _leads_back(text, first, later)):
+        if is_called_the_event(text, later) or (i == 1 and leads_back(text, first, later)):
             with suppress(UnreadableError):
                 told = event_period(text, readings[i:], resolve)
                 is_birth = may_be_birth_date(text, later) and not told.start.has_clock
                 return told if told.start.time < period.start.time and not is_birth else period
     return period
-
-
-def _clause_before(text: str, reading: Reading) -> str:
-    return _sentence_end().split(_before(text, reading) + "A")[-1][:-1]
-
-
-def _is_called_the_event(text: str, reading: Reading) -> bool:
-    """Whether a mention follows "the robbery occurred", and not "a similar one occurred"."""
-    clause = _clause_before(text, reading)
-    return bool(_just_before("happened").search(clause)) and not cue("another").search(clause)
-
-
-def _leads_back(text: str, first: Reading, later: Reading) -> bool:
-    """Whether the first mention dates only the news, or an arrest for what the later one dates."""
-    clause, between = _clause_before(text, first), text[first.end - 1 : later.start + 1]
-    if cue("another").search(_clause_before(text, later)):
-        return False
-    if _just_before("heading").search(clause):
-        return True
-    is_near = not _sentence_end().search(between)
-    # In "police said at 9 pm Monday a man was shot", the time is the event's.
-    is_day = first.phrase and not first.phrase.start.clock
-    if is_day and _just_before("news").search(clause):
-        return True
-    is_sequel = cue("sequel").search(clause + between)
-    return bool(is_near and is_sequel and cue("cause").search(between))
 
 
 def _first_period(text: str, readings: list[Reading], resolve: Resolver) -> Period:
@@ -138,7 +103,7 @@ def _first_period(text: str, readings: list[Reading], resolve: Resolver) -> Peri
         return period
     if others and (following := others[0].phrase):
         between = text[first.end - 1 : others[0].start + 1]
-        is_near = not (_sentence_end().search(between) or cue("clause").search(between[1:-1]))
+        is_near = not (sentence_end().search(between) or cue("clause").search(between[1:-1]))
         if is_near and following.has_day and not (following.end or following.start.clock):
             return resolve(_on_day(following.start, phrase))
         if following.start.clock and not (phrase.start.clock or phrase.end):
@@ -168,22 +133,16 @@ def _lead(before: str, when: When) -> tuple[str, bool]:
     if not any(map(_may_lead, WORD.findall(before))):
         return "", False
     before = _idle().sub("x", before)
-    if limit := _just_before("limit").search(before):
+    if limit := just_before("limit").search(before):
         return limit[0].strip(), False
-    clause = cue("clause").split(_sentence_end().split(before + "A")[-1])[-1]
+    clause = cue("clause").split(sentence_end().split(before + "A")[-1])[-1]
     future = _future().search(clause)
-    if future and _just_before("court").search(before):
+    if future and just_before("court").search(before):
         return future[0], True
     if when.date or when.which or when.days is not None:
         return "", False
-    future = future or _just_before("present").search(before)
+    future = future or just_before("present").search(before)
     return future[0].strip() if future else "", False
-
-
-@cache
-def _just_before(topic: str) -> re.Pattern[str]:
-    """Match "by about" and "hasta las" at the end of a text."""
-    return cue(topic, rf"{_GAP}(?:{any_of('hedge')}\.?{_GAP}){{0,4}}$")
 
 
 @cache
@@ -226,7 +185,7 @@ def _refined(
     if not (first.phrase and previous.phrase and times and times.start.clock):
         return None
     day, between = first.phrase.start, text[first.end - 1 : later.start + 1]
-    if _lead(_before(text, later), times.start)[0]:
+    if _lead(words_before(text, later.start), times.start)[0]:
         return None
     if not times.has_day:
         exact = resolve(_on_day(day, times))
@@ -250,7 +209,7 @@ def _refined(
 
 def _is_later_stage(between: str, day: When, hour: int | None) -> bool:
     """Whether the story has moved on `between` a day and a lone clock time."""
-    opening = _sentence_end().split(between)[-1]
+    opening = sentence_end().split(between)[-1]
     # A clock time that fits the part of the day outweighs "was shot and later died".
     recent = between[1:-1][-_SENTENCE_CHARACTERS:]
     aside = len(recent) + 1 - len(opening) if day.part else 0
@@ -259,7 +218,7 @@ def _is_later_stage(between: str, day: When, hour: int | None) -> bool:
 
 def _is_aftermath(between: str, day: When, hour: int | None) -> bool:
     """Whether the text up to a later mention is like "... shot. He died in hospital at"."""
-    *earlier, opening = _sentence_end().split(between)
+    *earlier, opening = sentence_end().split(between)
     if _future().search(_idle().sub("x", opening)):
         return True
     # A call to a hospital in the same part of the day is how the police learn of many events.
@@ -274,8 +233,8 @@ def _check_other_days(
     """Refuse a lone clock time if its sentence, or else those before, name another day."""
     before = text[max(0, reading.start - _SENTENCE_CHARACTERS) : reading.start + 1]
     after = text[reading.end - 1 : reading.end + _SENTENCE_CHARACTERS]
-    *earlier, opening = _sentence_end().split(before)
-    sentence = f"{opening[:-1]} | {_sentence_end().split(after)[0][1:]}"
+    *earlier, opening = sentence_end().split(before)
+    sentence = f"{opening[:-1]} | {sentence_end().split(after)[0][1:]}"
     days = days_named(sentence) or _exact_days(" | ".join(earlier))
     if not _agrees(days, phrase, period, resolve):
         raise UnreadableError(OTHER_DAY)
