@@ -33,6 +33,7 @@ PlainKind = Literal[
     "same_place",
     "parting",
     "assisting",
+    "asking",
     "moving",
     "hearing",
 ]

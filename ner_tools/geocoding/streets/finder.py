@@ -124,6 +124,8 @@ class Finder:
             # In capitals, the PLAIN of "IN PLAIN VIEW" is a village somewhere in the state.
             scope: Scope = "any" if has_state else "regional" if prose.is_cased else "likely"
             is_like_town = has_code or name.endswith(in_any_language("town_endings"))
+            if has_in and not has_state and self._towns.may_be_district(name):
+                return stop
             if self._towns.is_town(name, scope) or (is_like_town and prose.is_cased):
                 is_elsewhere = has_state and self._towns.other_state(tokens.at(state).text)
                 return state + 1 if is_elsewhere else end + (link.text + after.text == "()")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 
 from ..matches import Match
 from .geometry import spot_of
@@ -38,6 +38,7 @@ _DATELINE = re.compile(
 _NEWS_AGENCY = re.compile(
     r"\((?i:ap|afp|aap|cp|dpa|efe|ots|upi|lusa|reuters|europa press)\)|\([KW][A-Z]{2,3}\b"
 )
+_POSSESSIVE = re.compile(r"['\u2019]s$", re.IGNORECASE)
 _DASH_OR_COLON = re.compile(r"[\u2013\u2014:]|-[- ]")
 
 
@@ -51,7 +52,8 @@ class NamedTowns:
 
     def town_of(self, text: str, start: int, end: int, match: Match) -> str | None:
         """Return the town to which a matched or tied address must be held, if there is one."""
-        for name in (*_earlier_names(text, start, end), *_opening_names(text, start)):
+        opening = filterfalse(self._towns.may_be_district, _opening_names(text, start))
+        for name in (*_earlier_names(text, start, end), *opening):
             if self._towns.is_town(name, "likely"):
                 return name
         if match.status == "U":
@@ -160,7 +162,7 @@ def _introduced(tokens: Tokens, roles: set[str]) -> list[str]:
         return not (is_article or word.roles.isdisjoint(roles))
 
     return [
-        tokens.written(first, stop)
+        _POSSESSIVE.sub("", tokens.written(first, stop))
         for stop in range(1, len(tokens.words) + 1)
         if not tokens.at(stop).types
         for first in range(stop - 1, max(stop - _LONGEST_TOWN, 0) - 1, -1)

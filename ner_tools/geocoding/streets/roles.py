@@ -96,6 +96,7 @@ def _is_after_the_scene(role: Role, before: str, story: str) -> bool:
         return _tells_of_event(story)
     # If the event has a place of its own, the sentence must say that this is the same one.
     is_same = any(has_any(kind, words) for kind in ("premises", "same_place", "on_scene"))
+    is_same = is_same and not any("refuge" in cue.kinds for cue in cues_in(words))
     # "Jo's Place, 212 Elm St" and "she was near 212 Elm St"
     if is_same or words[-1:] in ([], [","]) or has_any("passive", words[-2:]):
         return False
@@ -288,6 +289,10 @@ def _home_role(sentence: _Sentence) -> Role | None:
 def _office_role(sentence: _Sentence) -> Role | None:
     """Judge a hospital or a police station: it is the scene only if the event is put there."""
     office, deciding = _office_before(sentence.words, sentence.cues), sentence.deciding
+    # "She came to Northern Station, 212 Elm St, to report"
+    visits = [cue for cue in sentence.cues + sentence.ahead[:1] if "visit" in cue.kinds]
+    if not (office or deciding) and len(visits) > 1 and visits[-1] in sentence.ahead:
+        return Role.UNRELATED
     if not office or sentence.ends_with("origin"):
         return None
     nearest = deciding.kinds if deciding else frozenset()
@@ -342,6 +347,9 @@ def _nearest_role(sentence: _Sentence) -> Role:
         if sentence.has("history", "another") or not (is_told or is_there):
             return Role.CALLED
         return Role.STATED if is_told else Role.EVENT
+    # "A tip led them to 212 Elm St, where he was arrested"
+    if not deciding and "sequel" in sentence.following and "there" in sentence.ahead[0].kinds:
+        return Role.SEQUEL
     return Role.PASSING if nearest or is_origin else Role.NONE
 
 

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from .cues import cues_in, has_any, is_link, split_words
+from .known_towns import takes_article
 from .names import StreetIndex
 from .prose import has_cased_names
 from .roles import Role, last_sentence, roles_in
@@ -40,7 +41,7 @@ class Settings:
 
     def beside(self, text: str, start: int, end: int) -> str | None:
         """Return a town that only words of time and place part from an address."""
-        for named in self._places(text):
+        for named in self._sure_places(text):
             gap = text[end : named.start] if named.start >= end else text[named.end : start]
             is_after = named.start >= end
             is_opening = is_after and text.startswith("In ", named.start)
@@ -50,7 +51,7 @@ class Settings:
 
     def of_story(self, text: str, start: int, end: int) -> str | None:
         """Return the town of the event that was told before an address, or else of its police."""
-        earlier = (each for each in self._places(text) if each.end <= start)
+        earlier = (each for each in self._sure_places(text) if each.end <= start)
         event = next((each for each in earlier if _sets_event(text, each, start)), None)
         agency = self._agency(text)
         if agency and agency.start > end and not _is_source(text, end, agency):
@@ -59,6 +60,9 @@ class Settings:
         if not (named := event or agency) or next(roles_in(text, [(start, end)])) > Role.PASSING:
             return None
         return named.town
+
+    def _sure_places(self, text: str) -> list[_Named]:
+        return [each for each in self._places(text) if not self._towns.may_be_district(each.town)]
 
     def _find_places(self, text: str) -> list[_Named]:
         is_cased, places = has_cased_names(text), []
@@ -88,7 +92,9 @@ class Settings:
                     name = name[:-2]
                 is_whole = (is_cased and following.is_capitalised) if is_owner else _ends(following)
                 if is_whole and self._towns.is_town(name, scope) and _may_be_name(name):
-                    return name
+                    has_article = "the" in (word.text, tokens.at(first - 1).text)
+                    is_district = has_article and not (is_owner or _is_of_town(following))
+                    return "" if is_district and not takes_article(name) else name
             if not (word.direction or word.roles & {"town_part", "town_kind", "particle"}):
                 break
         return ""
@@ -102,21 +108,25 @@ class Settings:
         # "Dover Fire Department"
         before = before[:-1] if before and "of_a_town" in _roles(before[-1]) else before
         names = [" ".join(before[i:]).rpartition("\n")[2] for i in range(len(before))]
-        towns = [name for name in names if self._is_agency_town(name, is_cased)]
+        names = [name for name in names if not name.lower().startswith("the ")]
+        if before and "county" in _roles(before[-1]):
+            counties = filter(self._towns.is_county_nearby, names)
+            towns = list(filter(self._towns.is_another_county, counties))
+        else:
+            towns = [name for name in names if self._is_agency_town(name, is_cased)]
         towns += [each.town for each in self._places(text) if each.start == found.end() + 1]
         if not towns:
             return None
         words = split_words(text[found.end() : found.end() + _SENTENCE_CHARACTERS])
         clause = words[: words.index(".")] if "." in words else words
-        is_other = has_any("assisting", clause) or any(
-            "pursuit" in c.kinds for c in cues_in(clause)
-        )
+        is_helping = has_any("assisting", clause) and not has_any("asking", clause)
+        is_other = is_helping or any("pursuit" in cue.kinds for cue in cues_in(clause))
         return None if is_other else _Named(towns[0], *found.span())
 
     def _is_agency_town(self, name: str, is_cased: bool) -> bool:
         if not name[:1].isalpha() or (is_cased and name[0].islower()):
             return False
-        if not (self._towns.is_town(name, "any") and _may_be_name(name)):
+        if not (self._towns.is_town(name, "any") and _may_be_name(name, may_be_brand=False)):
             return False
         if self._towns.is_town(name, "neighbouring"):
             return True
@@ -157,10 +167,18 @@ def _agency_pattern() -> re.Pattern[str]:
     return re.compile(rf"\b(?:{_listed('agency')})\b", re.IGNORECASE)
 
 
-def _may_be_name(name: str) -> bool:
+def _may_be_name(name: str, *, may_be_brand: bool = True) -> bool:
     word = every_language().word(name)
-    is_ordinary = word.roles & {"common", "town_part"} or word.text in in_any_language("no_towns")
+    is_brand = may_be_brand and word.text in in_any_language("no_towns")
+    is_ordinary = is_brand or word.roles & {"common", "town_part"}
     return word.is_plain and not (is_ordinary or cues_in([name]))
+
+
+def _is_of_town(following: Word) -> bool:
+    """Tell "the Dover area" and "the Dover store" from "the Richmond", which is a district."""
+    return "around_town" in following.roles or (
+        following.is_plain and _has_premises([following.text])
+    )
 
 
 def _ends(following: Word) -> bool:

@@ -28,6 +28,8 @@ _DISTRICTS_IN_CITY = 5
 _NEIGHBOURING_DEGREES = 1.0
 _LARGE_TOWN = 50_000
 _SHORTEST_MISSPELT = 5
+# A name that this many towns share is a district's too, unless one is well known or close.
+_COMMON_NAME_TOWNS, _WELL_KNOWN_TOWN, _CLOSE_DEGREES = 4, 150_000, 0.4
 
 
 #: Which towns count: the locator's own, also those at its edge, also those within a degree, also
@@ -58,6 +60,18 @@ class Towns:
             or (scope == "regional" and centre.region in self._regions)
             or self._is_within(centre, 0.1 if scope == "near" else _NEIGHBOURING_DEGREES)
             for centre in towns_named(key)
+        )
+
+    def may_be_district(self, name: str) -> bool:
+        """Tell whether a reader would take "in Georgetown" for a part of the locator's city."""
+        namesakes = towns_named(place_key(name))
+        if len(namesakes) < _COMMON_NAME_TOWNS or self.is_town(name):
+            return False
+        return not any(
+            town.region in self._regions
+            or self._is_within(town, _CLOSE_DEGREES)
+            or (town.population >= _WELL_KNOWN_TOWN and town.country in self.countries)
+            for town in namesakes
         )
 
     def is_misspelt(self, name: str) -> bool:
@@ -94,6 +108,10 @@ class Towns:
         """Tell whether "Elm County" is not that of any town at the locator, in the US."""
         counties = {town.county for town in self._around(0.05, 0.3, _NEIGHBOURING_DEGREES)}
         return self.countries == {"US"} and place_key(name) not in counties
+
+    def is_county_nearby(self, name: str) -> bool:
+        """Tell whether "Elm County" is that of a town within a degree."""
+        return any(town.county == place_key(name) for town in self._around(_NEIGHBOURING_DEGREES))
 
     def is_another_country(self, code: str) -> bool:
         """Tell whether a country has no town at the locator, though another has."""

@@ -51,6 +51,7 @@ def primary(placements):
         "It was in the [100 block of Dogwood St NW]. S1 fled.",
         "The 2021 [Alder St] shooting is unsolved. In May 2022 [Birch Ave] was paved.",
         "At 1120 [Alder St] was closed for a leak.",
+        "Avoid [Alder St & Juniper Ave], as a truck is stuck.",
         "A tent stands in front of [250 Tamarack]. It is blue.",
         "They went to [212 Apt. 305 Alder St] on Monday.",
         "Mr. Birch and Ms. Alder, 45, told us 12 people took a short drive down the street.",
