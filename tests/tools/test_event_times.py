@@ -552,6 +552,41 @@ def test_a_later_mention_gives_the_clock_time(text, expected):
     A man was shot [Tuesday]. Police arrested a suspect [at 9 pm]. | 03-12
     A man was shot [early Tuesday]. He had left a bar [at 11:30 pm]. | 03-12
     A man was shot [early Tuesday morning]. A call came [just before midnight]. | 03-11 23:59
+    A shop was robbed [Thursday]. The same thing happened [on March 2]. | 03-14
+    She called [on March 12 at 9 am]. The theft occurred [at 3 am]. | 03-12 03:00
+    She called [on March 12 at 9 am]. The theft occurred [at 11 pm]. | 03-11 23:00
+    [On 3/12 at 1400] I responded to a shop. He said it was robbed [at 1100]. | 03-12 11:00
+    [On 3/14/24] she attended the front counter. She said he hit her [on 3/10/24]. | 03-10
+    [On Thursday] a woman reported that her car was stolen [on Monday]. | 03-11
+    Police recovered a car [Thursday]. The theft was [on March 2]. | 03-02
+    A man was charged [Thursday]. According to the complaint, he robbed a shop [Monday]. | 03-11
+    Alert issued [March 14]. A student was robbed [on March 12 at 9 pm]. | 03-12 21:00
+    She moved in [on March 2]. The burglary occurred [on March 12]. | 03-12
+    She parked her car [Monday at 6 pm]. She returned [Tuesday at 7 am]. | 03-11 18:00/03-12 07:00
+    He left [on March 12 at 8 am] and found the door forced [at 5 pm]. | 03-12 08:00/03-12 17:00
+    He robbed a shop and left [Monday at 6 pm]. He returned [Tuesday at 7 am]. | 03-11 18:00
+    Police came [at 9 am]. The burglary, [on Wednesday], was the third. |
+    La policía detuvo [el jueves] a un hombre por un robo cometido [el lunes]. | 03-11
+    La policía informó [el jueves] de que un hombre fue agredido [el lunes]. | 03-11
+    Denunció [el jueves] que le robaron el bolso [el lunes]. | 03-11
+    Robaron un bar [el jueves]. Otro robo ocurrió [el lunes]. | 03-14
+    Um homem foi preso [na quinta-feira]. O assalto ocorreu [na segunda-feira]. | 03-11
+    Um homem foi preso [na quinta-feira] por um roubo cometido [no dia 2 de março]. | 03-02
+    Um bar foi roubado [na quinta-feira]. Outro caso ocorreu [na segunda-feira]. | 03-14
+    Un homme a été interpellé [jeudi] pour un vol commis [lundi]. | 03-11
+    Un homme a été condamné [jeudi]. L'agression avait eu lieu [le 2 mars]. | 03-02
+    Publié [le 14 mars]. Un bar a été cambriolé [lundi]. | 03-11
+    Un bar a été cambriolé [jeudi]. Un vol similaire avait eu lieu [lundi]. | 03-14
+    Wie die Polizei [am Donnerstag] mitteilte, wurde [am Montag] eingebrochen. | 03-11
+    [Am Donnerstag] wurde ein Mann festgenommen. Der Raub geschah [am Montag]. | 03-11
+    [Am Donnerstag] wurde ein Mann festgenommen. Er soll [am Montag] geraubt haben. | 03-11
+    [Am Donnerstag] wurde eingebrochen. Eine ähnliche Tat ereignete sich [am Montag]. | 03-14
+    [no início da manhã de terça-feira] | 03-12 08:00
+    [a primera hora de la mañana del martes] | 03-12 08:00
+    [mardi en début de matinée] | 03-12 08:00
+    [esta madrugada a las tres] | 03-15 03:00
+    [mardi, un peu plus de 16 h] | 03-12 16:00
+    [entre os dias 1º e 3 de março] | 03-01/03-03
 """)
 def test_the_time_of_the_news_or_the_arrest_is_not_the_events(text, expected):
     assert short(read(text)) == expected

@@ -36,6 +36,8 @@ PlainKind = Literal[
     "asking",
     "moving",
     "hearing",
+    "districts",
+    "nowhere",
 ]
 _PLAIN_LISTS = (*get_args(PlainKind), "links", "abbreviations", "openers")
 

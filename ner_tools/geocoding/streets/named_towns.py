@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import filterfalse, takewhile
 
 from ..matches import Match
+from .cues import ends_sentence, split_words
 from .geometry import spot_of
 from .names import StreetIndex
 from .settings import Settings
@@ -33,6 +34,10 @@ _DATELINE = re.compile(
     (?P<agency>\ ?\([^()\n]{2,30}\))?            # "(AP)"
     (?:\.?\ ?(?:[\u2013\u2014]|--)|\.?\ -\ |\.-\ |(?P<colon>:\ ))""",
     re.MULTILINE | re.VERBOSE,
+)
+# "Ulmen. Am Montag", after any headline.
+_STOPPED_DATELINE = re.compile(
+    r"(?:[^\n]{0,150}\n+)??(?P<town>[^\W\d][^\W\d]*(?:[ -][^\W\d]+){0,3})\. "
 )
 # A wire service, or the call sign of a broadcaster.
 _NEWS_AGENCY = re.compile(
@@ -75,6 +80,8 @@ class NamedTowns:
         return None if is_here else town
 
     def _find_dateline(self, head: str) -> str | None:
+        if town := self._stopped_dateline(head):
+            return town
         if not _DASH_OR_COLON.search(head):
             return None
         for found in _DATELINE.finditer(head):
@@ -88,11 +95,21 @@ class NamedTowns:
                 return town
         return None
 
+    def _stopped_dateline(self, head: str) -> str | None:
+        found = _STOPPED_DATELINE.match(head)
+        if not (found and self._towns.is_town(town := found["town"], "neighbouring")):
+            return None
+        above = ["Headline", *split_words(head[: found.start("town")].rstrip())][-1]
+        return town if self._is_no_street(town, head) and ends_sentence(above, "\n", town) else None
+
+    def _is_no_street(self, town: str, head: str) -> bool:
+        words = tuple(self._index.vocabulary.tokens(town).words)
+        return not (head.isupper() or self._index.exact(words) or "common" in words[0].roles)
+
     def _stands_out(self, dateline: re.Match[str], head: str) -> bool:
         """Tell a town alone from a street, a person or a code that heads an entry."""
         town = dateline["town"]
-        words = tuple(self._index.vocabulary.tokens(town).words)
-        if head.isupper() or self._index.exact(words) or "common" in words[0].roles:
+        if not self._is_no_street(town, head):
             return False
         return town.isupper() or not (dateline.start() or dateline["agency"] or dateline["region"])
 
@@ -105,6 +122,12 @@ def _has_region(written: str | None) -> bool:
 
 def _prose_tokens(text: str) -> Tokens:
     return every_language().tokens(text, is_prose=True)
+
+
+def _is_article(tokens: Tokens, position: int) -> bool:
+    """Tell English's "a" from French's "à", which has the same roles."""
+    has_role = "article" in tokens.at(position).roles
+    return has_role and tokens.written(position, position + 1).isascii()
 
 
 def _names_from(tokens: Tokens, start: int) -> list[str]:
@@ -128,7 +151,7 @@ def _opening_names(text: str, start: int) -> Iterator[str]:
         return
     tokens = _prose_tokens(before)
     for position, word in enumerate(tokens.words):
-        if "in" not in word.roles or "article" in word.roles or "of" in word.roles:
+        if "in" not in word.roles or "of" in word.roles or _is_article(tokens, position):
             continue
         names = _names_from(tokens, position + 1)
         opener = tokens.at(position - 1).roles & {"stop", "dash"}
@@ -156,10 +179,7 @@ def _introduced(tokens: Tokens, roles: set[str]) -> list[str]:
     is_lower = tokens.text.islower()
 
     def introduces(position: int) -> bool:
-        word = tokens.at(position)
-        # Without its accent, French's "à" is English's article.
-        is_article = "article" in word.roles and tokens.written(position, position + 1).isascii()
-        return not (is_article or word.roles.isdisjoint(roles))
+        return not (_is_article(tokens, position) or tokens.at(position).roles.isdisjoint(roles))
 
     return [
         _POSSESSIVE.sub("", tokens.written(first, stop))

@@ -80,7 +80,7 @@ def readings_of(tokens: Tokens, mentions: Sequence[Mention], number_follows: boo
             ]
         opens_stretch = "between" in tokens.at(one.start - 1).roles
         for link, two in linked(one):
-            if link in ("crossing", "beside"):
+            if link in ("crossing", "beside") and not _is_town_after_in(tokens, two):
                 relation: Relation = "crossing" if link == "crossing" else "beside"
                 found.append(Reading(one.start, two.stop, relation, (one, two)))
             elif link == "pause" and _is_bare_street(tokens, one) and _is_bare_street(tokens, two):
@@ -105,6 +105,13 @@ def readings_of(tokens: Tokens, mentions: Sequence[Mention], number_follows: boo
 
 def _is_numbered_street(tokens: Tokens, start: int) -> bool:
     return "leads" in tokens.at(start).roles and tokens.at(start + 1).kind == "digits"
+
+
+def _is_town_after_in(tokens: Tokens, part: Part) -> bool:
+    """Tell "Rua Verde, em Canoas" from a corner with Avenida Canoas."""
+    roles = tokens.at(part.start - 1).roles
+    has_type = any(word.types for word in tokens.words[part.start : part.stop])
+    return "in" in roles and "of" not in roles and not has_type
 
 
 def _is_bare_street(tokens: Tokens, part: Part) -> bool:

@@ -74,10 +74,11 @@ def roles_in(text: str, spans: Sequence[Span]) -> Iterator[Role]:
         earlier, role = role, _role(before, after, last == ceiling <= len(text) and not beyond)
         # "Robberies at 212 Elm St and at 40 Oak Ave"
         if earlier and role == Role.NONE and _is_listed(text[floor:start]):
-            role = max(earlier, Role.CALLED)
+            is_sent = _is_response(lead, text[floor:start])
+            role = Role.CALLED if is_sent else max(earlier, Role.CALLED)
         is_rival = earlier == Role.NONE and role == Role.EVENT
         # No list has every verb, so an address of no role may well be the scene.
-        if is_rival and _are_two_stories(lead, text[floor:start]):
+        if is_rival and _are_two_stories(lead, text[floor:start], after):
             role = Role.CALLED
         story = text[max(start - _STORY_CHARACTERS, 0) : start]
         if role == Role.SEQUEL:
@@ -150,11 +151,21 @@ def _is_listed(between: str) -> bool:
     return "." not in between[1:] and all(map(is_link, between.strip(" ,.").split()))
 
 
-def _are_two_stories(lead: str, between: str) -> bool:
+def _is_response(lead: str, between: str) -> bool:
+    """Tell whether the second address ends "responded from 40 Oak Ave to 212 Elm St"."""
+    cues = (cue for word in last_sentence(split_words(lead)) for cue in cues_in([word]))
+    return between.strip(" ,.").lower() == "to" and any("called" in cue.kinds for cue in cues)
+
+
+def _are_two_stories(lead: str, between: str, after: str) -> bool:
     """Tell "A dog was poisoned at X. A cat was shot at" from "A man left X. He was robbed at"."""
     _, has_end = _rest_of_sentence(between, is_lower=between.islower())
     first, second = (last_sentence(split_words(each)) for each in (lead, between))
-    return has_end and has_any("indefinite", first) and not has_any("pronouns", second)
+    # "At 212 Elm St, he was robbed"
+    second = second if len(second) > 1 else _rest_of_sentence(after, is_lower=False)[0]
+    # "A van passed X. The van then struck"
+    is_same = len(second) > 1 and second[0].lower() == "the" and second[1] in first
+    return has_end and has_any("indefinite", first) and not (is_same or has_any("pronouns", second))
 
 
 class _Sentence(NamedTuple):
@@ -281,6 +292,8 @@ def _home_role(sentence: _Sentence) -> Role | None:
     deciding = sentence.deciding
     if not (sentence.goes_on_with("home_after") or (deciding and "home" in deciding.kinds)):
         return None
+    if has_any("nowhere", sentence.rest):
+        return Role.UNRELATED
     if sentence.is_event_next or ("called" in sentence.following and not is_accused):
         return Role.CALLED
     return Role.UNRELATED if is_accused else Role.PASSING
@@ -342,8 +355,9 @@ def _nearest_role(sentence: _Sentence) -> Role:
             any("finding" in cue.kinds for cue in sentence.cues)
             or (not deciding and sentence.goes_on_with("simultaneous"))
         )
-        # "Driven to 212 Elm St, where he was assaulted"
-        is_there = "called" not in nearest and "there" in sentence.ahead[0].kinds
+        # "Driven to 212 Elm St, where he was assaulted" and "At 212 Elm St, he was assaulted"
+        is_opening = n_words == 1 and has_any("locating", sentence.words)
+        is_there = "called" not in nearest and (is_opening or "there" in sentence.ahead[0].kinds)
         if sentence.has("history", "another") or not (is_told or is_there):
             return Role.CALLED
         return Role.STATED if is_told else Role.EVENT

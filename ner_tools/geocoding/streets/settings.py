@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from .cues import cues_in, has_any, is_link, split_words
+from .cues import Cue, cues_in, has_any, is_link, split_words
 from .known_towns import takes_article
 from .names import StreetIndex
 from .prose import has_cased_names
@@ -15,9 +15,12 @@ from .words import Word, every_language
 
 #: A story is set within its opening.
 _HEAD_CHARACTERS = 1500
-_SENTENCE_CHARACTERS, _NAME_CHARACTERS, _VERB_CHARACTERS = 150, 50, 10
+_SENTENCE_CHARACTERS, _GAP_CHARACTERS, _NAME_CHARACTERS, _VERB_CHARACTERS = 150, 80, 50, 10
 # "killed on Saturday in"
 _EVENT_WORDS = 3
+_EVENTS = frozenset({"stated", "event", "crash"})
+_OF = r"d(?:e |['\u2019])"
+_BRACKETED = re.compile(r"\([^()]*\)")
 # With one of these, a sentence may be about another town's case.
 _OTHER_CASE = frozenset({"another", "history", "accused", "pursuit", "home"})
 
@@ -52,7 +55,8 @@ class Settings:
     def of_story(self, text: str, start: int, end: int) -> str | None:
         """Return the town of the event that was told before an address, or else of its police."""
         earlier = (each for each in self._sure_places(text) if each.end <= start)
-        event = next((each for each in earlier if _sets_event(text, each, start)), None)
+        is_verb_last = self._index.vocabulary.capitalises_nouns
+        event = next((e for e in earlier if _sets_event(text, e, start, is_verb_last)), None)
         agency = self._agency(text)
         if agency and agency.start > end and not _is_source(text, end, agency):
             agency = None
@@ -86,6 +90,8 @@ class Settings:
         scope: Scope = "regional" if is_cased else "neighbouring"
         for first, word in enumerate(tokens.words):
             for stop in range(len(tokens.words), first, -1):
+                if tokens.at(stop - 1).kind == "mark":
+                    continue
                 name, following = tokens.written(first, stop), tokens.at(stop)
                 # "Dover's Mill district", but not "Jackson's car".
                 if is_owner := "possessive" in tokens.at(stop - 1).roles:
@@ -115,6 +121,10 @@ class Settings:
         else:
             towns = [name for name in names if self._is_agency_town(name, is_cased)]
         towns += [each.town for each in self._places(text) if each.start == found.end() + 1]
+        if owner := _owner_pattern(is_cased).match(text, found.end()):
+            is_linked = owner["of"] or "agency_first" in _roles(found[0])
+            town = self._town_in(owner["name"], is_cased) if is_linked else ""
+            towns += [town] * self._is_agency_town(town, is_cased)
         if not towns:
             return None
         words = split_words(text[found.end() : found.end() + _SENTENCE_CHARACTERS])
@@ -124,7 +134,7 @@ class Settings:
         return None if is_other else _Named(towns[0], *found.span())
 
     def _is_agency_town(self, name: str, is_cased: bool) -> bool:
-        if not name[:1].isalpha() or (is_cased and name[0].islower()):
+        if not (name[:1].isalpha() and name[-1].isalpha()) or (is_cased and name[0].islower()):
             return False
         if not (self._towns.is_town(name, "any") and _may_be_name(name, may_be_brand=False)):
             return False
@@ -151,15 +161,28 @@ def _listed(role: str) -> str:
     return "|".join(every_language().spellings_of(role))
 
 
-@cache
-def _place_pattern(is_cased: bool) -> re.Pattern[str]:
-    """Match "in" or "a" before some words that may hold a town's name."""
+def _name_pattern(is_cased: bool) -> str:
     parts = (
         rf"(?:{_listed('town_part')}|{_listed('town_kind')}|(?:north|south)\w*|east|west|the|of)"
     )
     capital = r"[A-Z\u00c0-\u00de]" if is_cased else r"[^\W\d]"
-    name = rf"(?:{parts} )*{capital}[\w'\u2019-]*(?:\.? [\w'\u2019-]+){{0,3}}"
-    return re.compile(rf"\b(?i:in|aid to|(?P<article>an?)) (?=(?P<name>{name}))")
+    return rf"(?P<name>(?:{parts} )*{capital}[\w'\u2019-]*(?:\.? [\w'\u2019-]+){{0,3}})"
+
+
+@cache
+def _place_pattern(is_cased: bool) -> re.Pattern[str]:
+    """Match "in", "a" or "ciudad de" before some words that may hold a town's name."""
+    links = rf"(?:in|e[nm]|\u00e0|aid to|(?P<article>an?)) |(?:{_listed('before_of_town')}) {_OF}"
+    return re.compile(rf"\b(?i:{links})(?={_name_pattern(is_cased)})")
+
+
+@cache
+def _owner_pattern(is_cased: bool) -> re.Pattern[str]:
+    """Match what follows the service in "policía local de Olmo" or "Polizei Ulmen"."""
+    of = _OF if is_cased else f"(?i:{_OF})"
+    return re.compile(
+        rf"(?i: (?:{_listed('agency_kind')}))? (?P<of>{of})?{_name_pattern(is_cased)}"
+    )
 
 
 @cache
@@ -194,9 +217,12 @@ def _is_link(word: str) -> bool:
 
 
 def _only_links(gap: str, is_after: bool) -> bool:
-    if len(gap) > _NAME_CHARACTERS:
+    if len(gap) > _GAP_CHARACTERS:
         return False
-    words = split_words(gap)
+    words = split_words(_BRACKETED.sub("", gap))
+    # "In the Oak Hill neighborhood in Dover"
+    if has_any("districts", words) and not cues_in(words):
+        words = [w for w in words if _is_link(w) or (w.islower() and not has_any("districts", [w]))]
     # "From a shop in Dover to 212 Elm St" and "at 212 Elm St and in Dover" are two places.
     is_apart = has_any("parting", words) or not _is_one_clause(gap)
     return not is_apart and all(map(_is_link, words)) and (is_after or has_any("locating", words))
@@ -215,20 +241,31 @@ def _is_one_clause(gap: str) -> bool:
     return len(gap) < _SENTENCE_CHARACTERS and len(last_sentence(words)) == len(words)
 
 
-def _sets_event(text: str, named: _Named, address_start: int) -> bool:
+def _sets_event(text: str, named: _Named, address_start: int, is_verb_last: bool) -> bool:
     """Tell whether a town is that of an event, and the address starts no story of its own."""
-    lead = last_sentence(
-        split_words(text[max(named.start - _SENTENCE_CHARACTERS, 0) : named.start])
-    )
-    cues = cues_in(lead)
     if has_any("assisting", split_words(text[named.start : named.end])[:1]):
         return True
-    is_event = any(
-        cue.kinds & {"stated", "event", "crash"} and len(lead) - cue.stop <= _EVENT_WORDS
-        for cue in cues
-    )
-    # "A car that was stolen in Dover crashed at 212 Elm St."
-    is_own_sentence = not _is_one_clause(text[named.end : address_start])
-    is_moved = has_any("moving", lead[-_EVENT_WORDS:])
-    is_other = is_moved or any(cue.kinds & _OTHER_CASE for cue in cues)
-    return is_event and is_own_sentence and not is_other
+    before = text[max(named.start - _SENTENCE_CHARACTERS, 0) : named.start]
+    lead, between = last_sentence(split_words(before)), text[named.end : address_start]
+    cues, words = cues_in(lead), split_words(between[:_SENTENCE_CHARACTERS])
+    rest = words[: words.index(".")] if "." in words else words
+    # Only right after the town does "man" or "wohnhaft" make it somebody's home.
+    ahead = [cue for cue in cues_in(rest) if not (cue.start and "home_after" in cue.kinds)]
+    is_told = any(_is_just_told(cue, lead) for cue in cues)
+    is_open = not any(cue.kinds & _EVENTS for cue in cues) and (is_verb_last or not lead)
+    if _is_one_clause(between):
+        # "A suspect in a shooting in Dover crashed at 212 Elm St" has two events.
+        is_same = not ahead or bool(ahead[0].kinds & {"cause", "meanwhile"})
+        is_event = is_same and (is_told or (is_open and is_verb_last))
+    else:
+        is_event = is_told or (is_open and bool(ahead and ahead[0].kinds & _EVENTS))
+    if not is_event or any(cue.kinds & _OTHER_CASE for cue in cues):
+        return False
+    # "A car was stolen in Dover. It crashed at 212 Elm St."
+    return not has_any("moving", lead[-_EVENT_WORDS:] if is_told else rest)
+
+
+def _is_just_told(cue: Cue, lead: list[str]) -> bool:
+    """Tell whether a cue is an event, and little but its time follows."""
+    since = lead[cue.stop :]
+    return bool(cue.kinds & _EVENTS) and (len(since) <= _EVENT_WORDS or all(map(_is_link, since)))

@@ -30,6 +30,8 @@ _LARGE_TOWN = 50_000
 _SHORTEST_MISSPELT = 5
 # A name that this many towns share is a district's too, unless one is well known or close.
 _COMMON_NAME_TOWNS, _WELL_KNOWN_TOWN, _CLOSE_DEGREES = 4, 150_000, 0.4
+# So is that of towns on other continents, unless one is this large.
+_WORLD_CITY, _CONTINENT_DEGREES = 250_000, 45
 
 
 #: Which towns count: the locator's own, also those at its edge, also those within a degree, also
@@ -65,8 +67,13 @@ class Towns:
     def may_be_district(self, name: str) -> bool:
         """Tell whether a reader would take "in Georgetown" for a part of the locator's city."""
         namesakes = towns_named(place_key(name))
-        if len(namesakes) < _COMMON_NAME_TOWNS or self.is_town(name):
+        if not namesakes or self.is_town(name):
             return False
+        if len(namesakes) < _COMMON_NAME_TOWNS:
+            return not any(
+                town.population >= _WORLD_CITY or self._is_within(town, _CONTINENT_DEGREES)
+                for town in namesakes
+            )
         return not any(
             town.region in self._regions
             or self._is_within(town, _CLOSE_DEGREES)

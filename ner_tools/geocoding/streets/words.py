@@ -236,6 +236,9 @@ class Vocabulary:
         whole = folded(written).replace("\u2019", "'")
         text = whole.translate(_UNSPOKEN)
         bare = text[1:] if whole.startswith(self._elisions) else text
+        # "L'avenue" is a type, as "la rue" is.
+        if bare in self._types:
+            text = bare
         roles = set(self._roles.get(text, ()))
         core = bare if "also_word" in roles else self._standard.get(bare, bare)
         core = self._respelt.get(bare) or self._respelt.get(core, core)

@@ -10,8 +10,23 @@ from .cues import any_of, cue, first_words, just_before, sentence_end, words_bef
 from .mentions import Reading, days_named, has_time_word, moves_on, read_mention
 from .moments import sure_hour
 from .periods import Period
-from .sequels import is_called_the_event, leads_back
-from .when import AMBIGUOUS, LEFT_OVER, NOT_THE_EVENT, OTHER_DAY, Phrase, UnreadableError, When
+from .sequels import (
+    bound_an_absence,
+    dates_no_event,
+    is_called_the_event,
+    leads_back,
+    opens_with_the_event,
+)
+from .when import (
+    AMBIGUOUS,
+    LEFT_OVER,
+    NOT_THE_EVENT,
+    OTHER_DAY,
+    CalendarDate,
+    Phrase,
+    UnreadableError,
+    When,
+)
 from .words import WORD
 
 #: Only the first mentions can be about the event itself.
@@ -21,6 +36,8 @@ _LONGEST_CUE = 40
 #: In these hours, a clock time in the story of a night is when the damage was found.
 _NEXT_MORNING = range(5, 12)
 _NOON = 12
+#: An event that is given this long after its call was not on the day before.
+_LONGEST_SLIP = timedelta(hours=3)
 
 Resolver = Callable[[Phrase], Period]
 
@@ -81,14 +98,44 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
     period = _first_period(text, readings, resolve)
     first = readings[0]
     for i, later in enumerate(readings[1:], 1):
-        if not (first.phrase and later.phrase) or later.phrase.has_day < first.phrase.has_day:
+        if not (first.phrase and later.phrase):
             continue
-        if is_called_the_event(text, later) or (i == 1 and leads_back(text, first, later)):
-            with suppress(UnreadableError):
+        is_lone_clock = later.phrase.has_day < first.phrase.has_day
+        if is_lone_clock and not (i == 1 and first.phrase.start.clock):
+            continue
+        is_called = is_called_the_event(text, later)
+        with suppress(UnreadableError):
+            if is_called or (i == 1 and leads_back(text, first, later)):
+                if is_lone_clock:
+                    return _latest_before(period, later.phrase, resolve)
                 told = event_period(text, readings[i:], resolve)
                 is_birth = may_be_birth_date(text, later) and not told.start.has_clock
-                return told if told.start.time < period.start.time and not is_birth else period
+                is_earlier = told.start.time < period.start.time
+                is_event = is_earlier or (is_called and dates_no_event(text, first))
+                return told if is_event and not is_birth else period
+            if i == 1 and bound_an_absence(text, first, later):
+                return _absence(first.phrase, later.phrase, resolve)
     return period
+
+
+def _latest_before(call: Period, times: Phrase, resolve: Resolver) -> Period:
+    """Count a lone clock time back from the call, unless it is about the same time."""
+    if not times.start.clock:
+        return call
+    for back in (0, 1):
+        day = call.start.time - timedelta(back)
+        told = resolve(_on_day(When(CalendarDate(day.year, day.month, day.day)), times))
+        if told.start.time <= call.start.time:
+            return told
+        if told.start.time - call.start.time <= _LONGEST_SLIP:
+            break
+    return call
+
+
+def _absence(left: Phrase, back: Phrase, resolve: Resolver) -> Period:
+    if left.end or back.end:
+        raise UnreadableError(AMBIGUOUS)
+    return resolve(Phrase(left.start, back.start))
 
 
 def _first_period(text: str, readings: list[Reading], resolve: Resolver) -> Period:
@@ -234,8 +281,9 @@ def _check_other_days(
     before = text[max(0, reading.start - _SENTENCE_CHARACTERS) : reading.start + 1]
     after = text[reading.end - 1 : reading.end + _SENTENCE_CHARACTERS]
     *earlier, opening = sentence_end().split(before)
-    sentence = f"{opening[:-1]} | {sentence_end().split(after)[0][1:]}"
-    days = days_named(sentence) or _exact_days(" | ".join(earlier))
+    rest, *later = sentence_end().split(after)
+    days = days_named(f"{opening[:-1]} | {rest[1:]}") or _exact_days(" | ".join(earlier))
+    days = days or _exact_days(next(filter(opens_with_the_event, later[:1]), ""))
     if not _agrees(days, phrase, period, resolve):
         raise UnreadableError(OTHER_DAY)
 

@@ -5,6 +5,8 @@ from .cues import CLAUSE_CHARACTERS, cue, just_before, sentence_end, words_befor
 from .mentions import Reading
 
 _EVENTS = frozenset({"stated", "event", "crash"})
+_OF_THE_CASE = _EVENTS | {"called", "sequel", "pursuit", "discovery", "visit"}
+_ABSENCE_CHARACTERS = 200
 #: "The fatal shooting"
 _SUBJECT_WORDS = 3
 
@@ -13,6 +15,27 @@ def is_called_the_event(text: str, reading: Reading) -> bool:
     """Whether a mention follows "the robbery occurred", and not "a similar one occurred"."""
     clause = _clause_before(text, reading)
     return bool(just_before("happened").search(clause)) and not cue("another").search(clause)
+
+
+def dates_no_event(text: str, reading: Reading) -> bool:
+    """Whether a mention's sentence tells of neither an offence nor a call: "She moved in on"."""
+    sentence = _clause_before(text, reading) + " " + _clause_after(text, reading)
+    return not any(each.kinds & _OF_THE_CASE for each in cues_in(split_words(sentence)))
+
+
+def bound_an_absence(text: str, first: Reading, later: Reading) -> bool:
+    """Whether two mentions are like "She parked at 6 pm. She returned at 7 am"."""
+    clause, between = _clause_before(text, first), text[first.end : later.start]
+    if len(between) > _ABSENCE_CHARACTERS:
+        return False
+    # "At 6 pm she parked" and "at 7 am she returned"
+    left = cue("absence").search(clause + " " + between)
+    back = cue("finding").search(f"{between} {_clause_after(text, later)}")
+    if not (left and back and left.start() < len(clause) + back.start()):
+        return False
+    # "He robbed a shop and left at 6 pm", and "she left at 6 pm and was robbed".
+    away = clause + " " + between[: back.start()]
+    return not (_has_event(away) or cue("response").search(away) or cue("sequel").search(away))
 
 
 def leads_back(text: str, first: Reading, later: Reading) -> bool:
@@ -27,18 +50,20 @@ def leads_back(text: str, first: Reading, later: Reading) -> bool:
         return True
     # In "police said at 9 pm Monday a man was shot", the time is the event's.
     is_day = first.phrase and not first.phrase.start.clock
-    if is_day and just_before("news").search(clause):
+    is_told_after = cue("news_after").match(text[first.end : later.start].lstrip())
+    if is_day and (is_told_after or just_before("news").search(clause)):
         return True
     opening, lead = clause + between[0], between[-1][is_near:-1]
     if cue("sequel").search(opening):
         if is_near and cue("cause").search(lead):
             return True
         # In "he was shot Monday and a man was arrested", the first mention is the event's.
-        if not _has_event(cue("sequel").split(clause)[-1]) and _refers_back(lead, is_near):
+        is_sequels = not _has_event(cue("sequel").split(clause)[-1])
+        if is_sequels and _refers_back(lead, _clause_after(text, later), is_near):
             return True
     # Officers are sent to an event at once, unless nobody knows just when it happened.
-    is_range = later.phrase and later.phrase.end
-    is_visit = cue("interview").search(opening) or (is_range and cue("response").search(opening))
+    is_apart = later.phrase and (later.phrase.end or not later.phrase.has_day)
+    is_visit = cue("interview").search(opening) or (is_apart and cue("response").search(opening))
     return bool(is_visit and cue("telling").search(lead)) and _tells_of_event(text, later, lead)
 
 
@@ -46,19 +71,28 @@ def _clause_before(text: str, reading: Reading) -> str:
     return sentence_end().split(words_before(text, reading.start) + "A")[-1][:-1]
 
 
+def _clause_after(text: str, reading: Reading) -> str:
+    return sentence_end().split(text[reading.end - 1 : reading.end + CLAUSE_CHARACTERS])[0][1:]
+
+
 def _has_event(words: str) -> bool:
     return any(each.kinds & _EVENTS for each in cues_in(split_words(words)))
 
 
-def _refers_back(lead: str, is_near: bool) -> bool:
+def _refers_back(lead: str, rest: str, is_near: bool) -> bool:
     """Tell "The fire was set on" from "He was fined for a theft on"."""
-    if is_near or cue("grounds").search(lead):
-        return _has_event(lead)
-    subject = " ".join(lead.split()[:_SUBJECT_WORDS])
-    return subject.lower().startswith("the ") and _has_event(subject)
+    if cue("grounds").search(lead):
+        return _has_event(lead) or _has_event(rest)
+    return _has_event(lead) if is_near else opens_with_the_event(lead)
+
+
+def opens_with_the_event(sentence: str) -> bool:
+    """Whether a sentence starts like "The fatal shooting"."""
+    subject = " ".join(sentence.split()[:_SUBJECT_WORDS])
+    return bool(cue("definite").match(subject)) and _has_event(subject)
 
 
 def _tells_of_event(text: str, reading: Reading, lead: str) -> bool:
     """Whether a mention's sentence names an offence, and not one more: "he hit her too"."""
-    rest = sentence_end().split(text[reading.end - 1 : reading.end + CLAUSE_CHARACTERS])[0][1:]
+    rest = _clause_after(text, reading)
     return (_has_event(lead) or _has_event(rest)) and not cue("another").search(rest)

@@ -109,6 +109,17 @@ SCENE, OTHER = "212 Alder St", "150 Birch Ave"
         "A fight began at a bar on Friday. Staff at Bo's, {scene}, described the men.",
         "A woman was robbed at a bus stop. She was near {scene} at the time.",
         "Robbery at Corner Fuel\nOn Friday a man walked into {scene} with a note.",
+        "Engine 4 responded from quarters at {other} to {scene}. Crews found a fire.",
+        "A woman hailed a cab at {other}. At {scene}, the driver robbed her.",
+        "A van passed {other}. The van then struck a cyclist at {scene}.",
+        "On my way past {other} I was told of a man with a knife at {scene}.",
+        "She left her residence at {other}. A man exposed himself at {scene}.",
+        "She withdrew cash at {other}. A man snatched the money at {scene}.",
+        "Surveillance at {other} showed a man loitering outside {scene}.",
+        "A firm with an office at {other} lost a trailer at {scene}.",
+        "A boy who attends school at {other} was approached by a stranger at {scene}.",
+        "A man in stolen boots was seen at {other}. A shop had been burgled at {scene}.",
+        "She called from {other} to report a man in her garden at {scene}.",
     ],
 )
 def test_the_scene_is_primary(american, text, case):
@@ -138,6 +149,8 @@ def test_the_scene_is_primary(american, text, case):
         "A woman was robbed on Sunday. A tip led to {}, where they took a man into custody.",
         "Two men fought in a park on Friday. One of them ran to a store at {}.",
         "A man was assaulted at an unknown location. He is now waiting at {}.",
+        "She lives at {} and lost her purse somewhere downtown.",
+        "He came to the station lobby at {} to report a theft on a bus.",
     ],
 )
 def test_another_place_alone_gives_no_primary_point(american, text):
@@ -285,6 +298,13 @@ def test_where_a_name_ends_in_a_sentence(tmp_path, names, text, title):
         ("A car was stolen in Lexington. It crashed at {}.", "M"),
         ("A man was shot at {} on Friday in Lexington Plaza.", "M"),
         ("A burglary in progress at {}.", "M"),
+        ("A man was shot in Lexington while walking near {}.", "U"),
+        ("In Lexington, a man was shot. It happened at {}.", "U"),
+        ("A man was shot at {} in the Oak Hill neighborhood in Lexington.", "U"),
+        ("A suspect in a shooting in Lexington crashed at {}.", "M"),
+        ("A man born in Lexington was robbed. It happened at {}.", "M"),
+        ("A man was robbed at {} in SoMa.", "M"),
+        ("On 9th Ave NE, officers saw a robbery at {}.", "M"),
     ],
 )
 def test_a_story_that_is_set_in_another_town_refuses_the_address(american, text, status, case):
