@@ -566,6 +566,16 @@ def test_a_later_mention_gives_the_clock_time(text, expected):
     He left [on March 12 at 8 am] and found the door forced [at 5 pm]. | 03-12 08:00/03-12 17:00
     He robbed a shop and left [Monday at 6 pm]. He returned [Tuesday at 7 am]. | 03-11 18:00
     Police came [at 9 am]. The burglary, [on Wednesday], was the third. |
+    Police came [at 9 am]. The robbery suspect is due in court [on Monday]. | 03-15 09:00
+    A man was shot [Monday at 11 pm]. The death occurred [at 3 am]. | 03-11 23:00
+    Crews were sent [Monday at 11 pm]. An explosion occurred [at 3 am]. | 03-11 23:00
+    Police were called [Monday at 9 am]. The arrest occurred [at 4 pm]. | 03-11 09:00
+    A dog got loose [Monday]. The reunion happened [Wednesday]. | 03-11
+    Officers found a parked car [at 2 am]. The owner returned [at 3 am]. | 03-15 02:00
+    [Monday at 6 pm] a driver left the road. Deputies found him [Tuesday at 7 am]. | 03-11 18:00
+    A citation was issued [Thursday]. The driver had been warned [on March 2]. | 03-14
+    A fight broke out at a meeting [Thursday] after a dispute [Monday]. | 03-14
+    Un vol a eu lieu [jeudi]. Un premier vol avait eu lieu [lundi]. | 03-14
     La policía detuvo [el jueves] a un hombre por un robo cometido [el lunes]. | 03-11
     La policía informó [el jueves] de que un hombre fue agredido [el lunes]. | 03-11
     Denunció [el jueves] que le robaron el bolso [el lunes]. | 03-11

@@ -12,7 +12,8 @@ from .moments import sure_hour
 from .periods import Period
 from .sequels import (
     bound_an_absence,
-    dates_no_event,
+    dates_the_call,
+    is_background,
     is_called_the_event,
     leads_back,
     opens_with_the_event,
@@ -93,7 +94,7 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
     """Resolve the first mention, with the day or the clock time that a later one adds.
 
     A later mention never stands in for a first that cannot be read: it is often the arrest. It
-    does if it is earlier, and the words before either show that it is the event's.
+    replaces or ends a first that can, if the words around both show that it is the event's.
     """
     period = _first_period(text, readings, resolve)
     first = readings[0]
@@ -107,11 +108,12 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
         with suppress(UnreadableError):
             if is_called or (i == 1 and leads_back(text, first, later)):
                 if is_lone_clock:
-                    return _latest_before(period, later.phrase, resolve)
+                    is_call = dates_the_call(text, first, later)
+                    return _latest_before(period, later.phrase, resolve) if is_call else period
                 told = event_period(text, readings[i:], resolve)
                 is_birth = may_be_birth_date(text, later) and not told.start.has_clock
                 is_earlier = told.start.time < period.start.time
-                is_event = is_earlier or (is_called and dates_no_event(text, first))
+                is_event = is_earlier or (is_called and is_background(text, first, later))
                 return told if is_event and not is_birth else period
             if i == 1 and bound_an_absence(text, first, later):
                 return _absence(first.phrase, later.phrase, resolve)
@@ -283,7 +285,8 @@ def _check_other_days(
     *earlier, opening = sentence_end().split(before)
     rest, *later = sentence_end().split(after)
     days = days_named(f"{opening[:-1]} | {rest[1:]}") or _exact_days(" | ".join(earlier))
-    days = days or _exact_days(next(filter(opens_with_the_event, later[:1]), ""))
+    if not days and later and opens_with_the_event(later[0]) and not _future().search(later[0]):
+        days = _exact_days(later[0])
     if not _agrees(days, phrase, period, resolve):
         raise UnreadableError(OTHER_DAY)
 

@@ -1,6 +1,6 @@
 """Tell when a later mention dates the event, and the first only the news or an arrest."""
 
-from ...geocoding.streets.cues import cues_in, split_words
+from ...geocoding.streets.cues import cues_in, has_any, split_words
 from .cues import CLAUSE_CHARACTERS, cue, just_before, sentence_end, words_before
 from .mentions import Reading
 
@@ -14,13 +14,24 @@ _SUBJECT_WORDS = 3
 def is_called_the_event(text: str, reading: Reading) -> bool:
     """Whether a mention follows "the robbery occurred", and not "a similar one occurred"."""
     clause = _clause_before(text, reading)
-    return bool(just_before("happened").search(clause)) and not cue("another").search(clause)
+    if not (verb := just_before("happened").search(clause)):
+        return False
+    subject = " ".join(clause[: verb.start()].split()[-_SUBJECT_WORDS:])
+    return not (cue("another").search(clause) or cue("outcome").search(subject))
 
 
-def dates_no_event(text: str, reading: Reading) -> bool:
-    """Whether a mention's sentence tells of neither an offence nor a call: "She moved in on"."""
-    sentence = _clause_before(text, reading) + " " + _clause_after(text, reading)
-    return not any(each.kinds & _OF_THE_CASE for each in cues_in(split_words(sentence)))
+def is_background(text: str, first: Reading, later: Reading) -> bool:
+    """Whether two mentions are like "She moved in on Monday. The theft occurred on Friday"."""
+    names_event = _kinds_in(_clause_before(text, later)) & {"event", "crash"}
+    return bool(names_event) and _kinds_in(_sentence_of(text, first)).isdisjoint(_OF_THE_CASE)
+
+
+def dates_the_call(text: str, first: Reading, later: Reading) -> bool:
+    """Whether the first mention is of a call or a visit, and the later brings in nothing new."""
+    sentence = _sentence_of(text, first)
+    is_call = "called" in _kinds_in(sentence) or cue("interview").search(sentence)
+    opening = split_words(_clause_before(text, later))[:1]
+    return bool(is_call) and not has_any("indefinite", opening)
 
 
 def bound_an_absence(text: str, first: Reading, later: Reading) -> bool:
@@ -35,7 +46,8 @@ def bound_an_absence(text: str, first: Reading, later: Reading) -> bool:
         return False
     # "He robbed a shop and left at 6 pm", and "she left at 6 pm and was robbed".
     away = clause + " " + between[: back.start()]
-    return not (_has_event(away) or cue("response").search(away) or cue("sequel").search(away))
+    has_officers = has_any("officers", split_words(away))
+    return not (has_officers or _has_event(away) or cue("response").search(away))
 
 
 def leads_back(text: str, first: Reading, later: Reading) -> bool:
@@ -75,8 +87,16 @@ def _clause_after(text: str, reading: Reading) -> str:
     return sentence_end().split(text[reading.end - 1 : reading.end + CLAUSE_CHARACTERS])[0][1:]
 
 
+def _sentence_of(text: str, reading: Reading) -> str:
+    return f"{_clause_before(text, reading)} {_clause_after(text, reading)}"
+
+
+def _kinds_in(words: str) -> set[str]:
+    return {kind for each in cues_in(split_words(words)) for kind in each.kinds}
+
+
 def _has_event(words: str) -> bool:
-    return any(each.kinds & _EVENTS for each in cues_in(split_words(words)))
+    return not _EVENTS.isdisjoint(_kinds_in(words))
 
 
 def _refers_back(lead: str, rest: str, is_near: bool) -> bool:
