@@ -566,6 +566,19 @@ def test_a_later_mention_gives_the_clock_time(text, expected):
     He left [on March 12 at 8 am] and found the door forced [at 5 pm]. | 03-12 08:00/03-12 17:00
     He robbed a shop and left [Monday at 6 pm]. He returned [Tuesday at 7 am]. | 03-11 18:00
     Police came [at 9 am]. The burglary, [on Wednesday], was the third. |
+    He was charged [Thursday]. Police were called [Monday at 11 pm] to a stabbing. | 03-11 23:00
+    A coroner [Thursday] identified the man killed. Roe was shot [at 2 am Monday]. | 03-11 02:00
+    Police [Thursday] released photos. [On Monday at 1 am], the man punched a rider. | 03-11 01:00
+    [On Thursday] she reported that it was stolen. He took it [at 11 am Monday]. | 03-11 11:00
+    Report as of [March 14]. A bridge collapsed [on March 11 at 12:50 pm]. | 03-11 12:50
+    Wie [am Donnerstag] angezeigt wurde, ist er [am Montag um 20 Uhr] beraubt worden. | 03-11 20:00
+    Police said a man was shot [Thursday]. He was robbed [Monday at 9 pm]. | 03-14
+    [On Thursday] a man was shot and a teen arrested. They fought [Monday at 9 pm]. | 03-14
+    A man was arrested [Thursday]. He left prison [Monday at 9 am]. | 03-14
+    A man was arrested [Thursday]. A similar robbery was reported [Monday at 9 am]. | 03-14
+    Posted [March 14]. A man was robbed [Monday at 5:30]. |
+    He parked [Monday at 6 pm]. He came out [Tuesday at 7 am]. | 03-11 18:00/03-12 07:00
+    Er stellte sein Rad [Montag 8 Uhr] ab. Als er [um 17 Uhr] zurückkam | 03-11 08:00/03-11 17:00
     Police came [at 9 am]. The robbery suspect is due in court [on Monday]. | 03-15 09:00
     A man was shot [Monday at 11 pm]. The death occurred [at 3 am]. | 03-11 23:00
     Crews were sent [Monday at 11 pm]. An explosion occurred [at 3 am]. | 03-11 23:00
@@ -610,6 +623,7 @@ def test_the_time_of_the_news_or_the_arrest_is_not_the_events(text, expected):
         ("Robbed [Friday evening]. Police came at [7:10].", 19),
         ("Robbed [Friday evening]. He died at [7:10 pm].", None),
         ("Robbed [Friday evening]. On Monday he left at [7:10 pm].", None),
+        ("Posted [March 14 at 9 am]. A man was robbed [Friday at 11 pm].", None),
         ("March 30 at 9:30", None),
         ("March 30, 9 pm to 11 pm EST", None),
     ],

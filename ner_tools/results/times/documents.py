@@ -15,6 +15,7 @@ from .sequels import (
     dates_the_call,
     is_background,
     is_called_the_event,
+    is_told_in_full,
     leads_back,
     opens_with_the_event,
 )
@@ -22,6 +23,7 @@ from .when import (
     AMBIGUOUS,
     LEFT_OVER,
     NOT_THE_EVENT,
+    ONLY_THE_NEWS,
     OTHER_DAY,
     CalendarDate,
     Phrase,
@@ -105,8 +107,10 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
         if is_lone_clock and not (i == 1 and first.phrase.start.clock):
             continue
         is_called = is_called_the_event(text, later)
-        with suppress(UnreadableError):
-            if is_called or (i == 1 and leads_back(text, first, later)):
+        is_led_to = i == 1 and leads_back(text, first, later)
+        is_led_to = is_led_to or is_told_in_full(text, first, later)
+        try:
+            if is_called or is_led_to:
                 if is_lone_clock:
                     is_call = dates_the_call(text, first, later)
                     return _latest_before(period, later.phrase, resolve) if is_call else period
@@ -117,6 +121,10 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
                 return told if is_event and not is_birth else period
             if i == 1 and bound_an_absence(text, first, later):
                 return _absence(first.phrase, later.phrase, resolve)
+        except UnreadableError as problem:
+            # The day of the news must not stand in for the event's.
+            if is_led_to and not is_lone_clock:
+                raise UnreadableError(ONLY_THE_NEWS) from problem
     return period
 
 

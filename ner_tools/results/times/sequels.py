@@ -79,6 +79,30 @@ def leads_back(text: str, first: Reading, later: Reading) -> bool:
     return bool(is_visit and cue("telling").search(lead)) and _tells_of_event(text, later, lead)
 
 
+def is_told_in_full(text: str, first: Reading, later: Reading) -> bool:
+    """Whether the news or a sequel has only a day, and what it is about has a day and a clock time.
+
+    Writers keep the clock time for the event, so the two need no words that link them.
+    """
+    if not (first.phrase and later.phrase and later.phrase.has_day and later.phrase.start.clock):
+        return False
+    clause, rest = (
+        _clause_before(text, first),
+        _clause_after(text, first)[: later.start - first.end],
+    )
+    own = _sentence_of(text, later)
+    # In "a man was arrested after a shooting on Monday", the first mention is the event's.
+    if first.phrase.start.clock or _has_event(cue("sequel").split(clause)[-1]):
+        return False
+    if cue("another").search(own):
+        return False
+    for topic in ("interview", "sequel", "news"):
+        before, *after = cue(topic).split(f"{clause} {rest}", maxsplit=1)
+        if after and not _has_event(before):
+            return topic == "interview" or _has_event(own)
+    return False
+
+
 def _clause_before(text: str, reading: Reading) -> str:
     return sentence_end().split(words_before(text, reading.start) + "A")[-1][:-1]
 
