@@ -28,7 +28,7 @@ _IN_TOWN_AT = re.compile(
 _DATELINE = re.compile(
     r"""^[ \t]*(?P<bracket>\()?
     (?P<town>[^\W\d][^\W\d]*(?:[ .'-]{1,2}[^\W\d]+){0,3})
-    (?P<region>,\ ?[^\W\d][\w. ]{1,24}?)?        # ", Calif."
+    (?P<region>,\ ?[^\W\d][\w. ]{1,24}?\.?)?     # ", Calif."
     (?:,\ ?[\w. ]{0,16}\d[\w. ,]{0,12}?)?        # ", 3 May"
     (?(bracket)\))
     (?P<agency>\ ?\([^()\n]{2,30}\))?            # "(AP)"
@@ -37,7 +37,7 @@ _DATELINE = re.compile(
 )
 # "Ulmen. Am Montag", after any headline.
 _STOPPED_DATELINE = re.compile(
-    r"(?:[^\n]{0,150}\n+)??(?P<town>[^\W\d][^\W\d]*(?:[ -][^\W\d]+){0,3})\. "
+    r"(?:[^\n]{0,150}\n+)??(?P<town>[^\W\d][^\W\d]*(?:[ -][^\W\d]+){0,3})(?P<mark>[.:]) "
 )
 # A wire service, or the call sign of a broadcaster.
 _NEWS_AGENCY = re.compile(
@@ -65,9 +65,13 @@ class NamedTowns:
             return None
         if town := self._settings.beside(text, start, end):
             return town
-        town = self._settings.of_story(text, start, end) or self._dateline(text[:_HEAD_CHARACTERS])
-        if not town:
+        dateline, state = self._dateline(text[:_HEAD_CHARACTERS])
+        if not (town := self._settings.of_story(text, start, end) or dateline):
             return None
+        # The story may be set in a namesake of the locator's town.
+        is_namesake = state and town.casefold() == dateline.casefold()
+        if is_namesake and self._towns.is_town(town, "near"):
+            return f"{town}, {state}"
         # It may be only the county seat or a news desk, so the rest of the story overrules it.
         if match.status == "T":
             others = (name for name in _story_names(text) if name.casefold() != town.casefold())
@@ -79,25 +83,31 @@ class NamedTowns:
         is_here = any(self._towns.is_town(n) or self._towns.select(spots, [n]) for n in names)
         return None if is_here else town
 
-    def _find_dateline(self, head: str) -> str | None:
+    def _find_dateline(self, head: str) -> tuple[str, str]:
+        """Return a dateline's town, and its state if that is not the locator's."""
         if town := self._stopped_dateline(head):
-            return town
+            return town, ""
         if not _DASH_OR_COLON.search(head):
-            return None
+            return "", ""
         for found in _DATELINE.finditer(head):
             town = found["town"]
             if not town[0].isupper() or (found["colon"] and (found.start() or not town.isupper())):
                 continue
-            if _has_region(found["region"]) or _NEWS_AGENCY.search(found["agency"] or ""):
-                if self._towns.is_town(town, "any"):
-                    return town
-            elif self._stands_out(found, head) and self._towns.is_town(town, "likely"):
-                return town
-        return None
+            region = found["region"] or ""
+            if _has_region(region) or _NEWS_AGENCY.search(found["agency"] or ""):
+                is_dateline = self._towns.is_town(town, "any")
+            else:
+                is_dateline = self._stands_out(found, head) and self._towns.is_town(town, "likely")
+            if is_dateline:
+                return town, region and self._towns.other_state_of_dateline(region)
+        return "", ""
 
     def _stopped_dateline(self, head: str) -> str | None:
         found = _STOPPED_DATELINE.match(head)
         if not (found and self._towns.is_town(town := found["town"], "neighbouring")):
+            return None
+        # In an English transcript, "Martinez:" is who speaks.
+        if found["mark"] == ":" and "en" in self._index.languages:
             return None
         above = ["Headline", *split_words(head[: found.start("town")].rstrip())][-1]
         return town if self._is_no_street(town, head) and ends_sentence(above, "\n", town) else None

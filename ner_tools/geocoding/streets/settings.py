@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from .cues import Cue, cues_in, has_any, is_link, split_words
@@ -58,7 +59,8 @@ class Settings:
         is_verb_last = self._index.vocabulary.capitalises_nouns
         event = next((e for e in earlier if _sets_event(text, e, start, is_verb_last)), None)
         agency = self._agency(text)
-        if agency and agency.start > end and not _is_source(text, end, agency):
+        is_elsewhere = agency and agency.start > end and not _is_source(text, end, agency)
+        if agency and (is_elsewhere or _only_helps(text, agency, start)):
             agency = None
         # A car that was stolen there may be recovered here.
         if not (named := event or agency) or next(roles_in(text, [(start, end)])) > Role.PASSING:
@@ -124,14 +126,10 @@ class Settings:
         if owner := _owner_pattern(is_cased).match(text, found.end()):
             is_linked = owner["of"] or "agency_first" in _roles(found[0])
             town = self._town_in(owner["name"], is_cased) if is_linked else ""
-            towns += [town] * self._is_agency_town(town, is_cased)
-        if not towns:
-            return None
-        words = split_words(text[found.end() : found.end() + _SENTENCE_CHARACTERS])
-        clause = words[: words.index(".")] if "." in words else words
-        is_helping = has_any("assisting", clause) and not has_any("asking", clause)
-        is_other = is_helping or any("pursuit" in cue.kinds for cue in cues_in(clause))
-        return None if is_other else _Named(towns[0], *found.span())
+            # Many streets are named after cities, but "policía de Toledo" is the city's.
+            is_city = town and is_cased and owner["of"] and self._towns.is_town(town, "likely")
+            towns += [town] * bool(is_city or self._is_agency_town(town, is_cased))
+        return _Named(towns[0], *found.span()) if towns else None
 
     def _is_agency_town(self, name: str, is_cased: bool) -> bool:
         if not (name[:1].isalpha() and name[-1].isalpha()) or (is_cased and name[0].islower()):
@@ -226,6 +224,17 @@ def _only_links(gap: str, is_after: bool) -> bool:
     # "From a shop in Dover to 212 Elm St" and "at 212 Elm St and in Dover" are two places.
     is_apart = has_any("parting", words) or not _is_one_clause(gap)
     return not is_apart and all(map(_is_link, words)) and (is_after or has_any("locating", words))
+
+
+def _only_helps(text: str, agency: _Named, address_start: int) -> bool:
+    """Tell whether a service assists another, or comes to an address in a pursuit."""
+    rest = text[agency.end : agency.end + _SENTENCE_CHARACTERS]
+    clause = list(takewhile(".".__ne__, split_words(rest)))
+    if has_any("assisting", clause) and not has_any("asking", clause):
+        return True
+    # In "hit a man at 212 Elm St and fled", the flight starts at the address.
+    lead = split_words(rest[: address_start - agency.end]) if agency.end < address_start else clause
+    return any("pursuit" in cue.kinds for cue in cues_in(clause[: len(lead)]))
 
 
 def _is_source(text: str, address_end: int, agency: _Named) -> bool:

@@ -1,6 +1,7 @@
 """Hold an address to the town that it names."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Literal
@@ -10,7 +11,7 @@ import shapely
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ..places.keys import place_key
+from ..places.keys import folded, place_key
 from ..store import Line, Store
 from .geometry import Spot, in_metres
 from .known_towns import Centre, keys_around, region_keys, towns_around, towns_named
@@ -110,6 +111,16 @@ class Towns:
             if self.is_region(name) and place_key(name) not in self._regions:
                 return name.title()
         return ""
+
+    def other_state_of_dateline(self, written: str) -> str:
+        """Do the same for a newspaper's "Wash.", "Fla." or "N.Y.", if all that it fits are far."""
+        word = folded(written).replace(".", "").strip(", ")
+        names = {name for country in self.countries for name in states_of(country).values()}
+        # It keeps the start of the name, or its first and last letters.
+        short = re.compile(f"{re.escape(word)}|{'.*'.join(map(re.escape, word))}$")
+        meant = sorted(filter(short.match, names)) if len(word) > 2 else []
+        states = list(map(self.other_state, meant or [word.replace(" ", "")]))
+        return states[0] if all(states) else ""
 
     def is_another_county(self, name: str) -> bool:
         """Tell whether "Elm County" is not that of any town at the locator, in the US."""

@@ -4,7 +4,7 @@ import pytest
 
 from ner_tools import extract_entities_using_deep_learning, geocode_entities
 
-from ...helpers import read_rows, write_texts
+from ...helpers import line, read_rows, write_texts
 from .test_forms import ABROAD
 from .test_texts import placed, primary
 from .towns import build, gap, opened, road
@@ -50,6 +50,10 @@ SCENE, OTHER = "212 Alder St", "150 Birch Ave"
         "Smoke was seen from {other} as a barn burned at {scene}.",
         "Two weeks after a stabbing at {other}, there was more. A man was shot at {scene}.",
         "Corner Market, {scene}, reported a theft by a man who lives at {other}.",
+        "A jury at the Hall of Justice, {other}, convicted him of second-degree murder at {scene}.",
+        "He was in federal court at {other} on counts of arson. They stem from a fire at {scene}",
+        "Crews were sent to {other} for smoke. The fire was actually behind {scene}.",
+        "Police first said it happened at {other}. They later corrected the location to {scene}.",
         "Someone stole mail from {scene}.",
         "A man was robbed on Monday. Police said two men approached him at {scene}.",
         "A man was stabbed on Monday. He told police that two men followed him to {scene}.",
@@ -212,6 +216,7 @@ def test_the_scene_is_primary_in_other_languages(tmp_path, language, street, tex
         ("Man robbed\nSAN JOSE, Calif. \u2014 It was at {}.", "U"),
         ("Weimar (ots) - A man was robbed at {}.", "U"),
         ("Georgetown police are investigating a shooting at {}.", "U"),
+        ("Georgetown police seek a driver who hit a man at {} and fled.", "U"),
         ("A man was shot at {} in the Bronx.", "U"),
         ("CHICAGO: A man was robbed at {}.", "U"),
         ("A man was shot in Chicago, near {}.", "U"),
@@ -223,6 +228,16 @@ def test_the_scene_is_primary_in_other_languages(tmp_path, language, street, tex
 )
 def test_a_dateline_of_another_town_refuses_the_address(american, text, status):
     assert primary(placed(american, text.format(SCENE))).match.status == status
+
+
+@pytest.mark.parametrize("state", ["Wash.", "Fla.", "N.J.", "WA", "Oregon", "Del.", "DE", "Jan. 5"])
+def test_a_dateline_in_another_state_is_not_the_locators_town(tmp_path, state):
+    street = line((-75.53, 39.158), (-75.52, 39.158))
+    layer = [(street, {"street": "Alder St", "from": "200", "to": "299", "city": "Dover"})]
+    with opened(build(tmp_path, layer)) as geocoder:
+        text = f"DOVER, {state} - Dover police said a man was robbed at {SCENE}."
+        status = primary(placed(geocoder, text)).match.status
+    assert status == ("M" if state in ("Del.", "DE", "Jan. 5") else "U")
 
 
 @pytest.mark.parametrize(

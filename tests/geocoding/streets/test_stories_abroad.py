@@ -75,6 +75,8 @@ TOWNS = {
     de Am Montag kam es in {} (Thüringen) in der Lärchenstraße 12 zu einem Einbruch.
     de Am Montag wurde in {} ein Fahrrad in der Lärchenstraße 12 beschädigt.
     de Am Montag wurde in {} eingebrochen. Tatort war die Lärchenstraße 12.
+    de {}: Am Montag wurde in der Lärchenstraße 12 ein Fahrrad gestohlen.
+    de Ein Mann ist am Montag in {} verunglückt. Er stürzte in der Lärchenstraße 12.
     de Die Polizei {} ermittelt nach einem Einbruch in der Lärchenstraße 12.
     """),
 )
@@ -122,11 +124,20 @@ def test_a_town_that_is_not_the_setting_changes_nothing(geocoders, language, tex
     pt Ele levou um celular na Rua Jacarandá, 12. Foi preso logo após na Avenida Ipê Roxo, 3.
     fr Il a arraché un sac au 12 rue des Tilleuls. Il a été interpellé peu après au 3 rue Haute.
     de Die Polizei nahm im Ulmenweg 3 einen Mann fest. Er hatte in der Lärchenstraße 12 gestohlen.
+    pt Deu entrada baleado no Hospital, Avenida Ipê Roxo, 3. Foi atingido na Rua Jacarandá, 12.
+    pt Dias depois do roubo na Avenida Ipê Roxo, 3, houve um assalto na Rua Jacarandá, 12.
+    de Nachdem schon im Ulmenweg 3 ein Auto brannte, stand die Lärchenstraße 12 in Flammen.
+    de Heute nahmen Beamte ihn im Ulmenweg 3 fest. Er soll in der Lärchenstraße 12 geraubt haben.
     de Er kam in die Notaufnahme im Ulmenweg 3. Ihm wurde in der Lärchenstraße 12 etwas entrissen.
     """),
 )
 def test_the_scene_is_primary(geocoders, language, text):
     assert "12" in primary(placed(geocoders[language], text)).address
+
+
+def test_the_police_of_a_city_are_not_those_of_the_street_named_after_it(geocoders):
+    text = "La policía de Toledo investiga un robo en la calle Alcázar 12."
+    assert primary(placed(geocoders["es"], text)).match.status == "U"
 
 
 def test_a_street_after_an_elided_article_is_a_cross_street(geocoders):
