@@ -2,7 +2,6 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from .cues import Cue, cues_in, has_any, is_link, split_words
@@ -147,6 +146,11 @@ def _words_from(text: str, start: int) -> list[str]:
     return split_words(text[start : start + _NAME_CHARACTERS])
 
 
+def _up_to_stop(text: str) -> list[str]:
+    words = split_words(text)
+    return words[: words.index(".")] if "." in words else words
+
+
 def _has_premises(words: list[str]) -> bool:
     return has_any("dwellings", words) or has_any("premises", words)
 
@@ -229,12 +233,12 @@ def _only_links(gap: str, is_after: bool) -> bool:
 def _only_helps(text: str, agency: _Named, address_start: int) -> bool:
     """Tell whether a service assists another, or comes to an address in a pursuit."""
     rest = text[agency.end : agency.end + _SENTENCE_CHARACTERS]
-    clause = list(takewhile(".".__ne__, split_words(rest)))
+    clause = _up_to_stop(rest)
     if has_any("assisting", clause) and not has_any("asking", clause):
         return True
     # In "hit a man at 212 Elm St and fled", the flight starts at the address.
-    lead = split_words(rest[: address_start - agency.end]) if agency.end < address_start else clause
-    return any("pursuit" in cue.kinds for cue in cues_in(clause[: len(lead)]))
+    lead = _up_to_stop(rest[: address_start - agency.end]) if agency.end < address_start else clause
+    return any("pursuit" in cue.kinds for cue in cues_in(lead))
 
 
 def _is_source(text: str, address_end: int, agency: _Named) -> bool:
@@ -256,8 +260,7 @@ def _sets_event(text: str, named: _Named, address_start: int, is_verb_last: bool
         return True
     before = text[max(named.start - _SENTENCE_CHARACTERS, 0) : named.start]
     lead, between = last_sentence(split_words(before)), text[named.end : address_start]
-    cues, words = cues_in(lead), split_words(between[:_SENTENCE_CHARACTERS])
-    rest = words[: words.index(".")] if "." in words else words
+    cues, rest = cues_in(lead), _up_to_stop(between[:_SENTENCE_CHARACTERS])
     # Only right after the town does "man" or "wohnhaft" make it somebody's home.
     ahead = [cue for cue in cues_in(rest) if not (cue.start and "home_after" in cue.kinds)]
     is_told = any(_is_just_told(cue, lead) for cue in cues)

@@ -69,9 +69,7 @@ def leads_back(text: str, first: Reading, later: Reading) -> bool:
     if cue("sequel").search(opening):
         if is_near and cue("cause").search(lead):
             return True
-        # In "he was shot Monday and a man was arrested", the first mention is the event's.
-        is_sequels = not _has_event(cue("sequel").split(clause)[-1])
-        if is_sequels and _refers_back(lead, _clause_after(text, later), is_near):
+        if not _ends_in_event(clause) and _refers_back(lead, _clause_after(text, later), is_near):
             return True
     # Officers are sent to an event at once, unless nobody knows just when it happened.
     is_apart = later.phrase and (later.phrase.end or not later.phrase.has_day)
@@ -84,18 +82,13 @@ def is_told_in_full(text: str, first: Reading, later: Reading) -> bool:
 
     Writers keep the clock time for the event, so the two need no words that link them.
     """
-    if not (first.phrase and later.phrase and later.phrase.has_day and later.phrase.start.clock):
+    is_day = first.phrase and not first.phrase.start.clock
+    if not (is_day and later.phrase and later.phrase.has_day and later.phrase.start.clock):
         return False
-    clause, rest = (
-        _clause_before(text, first),
-        _clause_after(text, first)[: later.start - first.end],
-    )
-    own = _sentence_of(text, later)
-    # In "a man was arrested after a shooting on Monday", the first mention is the event's.
-    if first.phrase.start.clock or _has_event(cue("sequel").split(clause)[-1]):
+    clause, own = _clause_before(text, first), _sentence_of(text, later)
+    if _ends_in_event(clause) or cue("another").search(own):
         return False
-    if cue("another").search(own):
-        return False
+    rest = _clause_after(text, first)[: later.start - first.end]
     for topic in ("interview", "sequel", "news"):
         before, *after = cue(topic).split(f"{clause} {rest}", maxsplit=1)
         if after and not _has_event(before):
@@ -121,6 +114,11 @@ def _kinds_in(words: str) -> set[str]:
 
 def _has_event(words: str) -> bool:
     return not _EVENTS.isdisjoint(_kinds_in(words))
+
+
+def _ends_in_event(clause: str) -> bool:
+    """Tell "a man was arrested after a shooting on" from "after a shooting, he was arrested on"."""
+    return _has_event(cue("sequel").split(clause)[-1])
 
 
 def _refers_back(lead: str, rest: str, is_near: bool) -> bool:
