@@ -577,6 +577,11 @@ def test_a_later_mention_gives_the_clock_time(text, expected):
     A man was arrested [Thursday]. He left prison [Monday at 9 am]. | 03-14
     A man was arrested [Thursday]. A similar robbery was reported [Monday at 9 am]. | 03-14
     Posted [March 14]. A man was robbed [Monday at 5:30]. |
+    Posted [March 14]. A man was robbed [on Memorial Day]. |
+    A man was arrested [Thursday] for a robbery [a few days ago]. |
+    Video was shared [Thursday]. The robbery occurred [a few weeks ago]. |
+    A shop was robbed [Thursday]. The robbery occurred [a few minutes after dusk]. | 03-14
+    A shop was robbed [Thursday]. It had opened [a few weeks ago]. | 03-14
     He parked [Monday at 6 pm]. He came out [Tuesday at 7 am]. | 03-11 18:00/03-12 07:00
     Er stellte sein Rad [Montag 8 Uhr] ab. Als er [um 17 Uhr] zurückkam | 03-11 08:00/03-11 17:00
     Police came [at 9 am]. The robbery suspect is due in court [on Monday]. | 03-15 09:00

@@ -10,7 +10,7 @@ from .cues import cues_in
 from .numbers import MARKERS, POSTCODE, RARER_POSTCODE, postcode_keys
 from .readings import Reading
 from .towns import Scope
-from .word_lists import country_codes, in_any_language
+from .word_lists import country_codes, in_any_language, states_of
 from .words import Tokens, Word, is_chain
 
 _JOINERS = frozenset({"break", "beside", "crossing", "in", "near"})
@@ -340,6 +340,7 @@ def _read_as_town(
     elif own := _own_towns(tokens, start, stop, is_town):
         remainder.towns += own
         return True
+    region = ""
     while True:
         name = tokens.written(start, stop)
         # In "212 Elm Grove" the last word is no town, though one on earth has that name.
@@ -360,17 +361,19 @@ def _read_as_town(
             scope = "near"
         if is_town(name, scope):
             remainder.towns.append(name)
-            if has_region:
-                remainder.state = remainder.state or tokens.words[stop].text
+            remainder.state = remainder.state or region
             return True
-        if stop - start == 1 or not tokens.words[stop - 1].roles & {"region", "town_kind"}:
+        # West Virginia is not the town of West in Virginia.
+        pair = " ".join(word.text for word in tokens.words[start:stop][-2:])
+        region_words = pair.split() if pair in states_of("US") else [tokens.words[stop - 1].text]
+        is_last = stop - start == len(region_words)
+        if is_last or not tokens.words[stop - 1].roles & {"region", "town_kind"}:
             break
-        stop -= 1
+        region, stop = " ".join(region_words), stop - len(region_words)
     if is_in_place and is_region and len(name) > 3:
         remainder.region = name
-    if has_region:
-        # "Bairro Alto SP"
-        remainder.state = remainder.state or tokens.words[stop].text * number_follows
+    # "Bairro Alto SP"
+    remainder.state = remainder.state or region * number_follows
     if is_in_place and not (is_region or remainder.unknown_place or any(map(_is_no_town, words))):
         is_like_town = tokens.words[stop - 1].text.endswith(in_any_language("town_endings"))
         is_like_town = is_like_town or any("town_kind" in word.roles for word in words)

@@ -17,7 +17,7 @@ from .geometry import Spot, in_metres
 from .known_towns import Centre, keys_around, region_keys, towns_around, towns_named
 from .layout import areas_of
 from .numbers import is_postcode
-from .word_lists import states_of
+from .word_lists import country_codes, states_of
 
 _DISTRICT_METRES, _FURTHEST_METRES = 4000, 15_000
 _BORDER_METRES, _UNMARKED_METRES = 300, 500
@@ -113,12 +113,14 @@ class Towns:
         return ""
 
     def other_state_of_dateline(self, written: str) -> str:
-        """Do the same for a newspaper's "Wash.", "Fla." or "N.Y.", if all that it fits are far."""
+        """Do the same for a newspaper's "Wash.", "Fla.", "N.Y." or "England"."""
         word = folded(written).replace(".", "").strip(", ")
         names = {name for country in self.countries for name in states_of(country).values()}
         # It keeps the start of the name, or its first and last letters.
         short = re.compile(f"{re.escape(word)}|{'.*'.join(map(re.escape, word))}$")
         meant = sorted(filter(short.match, names)) if len(word) > 2 else []
+        if not meant and len(word) > 2 and word in country_codes():
+            return word if self.is_another_country(country_codes()[word]) else ""
         states = list(map(self.other_state, meant or [word.replace(" ", "")]))
         return states[0] if all(states) else ""
 

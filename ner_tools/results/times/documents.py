@@ -102,6 +102,10 @@ def event_period(text: str, readings: list[Reading], resolve: Resolver) -> Perio
     first = readings[0]
     for i, later in enumerate(readings[1:], 1):
         if not (first.phrase and later.phrase):
+            # "Posted on Monday. He was robbed at Easter."
+            is_told = is_called_the_event(text, later) and is_background(text, first, later)
+            if is_told or (i == 1 and leads_back(text, first, later)):
+                raise UnreadableError(ONLY_THE_NEWS)
             continue
         is_lone_clock = later.phrase.has_day < first.phrase.has_day
         if is_lone_clock and not (i == 1 and first.phrase.start.clock):

@@ -230,14 +230,31 @@ def test_a_dateline_of_another_town_refuses_the_address(american, text, status):
     assert primary(placed(american, text.format(SCENE))).match.status == status
 
 
-@pytest.mark.parametrize("state", ["Wash.", "Fla.", "N.J.", "WA", "Oregon", "Del.", "DE", "Jan. 5"])
+@pytest.mark.parametrize(
+    "state", ["Wash.", "Fla.", "N.J.", "WA", "Oregon", "England", "Del.", "DE", "USA", "Jan. 5"]
+)
 def test_a_dateline_in_another_state_is_not_the_locators_town(tmp_path, state):
     street = line((-75.53, 39.158), (-75.52, 39.158))
     layer = [(street, {"street": "Alder St", "from": "200", "to": "299", "city": "Dover"})]
     with opened(build(tmp_path, layer)) as geocoder:
         text = f"DOVER, {state} - Dover police said a man was robbed at {SCENE}."
         status = primary(placed(geocoder, text)).match.status
-    assert status == ("M" if state in ("Del.", "DE", "Jan. 5") else "U")
+    assert status == ("M" if state in ("Del.", "DE", "USA", "Jan. 5") else "U")
+
+
+@pytest.mark.parametrize("gap_before", [", ", " "])
+@pytest.mark.parametrize(
+    ("town", "x", "y", "own", "other"),
+    [
+        ("Charleston", -81.63, 38.35, "West Virginia", "Virginia"),
+        ("Richmond", -77.44, 37.54, "Virginia", "West Virginia"),
+    ],
+)
+def test_a_state_of_two_words_is_read_whole(tmp_path, gap_before, town, x, y, own, other):
+    fields = {"street": "Alder St", "from": "200", "to": "299", "city": town}
+    with opened(build(tmp_path, [(line((x, y), (x + 0.01, y)), fields)])) as geocoder:
+        found = geocoder.locate([[f"{SCENE}, {town}{gap_before}{each}"] for each in (own, other)])
+    assert [match.status for (match,) in found] == ["M", "U"]
 
 
 @pytest.mark.parametrize(
